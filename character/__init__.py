@@ -1,0 +1,1 @@
+"""What every controller shares: commands, the world, the trajectory, foot locking and drivers."""

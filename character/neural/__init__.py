@@ -1,0 +1,1 @@
+"""What PFNN and MANN share: features, expert layers, the model file, the runtime and training."""

@@ -1,0 +1,1 @@
+"""The mode-adaptive network: its gate and its defaults."""

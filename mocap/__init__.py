@@ -1,0 +1,1 @@
+"""Recorded motion: skeletons, poses, clips, file formats, clean-up and labels."""

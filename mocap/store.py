@@ -1,0 +1,73 @@
+"""Footwork's HDF5 files: the kind and version that each carries, and the skeleton that each holds."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import h5py
+
+from .errors import FootworkError, at
+from .files import atomic
+from .skeleton import Limb, Roles, Skeleton
+
+
+@contextmanager
+def create(path: Path, kind: str, version: int) -> Iterator[h5py.File]:
+    """A new file, which takes the place of `path` only once it is whole."""
+    with atomic(path) as scratch, h5py.File(scratch, "w") as file:
+        file.attrs["footwork_kind"], file.attrs["format_version"] = kind, version
+        yield file
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[h5py.File]:
+    if not path.is_file():
+        raise FootworkError(at(path, "is a folder, not a file" if path.is_dir() else "no such file"))
+    if not h5py.is_hdf5(path):
+        raise FootworkError(at(path, "is not a Footwork data set, graph or model (not HDF5)"))
+    try:
+        with h5py.File(path, "r") as file:
+            if "footwork_kind" not in file.attrs:
+                raise FootworkError(at(path, "is an HDF5 file that Footwork did not write"))
+            yield file
+    except (OSError, KeyError, ValueError, TypeError, IndexError, RuntimeError) as error:
+        raise FootworkError(at(path, f"is damaged: {' '.join(str(error).split())}")) from error
+
+
+def kind_of(path: Path) -> str:
+    with _reading(path) as file:
+        return str(file.attrs["footwork_kind"])
+
+
+@contextmanager
+def read(path: Path, kind: str, newest_version: int) -> Iterator[h5py.File]:
+    """Open a file of this kind. Whatever is missing or broken inside it becomes one clear error."""
+    with _reading(path) as file:
+        found, version = file.attrs["footwork_kind"], file.attrs["format_version"]
+        if found != kind:
+            raise FootworkError(at(path, f"is a {found}, but a {kind} is needed here"))
+        if version > newest_version:
+            raise FootworkError(at(path, f"has format version {version}, from a newer Footwork; upgrade to open it"))
+        yield file
+
+
+def write_skeleton(file: h5py.File, skeleton: Skeleton) -> None:
+    group = file.create_group("skeleton")
+    group["names"], group["roles"] = json.dumps(skeleton.names), json.dumps(asdict(skeleton.roles))
+    group["parents"], group["offsets"], group["tips"] = skeleton.parents, skeleton.offsets, skeleton.tips
+
+
+def read_skeleton(file: h5py.File) -> Skeleton:
+    group = file["skeleton"]
+    stored = json.loads(group["roles"][()])
+
+    def limbs(entries: list[dict[str, Any]]) -> tuple[Limb, ...]:
+        return tuple(Limb(**entry | {"chain": tuple(entry["chain"])}) for entry in entries)
+
+    spine, neck, tail = (tuple(stored[part]) for part in ("spine", "neck", "tail"))
+    roles = Roles(stored["hips"], spine, neck, tail, limbs(stored["legs"]), limbs(stored["arms"]))
+    names = tuple(json.loads(group["names"][()]))
+    return Skeleton(names, group["parents"][()], group["offsets"][()], group["tips"][()], roles)

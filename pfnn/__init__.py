@@ -1,0 +1,1 @@
+"""The phase-functioned network: its gate and its defaults."""

@@ -1,0 +1,1 @@
+"""The window: camera, drawing and input. It knows Controller and Pose, and no model."""
