@@ -1,0 +1,46 @@
+"""Writing BVH, in the plainest spelling, which every reader takes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats
+from ..clip import Clip
+from ..skeleton import Skeleton
+from .local import LocalMotion, local_motion, zxy_degrees
+
+POSITIONS, ROTATIONS = ["Xposition", "Yposition", "Zposition"], ["Zrotation", "Xrotation", "Yrotation"]
+
+
+def write_bvh(clip: Clip, path: Path) -> None:
+    motion = local_motion(clip)
+    used = np.ones((len(clip.skeleton), 6), bool)
+    used[:, :3] = motion.moves[:, None]
+    rows = np.concatenate([motion.shifts, zxy_degrees(motion.turns)], axis=-1)[:, used]
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{line}\n" for line in _hierarchy(clip.skeleton, motion))
+        file.write(f"MOTION\nFrames: {len(clip)}\nFrame Time: {1 / clip.fps:.10f}\n")
+        np.savetxt(file, rows.round(6) + 0.0, fmt="%.6f")
+
+
+def _hierarchy(skeleton: Skeleton, motion: LocalMotion) -> Iterator[str]:
+    yield "HIERARCHY"
+    inside: list[int] = []
+    for joint, name in enumerate(skeleton.names):
+        indent = "\t" * len(inside)
+        channels = POSITIONS + ROTATIONS if motion.moves[joint] else ROTATIONS
+        yield f"{indent}{'JOINT' if joint else 'ROOT'} {name}\n{indent}{{"
+        yield f"{indent}\t{_offset(motion.offsets[joint])}"
+        yield f"{indent}\tCHANNELS {len(channels)} {' '.join(channels)}"
+        inside.append(joint)
+        next_parent = skeleton.parents[joint + 1] if joint + 1 < len(skeleton) else -1
+        if next_parent != joint:
+            yield f"{indent}\tEnd Site\n{indent}\t{{\n{indent}\t\t{_offset(skeleton.tips[joint])}\n{indent}\t}}"
+        while inside and inside[-1] != next_parent:
+            inside.pop()
+            yield "\t" * len(inside) + "}"
+
+
+def _offset(vector: Floats) -> str:
+    return "OFFSET " + " ".join(f"{value:z.6f}" for value in vector.tolist())
