@@ -119,7 +119,8 @@ def _tables(
     path: Path, tracks: dict[str, _Track], count: int, starts: list[int], full: bool, notes: list[str]
 ) -> list[Floats]:
     """Each bone's values, (freedoms, frames). Unless the file is fully specified, a bone left out holds its last."""
-    tables, absent, gaps = [], [], np.zeros(count, bool)
+    tables: list[Floats] = []
+    absent, gaps = [], np.zeros(count, bool)
     for name, track in tracks.items():
         table = np.zeros((len(starts), track.width))
         if track.frames:
