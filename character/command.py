@@ -20,7 +20,8 @@ class Command:
 
     velocity: (2,) or (count, 2), world (x, z), m/s.
     facing: radians about +Y from +Z. None or NaN faces along the travel.
-    gait: "stand", "walk", "run", "crouch" or "jump". None or "" picks by speed.
+    gait: "stand", "walk", "run", "crouch" or "jump"; on four legs also "pace", "trot", "canter" or "gallop".
+        None or "" picks by speed, as does a gait that the controller's data lacked.
     """
 
     velocity: ArrayLike = (0.0, 0.0)

@@ -20,6 +20,13 @@ class Gait(IntEnum):
     CROUCH = 3
     JUMP = 4
     OTHER = 5
+    PACE = 6  # four legs have these in place of RUN
+    TROT = 7
+    CANTER = 8
+    GALLOP = 9
+
+
+STEPPING = (Gait.WALK, Gait.RUN, Gait.PACE, Gait.TROT, Gait.CANTER, Gait.GALLOP)
 
 
 @dataclass(frozen=True, eq=False)

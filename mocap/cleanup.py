@@ -1,0 +1,76 @@
+"""Clean-up that needs to know nothing of the body: added poses, glitches, noise and the frame rate."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+from scipy.ndimage import median_filter
+from scipy.signal import butter, sosfiltfilt
+
+from . import rotations as rot
+from .arrays import Floats
+from .clip import FPS, Clip
+from .errors import FootworkError
+from .pose import Pose
+
+SHORTEST_SECONDS = 0.25
+CUTOFF_HZ = 10  # running holds little above this; marker noise does
+GLITCH = 0.3  # how far a quaternion may lie from the median of its neighbours: about 35 degrees
+
+
+def clean(clip: Clip) -> Clip:
+    """The clip at FPS, still in its file's units and axes."""
+    if len(clip) < max(8, SHORTEST_SECONDS * clip.fps):
+        raise FootworkError(f"only {len(clip)} frames; a clip must last at least {SHORTEST_SECONDS} s")
+    return resample(_repair(_drop_added_poses(clip)), FPS)
+
+
+def _size(poses: Pose) -> float:
+    return float(np.linalg.norm(np.ptp(poses.positions[len(poses) // 2], axis=0)))
+
+
+def _drop_added_poses(clip: Clip) -> Clip:
+    """Exporters put a T-pose, or a frame at the origin, before or after the take."""
+    jumps = np.linalg.norm(np.diff(clip.poses.positions, axis=0), axis=-1).max(axis=1)
+
+    def added(jumps: Floats) -> int:
+        cuts = np.flatnonzero(jumps[:3] > max(0.08 * _size(clip.poses), 4 * float(np.median(jumps[:12]))))
+        return int(cuts[-1]) + 1 if len(cuts) else 0
+
+    first, last = added(jumps), added(jumps[::-1])
+    if not first + last:
+        return clip
+    note = "dropped an added pose at the " + ("start" if first else "end")
+    return replace(clip, poses=clip.poses[first : len(clip) - last], notes=(*clip.notes, note))
+
+
+def _repair(clip: Clip) -> Clip:
+    """Bridge the frames in which a joint leaps away and comes back within about 50 ms."""
+    window = (2 * max(1, round(clip.fps * 0.05)) + 1, 1, 1)
+    positions, turns = clip.poses.positions.copy(), clip.poses.rotations.copy()
+    local = clip.skeleton.local_rotations(clip.poses)
+    shape = rot.to_matrix(local).reshape(*local.shape[:2], 9)  # free of the sign flips that a glitch can bring
+    flips = np.linalg.norm(shape - median_filter(shape, window, mode="nearest"), axis=-1) > np.sqrt(8) * GLITCH
+    root = positions[:, :1]
+    flips[:, :1] |= rot.length(root - median_filter(root, window, mode="nearest"))[..., 0] > 0.08 * _size(clip.poses)
+    broken = flips @ clip.skeleton.ancestry.T > 0
+    for joint in np.flatnonzero(broken.any(axis=0) & ((~broken).sum(axis=0) >= 2)):
+        good, bad = np.flatnonzero(~broken[:, joint]), np.flatnonzero(broken[:, joint])
+        known = np.c_[positions[good, joint], rot.continuous(turns[good, joint])]
+        bridged = np.stack([np.interp(bad, good, column) for column in known.T], axis=1)
+        positions[bad, joint], turns[bad, joint] = bridged[:, :3], rot.unit(bridged[:, 3:])
+    notes = (*clip.notes, "repaired glitches") if broken.any() else clip.notes
+    return replace(clip, poses=Pose(positions, turns), notes=notes)
+
+
+def resample(clip: Clip, fps: float) -> Clip:
+    """Low-pass, with no delay, and sample a cubic spline at the new rate."""
+    values = np.concatenate([clip.poses.positions, rot.continuous(clip.poses.rotations)], axis=-1)
+    if clip.fps > 2.2 * CUTOFF_HZ:
+        sections = butter(3, CUTOFF_HZ, fs=clip.fps, output="sos")
+        values = sosfiltfilt(sections, values, axis=0, padlen=min(len(values) - 1, round(clip.fps / 2)))
+    times = np.arange(int((len(clip) - 1) * fps / clip.fps + 1e-2) + 1) * clip.fps / fps
+    sampled = np.empty((len(times), *values.shape[1:]), np.float32)
+    for joint in range(values.shape[1]):
+        sampled[:, joint] = CubicSpline(np.arange(len(clip)), values[:, joint])(times)
+    return replace(clip, poses=Pose(sampled[..., :3].copy(), rot.unit(sampled[..., 3:])), fps=fps)

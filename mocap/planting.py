@@ -1,0 +1,79 @@
+"""Planting the feet of a whole recording, with its future known."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.linalg import solveh_banded
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+
+from . import rotations as rot
+from .arrays import Bools, Floats
+from .clip import FPS
+from .legs import Legs, pivot_slide
+from .pose import Pose
+from .series import speed
+
+FIRM = 1e3  # what must hold, against 1 for smoothness
+CLEARANCE = 0.036  # of a swinging foot, in leg lengths
+MOST_TWIST = 0.5  # radians
+
+
+def _smoothest(hold: Floats, targets: Floats, bind: Floats, changes: Floats) -> Floats:
+    """The series (frames, axes) that bends least while near `targets` by the weights `hold` (frames,), and changing
+    by `changes` from frame to frame by the weights `bind` (frames - 1,). It is one banded least-squares problem.
+    """
+    bands, bends = np.zeros((3, len(hold))), np.ones(len(hold) - 2)
+    bands[0] = np.convolve(bends, [1, 4, 1]) + np.convolve(bind, [1, 1]) + hold
+    bands[1, :-1] = np.convolve(bends, [-2, -2]) - bind
+    bands[2, :-2] = bends
+    pulls = np.pad(bind[:, None] * changes, [(1, 1), (0, 0)])
+    return solveh_banded(bands, hold[:, None] * targets + pulls[:-1] - pulls[1:], lower=True, check_finite=False)
+
+
+def _cancel(slides: Floats, held: Bools) -> Floats:
+    """Small offsets (frames, legs, axes) that undo `slides` (frames - 1, legs, axes) wherever a foot is held."""
+    loose, nowhere = np.full(len(held), 1e-4), np.zeros((len(held), slides.shape[2]))
+    bound = FIRM * (held[1:] & held[:-1])
+    offsets = [_smoothest(loose, nowhere, bound[:, leg], -slides[:, leg]) for leg in range(held.shape[1])]
+    return np.stack(offsets, axis=1).astype(np.float32)
+
+
+def _bridge(values: Floats, held: Bools) -> Floats:
+    """(frames, legs) that equal `values` where a foot is held, and pass smoothly from one stance to the next."""
+    taut, level = np.full(len(held) - 1, 0.02), np.zeros((len(held) - 1, 1))
+    series = [_smoothest(FIRM * on + 1e-7, (v * on)[:, None], taut, level) for v, on in zip(values.T, held.T)]  # noqa: B905
+    return np.concatenate(series, axis=1).astype(np.float32)
+
+
+def _turned(legs: Legs, poses: Pose, turns: Floats) -> Floats:
+    """The soles, once the feet are turned about the ankles."""
+    rotations = poses.rotations.copy()
+    rotations[:, legs.ankles] = rot.multiply(turns, rotations[:, legs.ankles])
+    return legs.soles(Pose(poses.positions, rotations))
+
+
+def plant_feet(legs: Legs, poses: Pose, contacts: Bools, ground: Callable[[Floats], Floats]) -> Pose:
+    """The poses, (frames, joints) at FPS, with feet still and on the ground in each stance, and clear of it between.
+
+    `ground` gives the height under soles (frames, legs, 2, 3). Whatever slid in a stance is made up in the swings on
+    either side, so moving a body along another path and planting it also gives it new strides.
+    """
+    soles, feet = legs.soles(poses), rot.to_matrix(poses.rotations[:, legs.ankles])
+    yaw = np.unwrap(np.arctan2(-feet[..., 2, 0], feet[..., 0, 0]), axis=0)
+    heel_down = contacts & (soles[..., 0, 1] - soles[..., 1, 1] < 0.03 * legs.length)
+    twist = _cancel(np.diff(yaw, axis=0)[..., None], heel_down)[..., 0]
+    turns = rot.about_y(MOST_TWIST * np.tanh(twist / MOST_TWIST))
+    soles = _turned(legs, poses, turns)
+
+    shifts = np.zeros((*contacts.shape, 3), np.float32)
+    shifts[..., ::2] = _cancel(pivot_slide(soles[:-1], soles[1:], legs.length)[..., ::2], contacts)
+    soles = soles + shifts[:, :, None]
+    above = soles[..., 1] - ground(soles)
+    lift = _bridge(-above.min(axis=-1), contacts)
+    swing = np.tanh(speed(soles[..., ::2], FPS).min(axis=-1) / 0.7)
+    scuff = np.maximum(CLEARANCE * legs.length * swing - above.min(axis=-1) - lift, 0) * ~contacts
+    shifts[..., 1] = lift + gaussian_filter1d(maximum_filter1d(scuff, 3, axis=0), 1.5, axis=0)
+
+    near_stance = np.minimum(1, 2 * gaussian_filter1d(contacts.astype(np.float32), 2, axis=0))
+    sink = (legs.shortfall(poses, shifts) * near_stance).max(axis=1)
+    return legs.reach(poses, shifts, turns, -gaussian_filter1d(maximum_filter1d(sink, 7), 3))
