@@ -27,7 +27,7 @@ _COMMAND_COLUMNS = (
 
 
 def read_commands(path: Path) -> list[tuple[float, Command]]:
-    """Each command with the second at which it starts. The first starts at zero, and the last one's time ends the run."""
+    """Each command with the second at which it starts. The first is at zero; the last one's time ends the run."""
     rows = read_table(path, _COMMAND_COLUMNS)
     script: list[tuple[float, Command]] = []
     for row in rows:

@@ -46,9 +46,12 @@ class _Words:
             self.start = found.start()
         return taken
 
-    def until_keyword(self) -> list[str]:
+    def arguments(self, line: int) -> list[str]:
+        """The rest of a statement. Past the end of its line, only numbers and channels can belong to it."""
         taken: list[str] = []
         while self.key not in _KEYWORDS and len(taken) < 100:
+            if self.line != line and self.word[0] not in "+-.0123456789" and not _CHANNEL.fullmatch(self.key):
+                break
             taken.append(self.take())
         return taken
 
@@ -117,7 +120,7 @@ def _statement(words: _Words, node: Node, column: int) -> int:
         node.channels = _channels(words, line, column)
         return len(node.channels)
     if key == "offset":
-        node.offset = numbers(words.path, line, "OFFSET", " ".join(words.until_keyword()), 3)
+        node.offset = numbers(words.path, line, "OFFSET", " ".join(words.arguments(line)), 3)
     elif key != "}":
         raise words.error(f"expected OFFSET, CHANNELS, JOINT, End Site or a closing brace, not {shown(word)}", line)
     elif node.offset is None and node.parent >= 0 and not node.is_site:
@@ -126,7 +129,7 @@ def _statement(words: _Words, node: Node, column: int) -> int:
 
 
 def _channels(words: _Words, line: int, column: int) -> list[tuple[str, int, int]]:
-    count, *names = " ".join(words.until_keyword()).replace(",", " ").split() or [""]
+    count, *names = " ".join(words.arguments(line)).replace(",", " ").split() or [""]
     if not (count.isdecimal() and len(count) < 10):
         raise words.error(f"CHANNELS needs a count, not {shown(count)}", line)
     channels = []

@@ -14,6 +14,7 @@ from .text import is_number, read_text, shown
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _TITLE = re.compile(r"[#\s]*([a-z]+(?:[ _][xyz]\b)?)[\s_(\[/]*(.*?)[\s)\]]*")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:([., '])\d{3})(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
+_COMMENT = re.compile(r"\s*(?://|#(?![A-Z/0]+[!?]|N/A|#+[\t;,|]))")  # but not a spreadsheet's #VALUE! or #####
 _HEADER_WITHIN = 50  # lines
 
 
@@ -63,6 +64,8 @@ def read_table(path: Path, columns: Sequence[Column]) -> list[Row]:
                 hint = "; with decimal commas, separate the columns by semicolons" if separator == "," else ""
                 raise FootworkError(at(path, f"{len(cells)} values, but {len(names)} columns{hint}", line))
             named = dict(zip(names, cells, strict=False))
+            if not found and _gives_units(named, columns):
+                continue
             found.append((line, {column.name: _bare(named.get(column.name, ""), column) for column in columns}))
     except csv.Error as error:
         raise FootworkError(at(path, f"cannot be read as a table: {error}", start + reader.line_num)) from None
@@ -72,7 +75,7 @@ def read_table(path: Path, columns: Sequence[Column]) -> list[Row]:
 
 def _spaced(lines: Sequence[str], separator: str) -> list[str]:
     """The lines as `csv` wants them, with comments blanked."""
-    kept = ("" if line.lstrip().startswith(("#", "//")) else line for line in lines)
+    kept = ("" if _COMMENT.match(line) else line for line in lines)
     return [(" ".join(line.split()) if separator == " " else line) + "\n" for line in kept]
 
 
@@ -106,7 +109,7 @@ def _header(path: Path, lines: Sequence[str], columns: Sequence[Column]) -> tupl
             numeric = len(cells) >= len(required) and all(
                 is_number(cell.replace(",", ".")) for cell in cells[: len(required)]
             )
-            if numeric and not line.startswith("#"):
+            if numeric and not _COMMENT.match(line):
                 if nearest[0]:
                     cause = f"no column is named {' or '.join(nearest[1])}; the columns are {expected}"
                     raise FootworkError(at(path, cause, nearest[0]))
@@ -128,6 +131,11 @@ def _check_titles(path: Path, line: int, titles: Sequence[str], names: list[str]
             raise FootworkError(at(path, f"the column {shown(title)} must be in {units[name][0]}", line))
         if not name and (meant := difflib.get_close_matches(title.lower(), absent, 1, 0.6)):
             raise FootworkError(at(path, f"unknown column {shown(title)}; did you mean {meant[0]}?", line))
+
+
+def _gives_units(cells: Mapping[str, str], columns: Sequence[Column]) -> bool:
+    """Whether a row only repeats the columns' units, as `s,m/s,m/s` does."""
+    return all(cells.get(column.name, "").lower().strip("()[]") in ("", "-", *column.units) for column in columns)
 
 
 def _bare(cell: str, column: Column) -> str:
