@@ -1,8 +1,10 @@
 """The ground that characters walk on."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from mocap import rotations as rot
 from mocap.arrays import Floats
@@ -19,6 +21,17 @@ class World:
 
     heights: Floats | None = None
     obstacles: Floats = field(default_factory=lambda: np.zeros((0, 4)))
+
+    @cached_property
+    def smoothed(self) -> "World":
+        """The lie of the land without its steps and stones, which is what a body's trunk follows."""
+        if self.heights is None:
+            return self
+        kernel = np.exp(-0.5 * (np.arange(-8, 9) * CELL / 0.25) ** 2)
+        heights = np.pad(self.heights, len(kernel) // 2, "edge")
+        for axis in (0, 1):
+            heights = sliding_window_view(heights, len(kernel), axis) @ (kernel / kernel.sum())
+        return World(heights, self.obstacles)
 
     def height(self, places: Floats) -> Floats:
         """The ground under (..., 2) places as (x, z), or under (..., 3) points."""

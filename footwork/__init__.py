@@ -5,4 +5,6 @@ from character.controller import Controller
 from mocap.errors import FootworkError
 from mocap.pose import Pose
 
-__all__ = ["Command", "Controller", "FootworkError", "Pose"]
+from .api import load
+
+__all__ = ["Command", "Controller", "FootworkError", "Pose", "load"]

@@ -10,8 +10,10 @@ import numpy as np
 from . import rotations as rot
 from .arrays import Bools
 from .calibration import calibrate, upright_frames
+from .cleanup import resample
 from .clip import FPS, Clip
 from .pose import Pose
+from .rates import too_quick
 from .roles import find_roles
 from .series import speed
 from .skeleton import Skeleton
@@ -43,7 +45,7 @@ def _flat_feet(skeleton: Skeleton, poses: Pose, speeds: np.ndarray) -> Bools:
 
 
 def standardise(clips: list[Clip]) -> list[Clip]:
-    """One actor's cleaned clips on that actor's calibrated skeleton."""
+    """One actor's cleaned clips on that actor's calibrated skeleton, at FPS."""
     stride = sum(map(len, clips)) // SAMPLE_FRAMES + 1
     positions = np.concatenate([clip.poses.positions[::stride] for clip in clips])
     skeleton, kept = _from_hips(clips[0].skeleton, find_roles(clips[0].skeleton, positions).hips)
@@ -57,11 +59,18 @@ def standardise(clips: list[Clip]) -> list[Clip]:
 
     turns = np.concatenate([clip.poses.rotations[::stride] for clip in clips])
     sample = converted(Pose(positions, turns))
-    speeds = np.concatenate([speed(clip.poses.positions[:, kept], FPS)[::stride] * metres for clip in clips])
+    speeds = np.concatenate([speed(clip.poses.positions[:, kept], clip.fps)[::stride] * metres for clip in clips])
     upright = upright_frames(roles, sample)
     calibrated, rest = calibrate(skeleton, sample[upright], _flat_feet(skeleton, sample[upright], speeds[upright]))
 
+    steps = (too_quick(roles, converted(clip.poses).positions, clip.fps) for clip in clips)
+    quick = np.concatenate([*steps]) if roles.arms else np.zeros(0, bool)
+
     def standard(clip: Clip) -> Clip:
+        if quick.sum() > max(len(quick) / 2, 1):
+            note = f"steps too quickly for {clip.fps:.0f} frames a second; taken as {clip.fps / 2:.0f}"
+            clip = replace(clip, fps=clip.fps / 2, notes=(*clip.notes, note))
+        clip = resample(clip, FPS)
         source = converted(clip.poses)
         poses = calibrated.pose(source.positions[:, 0] * 0, rot.multiply(source.rotations, rot.inverse(rest)))
         poses = Pose(poses.positions + (centre(roles, source) - centre(roles, poses))[:, None], poses.rotations)

@@ -9,7 +9,7 @@ from scipy.signal import butter, sosfiltfilt
 
 from . import rotations as rot
 from .arrays import Floats
-from .clip import FPS, Clip
+from .clip import Clip
 from .errors import FootworkError
 from .pose import Pose
 
@@ -19,10 +19,10 @@ GLITCH = 0.3  # how far a quaternion may lie from the median of its neighbours: 
 
 
 def clean(clip: Clip) -> Clip:
-    """The clip at FPS, still in its file's units and axes."""
+    """The clip without added poses and glitches, still in its file's units, axes and frame rate."""
     if len(clip) < max(8, SHORTEST_SECONDS * clip.fps):
         raise FootworkError(f"only {len(clip)} frames; a clip must last at least {SHORTEST_SECONDS} s")
-    return resample(_repair(_drop_added_poses(clip)), FPS)
+    return _repair(_drop_added_poses(clip))
 
 
 def _size(poses: Pose) -> float:

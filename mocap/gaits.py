@@ -86,7 +86,9 @@ def _jumps(body: _Body) -> Bools:
         seconds, pace = (stop - start) / FPS, body.froude[start:stop].mean()
         together = body.contacts[max(start - 5, 0)].all() and body.contacts[min(stop + 4, len(jumping) - 1)].all()
         long = seconds > LONGEST_RUNNING_FLIGHT + 0.04 * pace or (together and seconds > 0.15)
-        if long and seconds < 1.1 and body.height[start:stop].max() > 1:
+        leaves, lands = body.contacts[max(start - 1, 0)], body.contacts[min(stop, len(jumping) - 1)]
+        hop = not together and leaves.sum() == 1 and (leaves == lands).all()
+        if long and not hop and seconds < 1.1 and body.height[start:stop].max() > 1:
             jumping[max(start - round(0.35 * FPS), 0) : stop + round(0.35 * FPS)] = True
     return jumping
 
@@ -121,7 +123,7 @@ def label_gaits(legs: Legs, poses: Pose, contacts: Bools) -> Ints:
         gait[without_short(low, 0.3 * FPS) & (gait != Gait.OTHER)] = Gait.CROUCH
     gait[jumping] = Gait.JUMP
     gait[widened(_antics(body, jumping), round(0.15 * FPS))] = Gait.OTHER
-    for start, stop in spans(np.isin(gait, STEPPING)):  # steps between the moves of a dance, or on the spot
+    for start, stop in spans(np.isin(gait, (*STEPPING, Gait.CROUCH))):  # steps between the moves of a dance, or on the spot
         hemmed = (gait[max(start - 1, 0)] == Gait.OTHER) + (gait[min(stop, len(gait) - 1)] == Gait.OTHER).astype(int)
         travel = body.froude[start:stop].sum() / FPS * np.sqrt(GRAVITY / body.leg)
         if travel < (0, 0.8, 1.8)[hemmed]:

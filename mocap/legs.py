@@ -33,10 +33,13 @@ class Legs:
 
     def soles(self, pose: Pose) -> Floats:
         """(..., legs, 2, 3): heel and ball, each lowered by its height in a flat foot, so a planted one is at 0."""
-        feet = pose.rotations.take(self.ankles, axis=-2)
+        return self.soles_of(pose.positions.take(self.ankles, axis=-2), pose.rotations.take(self.ankles, axis=-2))
+
+    def soles_of(self, ankles: Floats, feet: Floats) -> Floats:
+        """The same, from the ankles' positions (..., legs, 3) and rotations (..., legs, 4)."""
         outer = (feet[..., :, None] * feet[..., None, :]).reshape(*feet.shape[:-1], 1, 16)
         points = (outer @ self._sole_table).reshape(*feet.shape[:-1], 2, 3)
-        return points + self._to_sole + pose.positions.take(self.ankles, axis=-2)[..., None, :]
+        return points + self._to_sole + ankles[..., None, :]
 
     def shortfall(self, pose: Pose, shifts: Floats) -> Floats:
         """(..., legs): how far the body must sink for each ankle to move by `shifts` without overstretching."""

@@ -33,23 +33,18 @@ def _smoothest(hold: Floats, targets: Floats, bind: Floats, changes: Floats) -> 
 def _cancel(slides: Floats, held: Bools) -> Floats:
     """Small offsets (frames, legs, axes) that undo `slides` (frames - 1, legs, axes) wherever a foot is held."""
     loose, nowhere = np.full(len(held), 1e-4), np.zeros((len(held), slides.shape[2]))
-    bound = FIRM * (held[1:] & held[:-1])
-    offsets = [_smoothest(loose, nowhere, bound[:, leg], -slides[:, leg]) for leg in range(held.shape[1])]
+    stays = held[1:] & held[:-1]
+    bound, changes = np.where(stays, FIRM, 0.08), -slides * stays[..., None]
+    offsets = [_smoothest(loose, nowhere, bound[:, leg], changes[:, leg]) for leg in range(held.shape[1])]
     return np.stack(offsets, axis=1).astype(np.float32)
 
 
 def _bridge(values: Floats, held: Bools) -> Floats:
     """(frames, legs) that equal `values` where a foot is held, and pass smoothly from one stance to the next."""
     taut, level = np.full(len(held) - 1, 0.02), np.zeros((len(held) - 1, 1))
-    series = [_smoothest(FIRM * on + 1e-7, (v * on)[:, None], taut, level) for v, on in zip(values.T, held.T)]  # noqa: B905
+    hold, targets = FIRM * held + 1e-7, (values * held)[..., None]
+    series = [_smoothest(hold[:, leg], targets[:, leg], taut, level) for leg in range(held.shape[1])]
     return np.concatenate(series, axis=1).astype(np.float32)
-
-
-def _turned(legs: Legs, poses: Pose, turns: Floats) -> Floats:
-    """The soles, once the feet are turned about the ankles."""
-    rotations = poses.rotations.copy()
-    rotations[:, legs.ankles] = rot.multiply(turns, rotations[:, legs.ankles])
-    return legs.soles(Pose(poses.positions, rotations))
 
 
 def plant_feet(legs: Legs, poses: Pose, contacts: Bools, ground: Callable[[Floats], Floats]) -> Pose:
@@ -63,7 +58,7 @@ def plant_feet(legs: Legs, poses: Pose, contacts: Bools, ground: Callable[[Float
     heel_down = contacts & (soles[..., 0, 1] - soles[..., 1, 1] < 0.03 * legs.length)
     twist = _cancel(np.diff(yaw, axis=0)[..., None], heel_down)[..., 0]
     turns = rot.about_y(MOST_TWIST * np.tanh(twist / MOST_TWIST))
-    soles = _turned(legs, poses, turns)
+    soles = legs.soles_of(poses.positions[:, legs.ankles], rot.multiply(turns, poses.rotations[:, legs.ankles]))
 
     shifts = np.zeros((*contacts.shape, 3), np.float32)
     shifts[..., ::2] = _cancel(pivot_slide(soles[:-1], soles[1:], legs.length)[..., ::2], contacts)

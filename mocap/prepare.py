@@ -24,8 +24,9 @@ from .track import centre
 
 def read_clean(path: Path) -> Clip:
     clip = read_clip(path)
+    notes = tuple(note.removeprefix(str(path)).lstrip(":, ") for note in clip.notes)
     try:
-        return clean(clip)
+        return clean(replace(clip, notes=notes))
     except FootworkError as error:
         raise FootworkError(at(path, str(error))) from None
 

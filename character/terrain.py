@@ -1,0 +1,97 @@
+"""Terrain from a preset, an array or a picture, and random patches to train on."""
+
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from mocap.arrays import Floats
+from mocap.errors import FootworkError, at
+
+from .world import CELL, World
+
+PRESET_METRES = 60
+IMAGE_RANGE = 2.0  # metres from black to white
+MOST_CELLS = 8193**2
+
+
+def _grid(metres: float) -> tuple[Floats, Floats]:
+    """x and z of every height, which broadcast to [z, x]."""
+    marks = np.arange(-round(metres / 2 / CELL), round(metres / 2 / CELL) + 1, dtype=np.float32) * CELL
+    return marks[None], marks[:, None]
+
+
+def _noise(rng: np.random.Generator, metres: float, wavelength: float, slope: float) -> Floats:
+    """Smooth random ground with features about `wavelength` metres across, and `slope` as its typical gradient."""
+    x, z = _grid(metres)
+    across, along = rng.normal(0, 2 * np.pi / wavelength / np.sqrt(2), (2, 1, 12))
+    first, second = z * along + rng.uniform(0, 2 * np.pi, 12), x.T * across
+    heights = np.sin(first) @ np.cos(second).T + np.cos(first) @ np.sin(second).T
+    return (heights * slope / np.sqrt((across**2 + along**2).sum() / 2)).astype(np.float32)
+
+
+def _terraced(heights: Floats, rise: float) -> Floats:
+    return np.round(heights / rise) * np.float32(rise)
+
+
+def _ridges(slope: float) -> Floats:
+    """Up, level, down and level again along +Z, starting from level ground."""
+    x, z = _grid(PRESET_METRES)
+    return np.clip(np.abs((z + 7) % 14 - 7) - 2, 0, 3) * slope + 0 * x
+
+
+def _walls() -> World:
+    posts = [(x, z, 0.25, 1.2) for z in (-6, 6) for x in np.arange(-4, 4.1, 0.2)]
+    return World(obstacles=np.array([*posts, (3, 2.5, 0.5, 2), (-3, 2, 0.8, 1), (-2, -3, 0.4, 2), (4, -2, 0.6, 0.8)]))
+
+
+PRESETS: dict[str, Callable[[], World]] = {
+    "flat": World,
+    "hills": lambda: World(_noise(np.random.default_rng(0), PRESET_METRES, 9, 0.17)),
+    "slopes": lambda: World(_ridges(0.3)),
+    "stairs": lambda: World(_terraced(_ridges(0.375), 0.15)),
+    "rocks": lambda: World(np.maximum(_noise(np.random.default_rng(0), PRESET_METRES, 1.6, 0.3), 0)),
+    "walls": _walls,
+}
+
+
+def random_patch(rng: np.random.Generator, metres: float) -> World:
+    """Hills, often with steps or stones on them."""
+    heights = _noise(rng, metres, rng.uniform(5, 14), rng.uniform(0.08, 0.28))
+    if (kind := rng.random()) < 0.2:
+        heights = _terraced(heights, rng.uniform(0.08, 0.18))
+    elif kind < 0.4:
+        heights = heights / 2 + np.maximum(_noise(rng, metres, rng.uniform(1.2, 2.5), 0.2), 0)
+    return World(heights)
+
+
+def _read_heights(path: Path) -> Floats:
+    from PIL import Image
+
+    try:
+        if path.suffix.lower() == ".npy":
+            return np.load(path, mmap_mode="r", allow_pickle=False)
+        with Image.open(path) as image:
+            deep = image.mode.startswith("I")
+            return np.asarray(image if deep else image.convert("L")) * (IMAGE_RANGE / (65535 if deep else 255))
+    except (ValueError, OSError, EOFError, Image.DecompressionBombError):
+        raise FootworkError(at(path, "is neither a .npy of numbers nor an image that can be read")) from None
+
+
+def load_terrain(terrain: str | PathLike[str] | None) -> World:
+    if terrain is None:
+        return World()
+    if isinstance(terrain, str) and terrain in PRESETS:
+        return PRESETS[terrain]()
+    path = Path(terrain)
+    if not path.is_file():
+        raise FootworkError(at(path, f"no such file; the preset terrains are {', '.join(PRESETS)}"))
+    heights = _read_heights(path)
+    if getattr(heights, "ndim", 0) != 2 or heights.dtype.kind not in "fiu" or min(heights.shape) < 2:
+        raise FootworkError(at(path, "must hold a grid of heights, [z, x], at least 2 by 2"))
+    if heights.size > MOST_CELLS:
+        raise FootworkError(at(path, f"has {heights.size:,} heights; the most is {MOST_CELLS:,}"))
+    if len(bad := np.argwhere(~np.isfinite(heights))):
+        raise FootworkError(at(path, f"the height at row {bad[0, 0]}, column {bad[0, 1]} is not a number"))
+    return World(np.array(heights, np.float32, order="C"))
