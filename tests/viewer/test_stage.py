@@ -1,0 +1,102 @@
+"""Pixels, against a pinhole camera and a sun worked out here."""
+
+import numpy as np
+import pytest
+from pyglet import gl
+
+from character.command import Command
+from character.world import World
+from tests.puppets import Puppet
+from viewer.camera import Camera
+from viewer.context import offscreen
+from viewer.light import SUN
+from viewer.stage import Stage
+
+WIDTH, HEIGHT = 320, 240
+FOCAL = HEIGHT / 2 / np.tan(np.radians(20))
+
+
+@pytest.fixture(scope="module")
+def shoot():
+    def picture(puppet, camera, overlays=None):
+        stage.draw((WIDTH, HEIGHT), camera, puppet.world, puppet.skeleton, puppet.step(Command()), overlays or {})
+        return np.asarray(stage.canvas.read(), int)
+
+    with offscreen():
+        stage = Stage()
+        yield picture
+        assert gl.glGetError() == 0
+
+
+def pixel(camera, point):
+    """(row, column), for a camera that looks along +Z and down by its pitch."""
+    x, y, z = np.asarray(point) - camera.target
+    cos, sin = np.cos(camera.pitch), np.sin(camera.pitch)
+    depth = camera.distance + z * cos - y * sin
+    return int(HEIGHT / 2 - FOCAL * (y * cos + z * sin) / depth), int(WIDTH / 2 - FOCAL * x / depth)
+
+
+def level(distance=5.0, pitch=0.0):
+    return Camera(np.array([0, 1.0, 0]), distance, 0.0, pitch)
+
+
+def test_the_body_is_where_its_joints_are_under_a_blue_sky(shoot, orange):
+    puppet, camera = Puppet(), level()
+    puppet.reset((0.8, 0))
+    picture = shoot(puppet, camera)
+    rows, columns = np.nonzero(orange(picture))
+    assert (rows.min(), rows.max()) == pytest.approx([pixel(camera, (0, y, 0))[0] for y in (1.75, 0)], abs=3)
+    assert np.median(columns) == pytest.approx(pixel(camera, (0.8, 1, 0))[1], abs=2)
+    assert np.ptp(picture[rows, columns, 0]) > 50  # lit, not flat
+    assert picture[0, 0, 2] > picture[0, 0, 0] + 40
+
+
+@pytest.mark.parametrize(("z", "distance"), [(0, 5.0), (7, 3.0)], ids=["near map", "far map"])
+def test_shadows_fall_away_from_the_sun(shoot, z, distance):
+    puppet, camera = Puppet(), level(distance, 0.3)
+    puppet.reset((0, z))
+    spot = pixel(camera, np.array([0, 1.1, z]) - SUN * 1.1 / SUN[1])
+    shaded = shoot(puppet, camera)[spot]
+    puppet.reset((-50, 0))
+    assert shaded.sum() < 0.85 * shoot(puppet, camera)[spot].sum()
+
+
+def test_the_chequer_is_fixed_to_the_ground_in_metre_squares(shoot):
+    puppet = Puppet()
+    puppet.reset((-50, 0))
+    for shift in (0.0, 0.6):
+        camera = Camera(np.array([shift, 0, 0]), 6.0, 0.0, 1.2)
+        picture = shoot(puppet, camera)
+        a, b, c = (picture[pixel(camera, (x, 0, 0.37))][0] for x in (-0.63, 0.37, 1.37))
+        assert abs(a - c) < 4 and b - a > 10
+
+
+def test_heights_and_obstacles_stand_where_the_world_has_them(shoot):
+    heights = np.zeros((101, 81))
+    heights[70:80, 50:60] = 2.0  # x from 1 to 1.9, z from 2 to 2.9
+    camera, world = level(), World(heights, np.array([[-1.5, 2, 0.4, 2.2]]))
+    changed = np.abs(shoot(Puppet(world=world), camera) - shoot(Puppet(), camera)).sum(axis=-1) > 30
+    inside, outside = [(1.1, 1.9, 2), (1.8, 1.9, 2), (-1.5, 2.1, 2)], [(1.5, 2.1, 2), (2.1, 1.9, 2), (-1.5, 2.4, 2)]
+    assert [changed[pixel(camera, point)] for point in inside + outside] == [True] * 3 + [False] * 3
+
+
+def test_overlays_are_drawn_through_their_points(shoot):
+    camera, line = level(2.0, 0.3), np.array([[[0.5, 0.5, 0], [0.5, 1.3, 0], [0.5, 1.3, 0]]])
+    row, column = pixel(camera, (0.5, 0.9, 0))
+    near = shoot(Puppet(), camera, {"trajectory": line})[row, column - 2 : column + 3]
+    assert (near[:, 2] - near[:, 0]).max() > 120
+
+
+def test_a_whole_crowd_takes_no_more_draw_calls_than_one(shoot, monkeypatch):
+    calls, draw = [], gl.glDrawElementsInstanced
+    monkeypatch.setattr(gl, "glDrawElementsInstanced", lambda *arguments: calls.append(draw(*arguments)))
+    crowd, camera = Puppet(30), Camera(np.zeros(3), 17.0, 0.0, 1.3)
+    crowd.reset(np.mgrid[-5:6:2, -4:5:2].reshape(2, -1).T)
+    picture, for_crowd = shoot(crowd, camera), len(calls)
+    alone = Puppet()
+    alone.reset((-50, 0))
+    changed = np.abs(picture - shoot(alone, camera)).sum(axis=-1) > 30
+    chests = [pixel(camera, (x, 1.4, z)) for x, z in crowd.position]
+    assert all(changed[row - 1 : row + 2, column - 1 : column + 2].any() for row, column in chests)
+    assert changed.mean() < 0.15
+    assert len(calls) == 2 * for_crowd <= 12

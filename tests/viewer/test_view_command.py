@@ -1,0 +1,86 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+
+import footwork
+from footwork.cli import main
+from mocap.clip import DataSet
+from mocap.dataset import write_set
+from mocap.prepare import prepare_file
+from tests.puppets import Puppet
+from viewer import window
+
+CLIP = "mocap/cmu/02_01.bvh"
+
+
+def view(*arguments, env):
+    command = [sys.executable, "-m", "footwork", "view", *map(str, arguments)]
+    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=120)
+
+
+@pytest.fixture
+def casts(monkeypatch):
+    """Collects what would be shown."""
+    shown = []
+    monkeypatch.setattr(window, "write_screenshot", lambda cast, path: shown.append(cast))
+    return shown
+
+
+def test_a_screenshot_of_a_clip_needs_no_display(shared, tmp_path, orange, without_display):
+    result = view(shared / CLIP, "--screenshot", tmp_path / "shot.png", env=without_display)
+    assert (result.returncode, result.stderr) == (0, "")
+    body = orange(Image.open(tmp_path / "shot.png"))
+    assert body.shape == (720, 1280) and body[:, 400:880].sum() > 10_000
+
+
+def test_without_egl_a_screenshot_comes_from_a_hidden_window(shared, tmp_path, orange, xvfb, without_display):
+    env = without_display | {"__EGL_VENDOR_LIBRARY_FILENAMES": str(tmp_path / "none.json")}
+    failed = view(shared / CLIP, "--screenshot", tmp_path / "shot.png", env=env)
+    assert failed.returncode == 1 and failed.stderr.count("\n") == 1 and "EGL" in failed.stderr
+    view(shared / CLIP, "--screenshot", tmp_path / "shot.png", env=env | {"DISPLAY": xvfb}).check_returncode()
+    assert orange(Image.open(tmp_path / "shot.png")).sum() > 10_000
+
+
+def test_no_display_gets_one_line(shared, without_display):
+    result = view(shared / CLIP, env=without_display)
+    assert result.returncode == 1 and result.stderr.count("\n") == 1 and "no display" in result.stderr
+
+
+def test_an_old_opengl_gets_one_line(shared, xvfb, without_display):
+    result = view(shared / CLIP, env=without_display | {"DISPLAY": xvfb, "MESA_GL_VERSION_OVERRIDE": "2.1"})
+    assert result.returncode == 1 and result.stderr.count("\n") == 1 and "OpenGL 3.3" in result.stderr
+
+
+def test_a_data_set_gives_its_clips_without_their_mirror_images(shared, tmp_path, casts):
+    clip = prepare_file(shared / CLIP)
+    clips = [replace(clip, name=name, mirrored=mirrored) for name in "ab" for mirrored in (False, True)]
+    write_set(DataSet(clip.skeleton, clips), tmp_path / "set.h5")
+    assert main(["view", str(tmp_path / "set.h5"), str(shared / CLIP), "--screenshot", "unused.png"]) == 0
+    assert [name for name, _ in casts[0]] == ["a", "b", "02_01"]
+
+
+def test_demo_and_crowds_load_controllers_by_name(monkeypatch, casts):
+    monkeypatch.setattr(footwork, "load", lambda name, count, terrain: Puppet(count))
+    assert main(["demo", "--screenshot", "unused.png"]) == 0
+    assert main(["view", "mann", "--crowd", "7", "--screenshot", "unused.png"]) == 0
+    assert [[(name, one.count) for name, one in cast] for cast in casts] == [[("pfnn", 1), ("mann", 1)], [("mann", 7)]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--crowd", "0"], "--crowd must be from 1"),
+        (["--crowd", "5"], "a crowd needs a controller"),
+        (["--terrain", "nowhere"], "preset terrains"),
+        (["missing.bvh"], "missing.bvh"),
+        (["--screenshot", "shot.jpg"], "must end in .png"),
+        (["--screenshot", "nowhere/shot.png"], "no folder"),
+    ],
+)
+def test_bad_arguments_get_one_line(shared, capsys, arguments, cause):
+    assert main(["view", str(shared / CLIP), *arguments]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line

@@ -1,0 +1,79 @@
+"""A camera that orbits a point and follows it smoothly."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from character.world import World
+from mocap import rotations as rot
+from mocap.arrays import Floats
+from mocap.skeleton import Skeleton
+
+FIELD_OF_VIEW = np.radians(40)  # from the bottom of the picture to the top
+_CLEARANCE = 0.25  # metres kept between the eye and the ground
+_HALF_LIVES = np.array([0.08, 0.25, 0.08])  # seconds; slower up and down, so that steps and jumps do not shake it
+_SIGHT = np.linspace(0.25, 1, 16)  # shares of the way from the target to the eye at which the ground is tested
+
+
+@dataclass(eq=False)
+class Camera:
+    """It looks at `target` from `distance` metres, along the heading `yaw` and down by `pitch` radians."""
+
+    target: Floats
+    distance: float
+    yaw: float = 0.0
+    pitch: float = 0.22
+    _lead: Floats = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._lead = self.target
+
+    def follow(self, point: Floats, seconds: float) -> None:
+        """Ease toward `point` in two stages, so that even a jump of the point starts the camera gently."""
+        share = 1 - 0.5 ** (seconds / _HALF_LIVES)
+        self._lead = self._lead + (point - self._lead) * share
+        self.target = self.target + (self._lead - self.target) * share
+
+    def orbit(self, right: float, up: float) -> None:
+        """Turn the view by so many radians."""
+        self.yaw -= right
+        self.pitch = min(max(self.pitch - up, -0.3), 1.45)
+
+    def zoom(self, doublings: float) -> None:
+        self.distance = min(max(self.distance * 0.5**doublings, 1.0), 120.0)
+
+    def on_ground(self, stick: Floats) -> Floats:
+        """The world (x, z) of a stick held (right, forward) as the picture shows it."""
+        return rot.turn(stick * [-1, 1], np.array(self.yaw))
+
+    def eye(self, world: World) -> Floats:
+        """Where the camera is, raised as far as it must be to see the target over the ground."""
+        back = np.array([0, np.sin(self.pitch), -np.cos(self.pitch)]) * self.distance
+        back = rot.turn(back, np.array(self.yaw))
+        sight = self.target + _SIGHT[:, None] * back
+        lift = (world.height(sight) - sight[:, 1]) / _SIGHT + _CLEARANCE
+        return self.target + back + rot.UP * max(lift.max(), 0)
+
+    def to_screen(self, eye: Floats, aspect: float) -> Floats:
+        """The 4 x 4 matrix from the world to clip space."""
+        near, far, focal = 0.04 * self.distance, 2000.0, 1 / np.tan(FIELD_OF_VIEW / 2)
+        projection = np.diag([focal / aspect, focal, (far + near) / (near - far), 0])
+        projection[2, 3], projection[3, 2] = 2 * far * near / (near - far), -1
+        return projection @ look_along(self.target - eye, eye)
+
+
+def framing(skeleton: Skeleton) -> tuple[float, float]:
+    """The height to look at, and the distance from which a body fills about half of the picture's height."""
+    rest = skeleton.rest.positions[skeleton.roles.joints]
+    height = float(rest[:, 1].max()) + 0.2 * skeleton.leg_length
+    return 0.52 * height, 2.6 * max(height, 0.85 * float(np.ptp(rest[:, 2])))
+
+
+def look_along(direction: Floats, eye: Floats) -> Floats:
+    """The 4 x 4 matrix from the world to an upright view that looks down its own -Z."""
+    right = rot.unit(rot.cross(direction, rot.UP))
+    forward = rot.unit(direction)
+    view = np.eye(4)
+    view[:3, :3] = right, rot.cross(right, forward), -forward
+    view[:3, 3] = -view[:3, :3] @ eye
+    return view
