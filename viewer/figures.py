@@ -42,7 +42,14 @@ void main() {
 _FRAGMENT = f"""{SHADING}
 in vec3 place, normal, colour;
 out vec4 pixel;
-void main() {{ pixel = shade(colour, place, normalize(normal), 1.0); }}"""
+uniform vec4 peephole;  // a ball, as centre and radius, that must show through whatever is in front of it
+void main() {{
+    pixel = shade(colour, place, normalize(normal), 1.0);
+    vec3 sight = peephole.xyz - eye;
+    float share = dot(place - eye, sight) / dot(sight, sight);
+    if (peephole.w > 0.0 && share < 0.92)
+        pixel.a = mix(0.25, 1.0, smoothstep(0.9, 1.1, length((place - eye) / share - sight) / peephole.w));
+}}"""
 
 
 class Figures:

@@ -34,7 +34,7 @@ class Panel:
 
     def draw(self, size: tuple[int, int], title: str, rows: Rows) -> None:
         """Draw in the top left corner of a resolved canvas of this size."""
-        em = max(10, round(min(size[1] / 50, size[0] / 60)))
+        em = round(max(min(size) / 50, min(min(size) / 30, 13), 8))
         if self._content != (title, rows, em):
             self._content, picture = (title, rows, em), _letter(title, rows, em)
             self._size = picture.size

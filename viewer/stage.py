@@ -60,8 +60,13 @@ class Stage:
                 solid.cast_shadow(to_sun)
 
         self.canvas.begin(size)
-        for solid in solids:
-            solid.draw(scene)
+        gl.glEnable(gl.GL_SAMPLE_ALPHA_TO_COVERAGE)
+        gl.glEnable(gl.GL_SAMPLE_ALPHA_TO_ONE)
+        solids[0].draw(scene)
+        for solid in solids[1:]:
+            solid.draw(scene | {"peephole": [*camera.target, 1.4 * skeleton.leg_length]})
+        gl.glDisable(gl.GL_SAMPLE_ALPHA_TO_COVERAGE)
+        gl.glDisable(gl.GL_SAMPLE_ALPHA_TO_ONE)
         self._ground(world).draw(camera.target, scene)
         self._sky.draw(scene)
 

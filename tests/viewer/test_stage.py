@@ -80,6 +80,14 @@ def test_heights_and_obstacles_stand_where_the_world_has_them(shoot):
     assert [changed[pixel(camera, point)] for point in inside + outside] == [True] * 3 + [False] * 3
 
 
+def test_the_player_shows_through_an_obstacle_in_front(shoot):
+    camera, wide = level(), World(obstacles=np.array([[0, -2.5, 1.5, 3]]))
+    picture = shoot(Puppet(world=wide), camera)
+    red, _, blue = picture[pixel(camera, (0, 1.2, 0))]
+    assert red > blue + 60
+    assert np.ptp(picture[0, 20]) < 20  # further out it is solid grey, with no sky in it
+
+
 def test_overlays_are_drawn_through_their_points(shoot):
     camera, line = level(2.0, 0.3), np.array([[[0.5, 0.5, 0], [0.5, 1.3, 0], [0.5, 1.3, 0]]])
     row, column = pixel(camera, (0.5, 0.9, 0))
