@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from pyglet import gl
 
 from character.command import Command
 from character.world import World
 from tests.puppets import Puppet
+from viewer import gpu
 from viewer.camera import Camera
 from viewer.context import offscreen
 from viewer.light import SUN
@@ -25,7 +25,7 @@ def shoot():
     with offscreen():
         stage = Stage()
         yield picture
-        assert gl.glGetError() == 0
+        assert gpu.gl.glGetError() == 0
 
 
 def pixel(camera, point):
@@ -96,8 +96,8 @@ def test_overlays_are_drawn_through_their_points(shoot):
 
 
 def test_a_whole_crowd_takes_no_more_draw_calls_than_one(shoot, monkeypatch):
-    calls, draw = [], gl.glDrawElementsInstanced
-    monkeypatch.setattr(gl, "glDrawElementsInstanced", lambda *arguments: calls.append(draw(*arguments)))
+    calls, draw = [], gpu.gl.glDrawElementsInstanced
+    monkeypatch.setattr(gpu.gl, "glDrawElementsInstanced", lambda *arguments: calls.append(draw(*arguments)))
     crowd, camera = Puppet(30), Camera(np.zeros(3), 17.0, 0.0, 1.3)
     crowd.reset(np.mgrid[-5:6:2, -4:5:2].reshape(2, -1).T)
     picture, for_crowd = shoot(crowd, camera), len(calls)
