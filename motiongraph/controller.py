@@ -1,0 +1,137 @@
+"""Characters that walk a motion graph."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from character.command import Command, unpack
+from character.controller import DT
+from character.footlock import FootLock
+from character.obstacles import deflected, kept_out
+from character.world import World
+from mocap import rotations as rot
+from mocap.arrays import Floats, Ints
+from mocap.legs import Legs, pivot_slide
+from mocap.pose import Pose
+from mocap.track import placed
+
+from .blend import Blend
+from .goals import nearest_goals
+from .graph import Graph
+from .search import DEPTH, Plan, Search
+
+STRIDE_SHARE = 0.6  # of a slowing down, the rest being slower playback
+PACE_EASE, STEERING_EASE, HEADING_EASE = 0.1, 0.25, 0.1  # per frame
+STOPPING_LAG = 0.55  # seconds; a stop has to wait for the right foot, and so takes longer than a turn
+
+
+class GraphController:
+    """Each character plays an edge to its end, and there searches for the next. See `character.controller`."""
+
+    dt = DT
+    lag = 0.3
+
+    def __init__(self, graph: Graph, world: World, count: int = 1, raw: bool = False) -> None:
+        self.skeleton, self.world, self.count = graph.reel.skeleton, world, count
+        self._graph, self._search, self._legs = graph, Search(graph.reel, graph.edges), Legs(self.skeleton)
+        self._lock = None if raw else FootLock(self._legs, world, count)
+        self.reset()
+
+    @property
+    def position(self) -> Floats:
+        return self._position
+
+    @property
+    def heading(self) -> Floats:
+        return rot.wrap(self._heading - self._unseen_turn)
+
+    def reset(self, position: ArrayLike = (0.0, 0.0), heading: ArrayLike = 0.0) -> None:
+        count = self.count
+        self._position = np.broadcast_to(position, (count, 2)).astype(float)
+        self._heading = np.broadcast_to(heading, count).astype(float)
+        self._due = np.full(count, self._search.frames[self._graph.values[0].argmin()])  # the frame of the next node
+        self._time = self._due.astype(float)
+        self._plan = Plan(np.zeros((count, DEPTH), int), np.zeros((count, DEPTH)), np.zeros((count, DEPTH)))
+        self._pace, self._steering, self._unseen_turn = np.ones(count), np.zeros(count), np.zeros(count)
+        self._blend = Blend(self._graph.reel, count)
+        self._soles: Floats | None = None
+        if self._lock:
+            self._lock.reset()
+
+    def step(self, command: Command) -> Pose:
+        velocity, facing, gait = unpack(command, self.count)
+        if len(who := np.flatnonzero(self._time >= self._due)):
+            self._choose(who, velocity[who], facing[who], gait[who])
+        pose, support = self._play(), self._graph.reel.support(self._time)
+        self._hold_planted_feet(pose, support)
+        if len(self.world.obstacles):
+            self._position = kept_out(self.world.obstacles, self._position)
+        pose = placed(pose, self._position, self._heading)
+        pose.positions[..., 1] += self.world.smoothed.height(self._position)[:, None]
+        return self._lock.apply(pose, support) if self._lock else pose
+
+    def overlays(self) -> dict[str, Floats]:
+        track, edges, plan = self._graph.reel.track, self._graph.edges[self._plan.edges], self._plan
+        starts, ends, joins = track[edges["entry"]], track[edges["target"]], edges["turn"].copy()
+        starts[:, 0], ends[:, 0], joins[:, 0] = self._graph.reel.root(self._time), track[self._due], 0
+        turns = ends[..., 2] - starts[..., 2] + plan.steering
+        headings = self._heading[:, None] + np.cumsum(joins + turns, axis=1) - turns + plan.steering / 2
+        moves = rot.turn(ends[..., :2] - starts[..., :2], headings - starts[..., 2]) * _stride(plan.pace)[..., None]
+        places = self._position[:, None] + np.cumsum(np.insert(moves, 0, 0, axis=1), axis=1)
+        return {"trajectory": np.insert(places, 1, self.world.height(places), axis=-1)}
+
+    def _choose(self, who: Ints, velocity: Floats, facing: Floats, gait: Ints) -> None:
+        """Set the characters `who`, which have come to nodes, on their next edges."""
+        graph = self._graph
+        if len(self.world.obstacles):
+            velocity = deflected(self.world.obstacles, self._position[who], velocity, STOPPING_LAG)
+        goals, wishes, heading = nearest_goals(graph.goals, velocity, facing, gait)
+        nodes = np.searchsorted(self._search.frames, self._due[who])
+        plan = self._search.plan(nodes, wishes, rot.wrap(heading - self._heading[who]), graph.values, goals)
+        self._plan.edges[who], self._plan.steering[who], self._plan.pace[who] = plan.edges, plan.steering, plan.pace
+        edges = graph.edges[plan.edges[:, 0]]
+        self._due[who] = edges["target"]
+        if (jumps := edges["entry"] != edges["source"]).any():
+            who, edges = who[jumps], edges[jumps]
+            times = self._time[who] + edges["entry"] - edges["source"]
+            self._blend.join(who, self._time[who], times, edges["turn"])
+            self._time[who] = times
+            self._heading[who] += edges["turn"]
+            self._unseen_turn[who] += edges["turn"]
+
+    def _play(self) -> Pose:
+        """Move one frame along the edges, and give the poses as seen from the roots."""
+        reel, legs, edges = self._graph.reel, self._legs, self._graph.edges[self._plan.edges[:, 0]]
+        self._pace += PACE_EASE * (self._plan.pace[:, 0] - self._pace)
+        self._steering += STEERING_EASE * (
+            self._plan.steering[:, 0] / (edges["target"] - edges["entry"]) - self._steering
+        )
+        self._unseen_turn *= 1 - HEADING_EASE
+        stride, before = _stride(self._pace), reel.root(self._time)
+        self._time += self._pace / stride
+        root = reel.root(self._time)
+        moved = root - before
+        self._position = self._position + rot.turn(moved[:, :2], self._heading - before[:, 2]) * stride[:, None]
+        self._heading += moved[:, 2] + self._steering * self._pace / stride
+        pose = self.skeleton.pose(*self._blend.advance(self._time, root))
+        if stride.min() > 0.999:
+            return pose
+        shifts = (pose.positions[:, legs.ankles] - pose.positions[:, legs.hips]) * (stride - 1)[:, None, None]
+        shifts[..., 1] = 0
+        return legs.reach(pose, shifts.astype(np.float32), rot.IDENTITY, np.zeros(self.count, np.float32))
+
+    def _hold_planted_feet(self, pose: Pose, support: Floats) -> None:
+        """Move the roots so that what they stand on stays put: blends and steering then pivot about the planted foot."""
+        soles = rot.turn(self._legs.soles(pose), self._heading[:, None, None]).astype(float)
+        soles[..., ::2] += self._position[:, None, None]
+        if self._soles is not None:
+            firm = np.maximum(2.5 * support - 1.5, 0)[..., None]
+            slides = pivot_slide(self._soles, soles, self._legs.length)[..., ::2]
+            slide = (slides * firm).sum(axis=1) / np.maximum(firm.sum(axis=1), 1)
+            self._position = self._position - slide
+            soles[..., ::2] -= slide[:, None, None]
+        self._soles = soles
+
+
+def _stride(pace: Floats) -> Floats:
+    """Strides shorten but never lengthen, as a walker's legs are straight already. Playback makes up the rest."""
+    return np.minimum(pace, 1) ** STRIDE_SHARE

@@ -1,0 +1,80 @@
+"""A motion graph, and its file."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from character.command import BY_SPEED
+from mocap import store
+from mocap.arrays import Floats
+from mocap.clip import FPS, Gait
+from mocap.dataset import read_clips, write_clips
+
+from .reel import Reel
+
+KIND, VERSION = "graph", 1
+
+# An edge leaves the node at frame `source`, joins the reel at frame `entry`, and plays on to the node at `target`.
+# Where `entry` is not `source` it is a transition, and the body's heading changes by `turn` radians as it joins.
+EDGE = np.dtype(
+    [("source", "i4"), ("entry", "i4"), ("target", "i4"), ("turn", "f4"), ("distance", "f4"), ("cost", "f4")]
+)
+# Something that the graph can keep doing: m/s, radians from the way that the body faces, and a Gait or BY_SPEED.
+GOAL = np.dtype([("speed", "f4"), ("bearing", "f4"), ("gait", "i4")])
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    reel: Reel
+    edges: np.ndarray  # of EDGE, by source
+    goals: np.ndarray  # of GOAL; the first is to stand
+    values: Floats  # (goals, nodes): the cost of pursuing each goal from each node
+
+    @cached_property
+    def network(self) -> nx.MultiDiGraph:
+        return network_of(self.edges)
+
+
+def network_of(edges: np.ndarray) -> nx.MultiDiGraph:
+    """Nodes are frames of the reel, and each edge's key is its row in `edges`."""
+    network = nx.MultiDiGraph()
+    for row, (source, target) in enumerate(edges[["source", "target"]].tolist()):
+        network.add_edge(source, target, row)
+    return network
+
+
+def write_graph(graph: Graph, path: Path) -> None:
+    with store.create(path, KIND, VERSION) as file:
+        write_clips(file, graph.reel.data)
+        for name in ("edges", "goals", "values"):
+            file.create_dataset(name, data=getattr(graph, name), fletcher32=True)
+
+
+def read_graph(path: Path) -> Graph:
+    with store.read(path, KIND, VERSION) as file:
+        return Graph(Reel(read_clips(file)), file["edges"][()], file["goals"][()], file["values"][()])
+
+
+def describe(graph: Graph) -> dict[str, Any]:
+    """Plain values. Clips and minutes are counted before mirroring; speeds are the least and most that it can hold."""
+    reel, edges, goals = graph.reel, graph.edges, graph.goals[1:]
+    jumps = edges[edges["entry"] != edges["source"]]
+    marks = np.bincount(edges["entry"], minlength=len(reel)) - np.bincount(edges["target"], minlength=len(reel))
+    frames = np.bincount(reel.gait[np.cumsum(marks) > 0])
+    speeds: dict[str, list[float]] = {}
+    for speed, bearing, gait in goals.tolist():
+        way = ("forward", "diagonally forward", "sideways", "diagonally back", "back")[round(abs(bearing) * 4 / np.pi)]
+        speeds.setdefault(way if gait == BY_SPEED else Gait(gait).name.lower(), []).append(round(speed, 1))
+    return {
+        "joints": len(reel.skeleton),
+        "clips": len(np.unique(reel.clip[edges["source"]] // 2)),
+        "minutes": {Gait(gait).name.lower(): round(int(n) / FPS / 120, 3) for gait, n in enumerate(frames) if n},
+        "nodes": graph.values.shape[1],
+        "transitions": len(jumps),
+        "median_distance_cm": round(100 * reel.skeleton.leg_length * float(np.median(jumps["distance"])), 1),
+        "speeds": {name: [min(held), max(held)] for name, held in speeds.items()},
+    }

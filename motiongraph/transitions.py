@@ -1,0 +1,74 @@
+"""Where one clip can give way to another."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from tqdm import tqdm
+
+from mocap.arrays import Bools, Floats, Ints
+
+from .distance import Clouds, squared_distances
+
+THRESHOLD = 0.13  # leg lengths
+NEARBY = 20  # frames; a shorter hop within a clip would be a stutter
+MOST = 24  # transitions from one frame
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """The frames that have a whole window around them, in order, with a row of each array for each."""
+
+    frames: Ints
+    clouds: Clouds  # in leg lengths
+    contacts: Bools  # (moments, legs)
+    prospects: Ints  # equal for moments that are about to do the same
+    flaws: Floats  # the cost of what is shown next; infinite where too little of the clip is left
+    setting_off: Bools  # the end of a stand
+
+
+def blend_cost(distances: Floats) -> Floats:
+    return 0.1 + (distances / 0.085) ** 2
+
+
+def _minima(moments: Moments, block: Floats) -> tuple[Ints, Ints]:
+    """Rows and columns of the local minima along each row that are under the threshold.
+
+    A stand is much the same throughout, so its minimum may be seconds before it sets off: that moment counts too.
+    """
+    lowest = np.zeros(block.shape, bool)
+    np.logical_and(block[:, 1:-1] <= block[:, :-2], block[:, 1:-1] < block[:, 2:], out=lowest[:, 1:-1])
+    lowest &= np.r_[False, moments.frames[2:] - moments.frames[:-2] == 2, False]
+    lowest |= moments.setting_off
+    lowest &= block < THRESHOLD**2
+    return np.divmod(np.flatnonzero(lowest), block.shape[1])
+
+
+def _ranks(groups: Ints, scores: Floats) -> Ints:
+    """Each entry's place within its group, from 0 for the lowest score."""
+    order = np.lexsort((scores, groups))
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return ranks
+
+
+def find_transitions(moments: Moments, sources: Ints) -> tuple[Ints, Ints, Floats]:
+    """From the moments numbered `sources`: the moment left, the moment joined, and the distance between them.
+
+    Each keeps the best way into every prospect before a second way into any. The nearest matches alone would all be
+    more of the same walk, with no way to the few stops and turns.
+    """
+    found, kinds = [], int(moments.prospects.max()) + 1
+    with tqdm(desc="comparing", total=len(sources), unit="frame", leave=False, disable=None) as bar:
+        for first, block in squared_distances(moments.clouds[sources], moments.clouds):
+            rows, joined = _minima(moments, block)
+            left, distances = sources[first + rows], np.sqrt(np.maximum(block[rows, joined], 0))
+            fit = (moments.contacts[left] == moments.contacts[joined]).all(axis=1) & np.isfinite(moments.flaws[joined])
+            fit &= np.abs(moments.frames[left] - moments.frames[joined]) >= NEARBY
+            left, joined, distances = left[fit], joined[fit], distances[fit]
+            scores = blend_cost(distances) + moments.flaws[joined]
+            ranks = _ranks(left * kinds + moments.prospects[joined], scores)
+            kept = _ranks(left, scores * (1 + 3 * ranks)) < MOST
+            found.append((left[kept], joined[kept], distances[kept]))
+            bar.update(len(block))
+    left, joined, distances = map(np.concatenate, zip(*found, strict=True))
+    return left, joined, distances
