@@ -1,15 +1,17 @@
 """Writing a file so that a failure leaves the previous one whole."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from .errors import FootworkError, at
 
 
-def check_writable(path: Path) -> None:
+def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse an output path now, before minutes of work go into what it should hold."""
+    if path.exists() and any(source.exists() and source.samefile(path) for source in inputs):
+        raise FootworkError(at(path, "is also the input, and would be lost; name another file to write"))
     if path.is_dir():
         raise FootworkError(at(path, "is a folder; name a file to write"))
     if not path.parent.is_dir():

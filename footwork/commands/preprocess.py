@@ -15,7 +15,7 @@ def run(args: argparse.Namespace) -> None:
     from mocap.preprocess import preprocess
     from mocap.summary import summarise
 
-    check_writable(args.output)
+    check_writable(args.output, inputs=args.paths)
     data, skipped = preprocess(args.paths)
     write_set(data, args.output)
     print(summarise(data, skipped))

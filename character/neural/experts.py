@@ -1,0 +1,66 @@
+"""The network that PFNN and MANN share: layers of experts, blended by a gate.
+
+It is written once, in what numpy and torch have in common, and runs on either.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol
+
+import numpy as np
+
+Array = Any  # a numpy array or a torch tensor
+Weights = Mapping[str, Array]
+LAYERS = 3
+
+
+@dataclass(frozen=True)
+class Backend:
+    """The few functions that the two libraries spell differently."""
+
+    elu: Callable[[Array], Array]
+    softmax: Callable[[Array], Array]  # along the last axis
+    convert: Callable[[np.ndarray], Array]
+
+
+def _softmax(x: np.ndarray) -> np.ndarray:
+    powers = np.exp(x - x.max(axis=-1, keepdims=True))
+    return powers / powers.sum(axis=-1, keepdims=True)
+
+
+NUMPY = Backend(lambda x: np.maximum(x, np.exp(np.minimum(x, 0)) - 1), _softmax, np.asarray)
+
+
+class Gate(Protocol):
+    """Decides how much each expert counts."""
+
+    name: ClassVar[str]
+    uses_phase: ClassVar[bool]
+    default_experts: ClassVar[int]
+    default_hidden: ClassVar[int]
+
+    def shapes(self, inputs: int, experts: int) -> dict[str, tuple[int, ...]]:
+        """The gate's own weights, by name. Those of two axes are matrices, (in, out), and the others biases."""
+
+    def blend(self, weights: Weights, inputs: Array, phase: np.ndarray, backend: Backend) -> Array:
+        """(batch, experts), summing to one, from normalised inputs (batch, inputs) and phases (batch,) in cycles."""
+
+
+def expert_shapes(inputs: int, hidden: int, outputs: int, experts: int) -> dict[str, tuple[int, ...]]:
+    sizes, shapes = [inputs, *[hidden] * (LAYERS - 1), outputs], dict[str, tuple[int, ...]]()
+    for layer in range(LAYERS):
+        shapes[f"weight{layer}"] = (experts, sizes[layer], sizes[layer + 1])
+        shapes[f"bias{layer}"] = (experts, sizes[layer + 1])
+    return shapes
+
+
+def forward(weights: Weights, inputs: Array, blend: Array, backend: Backend) -> Array:
+    """(batch, outputs). A layer is one product with all its experts stacked, so no sample needs weights of its own."""
+    values = inputs
+    for layer in range(LAYERS):
+        stacked = weights[f"weight{layer}"]
+        shares = (blend[:, :, None] * values[:, None, :]).reshape(len(values), -1)
+        values = shares @ stacked.reshape(-1, stacked.shape[-1]) + blend @ weights[f"bias{layer}"]
+        if layer < LAYERS - 1:
+            values = backend.elu(values)
+    return values

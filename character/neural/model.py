@@ -1,0 +1,87 @@
+"""A trained network, and its file."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from mocap import store
+from mocap.arrays import Floats
+
+from ..trajectory import Handling
+from .experts import NUMPY, Gate, forward
+from .features import Encoder
+
+KIND, VERSION = "model", 1
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """The network sees (inputs - input_mean) / input_scale, and its result is scaled and shifted back likewise."""
+
+    input_mean: Floats
+    input_scale: Floats
+    output_mean: Floats
+    output_scale: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    gate: Gate
+    encoder: Encoder
+    handling: Handling
+    scaling: Scaling
+    weights: dict[str, Floats]
+    standing_feet: Floats  # what is fed back into the first frame
+    about: dict[str, Any]  # how it was trained, and on what
+
+    def predict(self, inputs: Floats, phase: Floats) -> Floats:
+        """(batch, outputs) from (batch, inputs) and (batch,)."""
+        scaled = (inputs - self.scaling.input_mean) / self.scaling.input_scale
+        outputs = forward(self.weights, scaled, self.gate.blend(self.weights, scaled, phase, NUMPY), NUMPY)
+        return outputs * self.scaling.output_scale + self.scaling.output_mean
+
+
+@dataclass(frozen=True, eq=False)
+class Probes:
+    """A few inputs, and what the network gave for them in training. Any runtime must give the same."""
+
+    inputs: Floats
+    phase: Floats
+    outputs: Floats
+
+
+def write_arrays(file: h5py.File, name: str, arrays: Mapping[str, np.ndarray]) -> None:
+    group = file.create_group(name)
+    for key, values in arrays.items():
+        group.create_dataset(key, data=values, fletcher32=np.ndim(values) > 0)
+
+
+def read_arrays(file: h5py.File, name: str) -> dict[str, np.ndarray]:
+    return {key: values[()] for key, values in file[name].items()}
+
+
+def write_model(model: Model, probes: Probes, path: Path) -> None:
+    with store.create(path, KIND, VERSION) as file:
+        store.write_skeleton(file, model.encoder.skeleton)
+        encoder = {"gaits": model.encoder.gaits, "jumps": model.encoder.jumps}
+        file["spec"] = json.dumps({"gate": model.gate.name, "encoder": encoder, "handling": asdict(model.handling)})
+        file["about"], file["standing_feet"] = json.dumps(model.about), model.standing_feet
+        for name, arrays in (("scaling", asdict(model.scaling)), ("weights", model.weights), ("probes", asdict(probes))):
+            write_arrays(file, name, arrays)
+
+
+def read_model(path: Path, gates: Mapping[str, Gate]) -> Model:
+    with store.read(path, KIND, VERSION) as file:
+        spec, scaling = json.loads(file["spec"][()]), Scaling(**read_arrays(file, "scaling"))
+        encoder = Encoder(store.read_skeleton(file), tuple(spec["encoder"]["gaits"]), spec["encoder"]["jumps"])
+        rest = read_arrays(file, "weights"), file["standing_feet"][()], json.loads(file["about"][()])
+        model = Model(gates[spec["gate"]], encoder, Handling(**spec["handling"]), scaling, *rest)
+        probes = Probes(**read_arrays(file, "probes"))
+        if not np.allclose(model.predict(probes.inputs, probes.phase), probes.outputs, atol=5e-3):
+            raise ValueError("its weights no longer give the results that were stored with them")
+        return model

@@ -1,0 +1,144 @@
+"""Training samples: the recorded steps, re-timed and re-planted along the very roots that the runtime will give.
+
+Capture holds few starts, stops and sharp turns, and none as abrupt as a stick asks for. So a random player drives the
+runtime's own trajectory over random ground, and for every step the best-fitting recorded one is laid on it.
+"""
+
+from dataclasses import dataclass, fields
+from itertools import islice
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from mocap.arrays import Bools, Floats
+from mocap.clip import FPS, Clip, Gait
+from mocap.planting import plant_feet
+from mocap.pose import Pose
+from mocap.retarget import with_bent_toes
+from mocap.series import without_short
+
+from ..command import unpack
+from ..drivers import random_stick
+from ..terrain import random_patch
+from ..trajectory import AHEAD, Handling, Outlook, Trajectory
+from ..world import World
+from .capture import Capture, local_poses, root_of
+from .casting import Casting, Piece
+from .features import IDLE_RATES, JUMP_SECONDS
+from .postures import Postures
+
+TAKE = 20 * FPS  # frames
+UNEVEN_SHARE = 0.3
+PATCH_METRES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Frames in order. A window of them is a piece of one take."""
+
+    controls: Floats  # (frames, controls)
+    outputs: Floats  # (frames, outputs)
+    phase: Floats  # (frames,) cycles
+
+    def __len__(self) -> int:
+        return len(self.phase)
+
+
+def joined(parts: list[Samples]) -> Samples:
+    return Samples(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Samples)))
+
+
+def _encoded(capture: Capture, poses: Pose, contacts: Bools, cycles: Floats, outlook: Outlook, world: World,
+             ground: Floats) -> Floats:  # fmt: skip
+    """The outputs, (frames, outputs), that would give a recording in the world."""
+    encoder, rate = capture.encoder, np.diff(cycles, append=cycles[-1]) * FPS
+    feet = encoder.footing(poses, gaussian_filter1d(contacts.astype(np.float32), 0.8, axis=0), outlook, world)
+    shapes = encoder.shapes(local_poses(poses, np.c_[outlook.position, outlook.heading, ground]), capture.signs)
+    return np.concatenate([feet, shapes, rate[:, None], rate[:, None] == 0], axis=1, dtype=np.float32)
+
+
+def as_recorded(capture: Capture, clip: Clip) -> Samples:
+    """A clip on its own root, with nothing changed."""
+    root, frames = root_of(capture.encoder.legs, clip), np.arange(len(clip))
+    ahead = [(root[frames + 1] - root[frames]) * FPS, *(root[frames + round(s * FPS)] - root[frames] for s in AHEAD)]
+    outlook = Outlook(root[frames, :2], root[frames, 2], np.stack(ahead, 1)[..., :3], np.zeros((len(clip), len(Gait))))
+    controls, ground = capture.encoder.controls(outlook, World(), frames / FPS, np.full(len(clip), JUMP_SECONDS))
+    cycles = np.unwrap(clip.labels.phase, period=1)
+    outputs = _encoded(capture, clip.poses, clip.labels.contacts, cycles, outlook, World(), ground)
+    return Samples(controls, outputs, clip.labels.phase)
+
+
+@dataclass(frozen=True, eq=False)
+class Rehearsal:
+    capture: Capture
+    postures: Postures
+    casting: Casting
+    handling: Handling
+    speeds: tuple[float, ...]  # what the player asks for, as `random_stick` takes them
+
+    def _played(self, piece: Piece) -> tuple[Floats, Bools]:
+        """A piece's shapes and contacts, with one frame more than it lasts."""
+        capture = self.capture
+        if piece.first < 0:
+            contacts = np.ones((piece.frames + 1, capture.contacts.shape[1]), bool)
+            return np.tile(self.postures.stand, (piece.frames + 1, 1)), contacts
+        times = np.linspace(piece.first, piece.last, piece.frames + 1)
+        before, share = times.astype(int), (times % 1).astype(np.float32)[:, None]
+        shapes = capture.shapes[before] * (1 - share) + capture.shapes[before + 1] * share
+        return shapes, capture.contacts[np.rint(times).astype(int)]
+
+    def _spliced(self, pieces: list[Piece]) -> tuple[Floats, Bools]:
+        """The pieces end to end. Where two meet, each bends part of the way to the other."""
+        shapes, contacts = zip(*map(self._played, pieces), strict=True)
+        for index, (before, after) in enumerate(zip(pieces, pieces[1:], strict=False)):
+            gap = shapes[index + 1][0] - shapes[index][-1]
+            share = 0 if before.first < 0 or after.jump else 0.75 if after.first < 0 else 0.5
+            for part, piece, amount in ((shapes[index][::-1], before, share), (shapes[index + 1], after, share - 1)):
+                fading = np.linspace(0, np.pi, min(piece.frames, FPS // 2) + 1, dtype=np.float32)
+                part[: len(fading)] += amount * gap * (0.5 + 0.5 * np.cos(fading))[:, None]
+            if after.leg >= 0:  # a foot that is on its way does not touch down in passing
+                contacts[index + 1][:-1, after.leg] &= contacts[index][-2, after.leg]
+        planted = np.concatenate([part[:-1] for part in contacts])
+        planted = np.stack([without_short(~without_short(~foot, 4), 3) for foot in planted.T], axis=1)
+        return gaussian_filter1d(np.concatenate([part[:-1] for part in shapes]), 0.8, axis=0), planted
+
+    def take(self, outlook: Outlook, jump: Bools, world: World, rng: np.random.Generator) -> Samples:
+        encoder, frames = self.capture.encoder, len(jump)
+        root = np.c_[outlook.position, outlook.heading, world.smoothed.height(outlook.position)]
+        pieces = self.casting.cast(root, outlook.moves, outlook.gaits, jump, rng)
+        shapes, contacts = (values[:frames] for values in self._spliced(pieces))
+        starts, jump_seconds = np.cumsum([0] + [piece.frames for piece in pieces]), np.full(frames, JUMP_SECONDS)
+        knots, values = [0], [0.0]
+        for piece, start, stop in zip(pieces, starts, starts[1:], strict=False):
+            if piece.jump and start < frames:
+                jump_seconds[start:] = np.minimum(np.arange(frames - start) / FPS, JUMP_SECONDS)
+            if piece.leg >= 0:
+                opening = values[-1] + (piece.leg / 2 - values[-1]) % 1
+                knots, values = [*knots, start - 0.5, start, stop - 0.51], [*values, values[-1], opening, opening + 0.5]
+        cycles = np.interp(np.arange(frames), knots, values)
+        seconds = np.arange(frames) / FPS + rng.uniform(0, 1000)
+        standing = gaussian_filter1d((np.diff(cycles, append=cycles[-1]) == 0).astype(np.float32), 0.1 * FPS)
+        shapes += standing[:, None] * np.sin(seconds[:, None] * IDLE_RATES) @ self.postures.idle
+        shapes += outlook.gaits[:, Gait.CROUCH, None] * self.postures.crouch
+        controls, ground = encoder.controls(outlook, world, seconds, jump_seconds)
+        poses = encoder.pose(shapes, outlook.position, outlook.heading, ground)
+        # The runtime tilts the feet to the slope, so here each is level, at the height under its middle.
+        poses = plant_feet(encoder.legs, poses, contacts, lambda soles: world.height(soles.mean(axis=2))[..., None])
+        poses = with_bent_toes(encoder.legs, poses, world.height(encoder.legs.soles(poses).mean(axis=2)))
+        outputs = _encoded(self.capture, poses, contacts, cycles, outlook, world, ground)
+        return Samples(controls, outputs, (cycles % 1).astype(np.float32))
+
+    def takes(self, count: int, rng: np.random.Generator) -> Samples:
+        """`count` takes of TAKE frames."""
+        encoder, trajectory = self.capture.encoder, Trajectory(self.handling, World(), count)
+        names = [Gait(gait).name.lower() for gait in (*encoder.gaits, *[Gait.JUMP] * encoder.jumps)]
+        stick = random_stick(rng, count, self.speeds, names, 0.3 if encoder.skeleton.roles.arms else 0.12)
+        commands = [unpack(command, count) for command in islice(stick, TAKE)]
+        outlooks = [trajectory.advance(*command) for command in commands]
+        columns = [np.stack([getattr(each, field.name) for each in outlooks], axis=1) for field in fields(Outlook)]
+        jumps = np.stack([gait == Gait.JUMP for *_, gait in commands], axis=1)
+        parts = []
+        for who in range(count):
+            world = random_patch(rng, PATCH_METRES) if rng.random() < UNEVEN_SHARE else World()
+            parts.append(self.take(Outlook(*(column[who] for column in columns)), jumps[who], world, rng))
+        return joined(parts)

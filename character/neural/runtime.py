@@ -1,0 +1,84 @@
+"""Running a trained network, in numpy, for any number of characters at once."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mocap.arrays import Bools, Floats
+from mocap.clip import Gait
+from mocap.pose import Pose
+
+from ..command import Command, unpack
+from ..controller import DT
+from ..footlock import FootLock
+from ..trajectory import Trajectory
+from ..world import World
+from .features import JUMP_SECONDS
+from .model import Model
+from .table import PhaseTable
+
+SETTLING_STEPS = 20  # taken unseen at a reset, so that the first frame is already the network's own stand
+
+
+class NeuralController:
+    """The trajectory moves the root, the network gives the pose on it, and the foot lock takes up what is left."""
+
+    dt = DT
+
+    def __init__(self, model: Model, world: World, count: int, raw: bool = False, precomputed: bool = False) -> None:
+        self.skeleton, self.world, self.count = model.encoder.skeleton, world, count
+        self.lag = model.handling.velocity_lag
+        self._model, self._predict = model, (PhaseTable(model) if precomputed else model).predict
+        self._trajectory = Trajectory(model.handling, world, count)
+        self._lock = None if raw else FootLock(model.encoder.legs, world, count)
+        # What is fed back is kept to the range seen in training, so that no command can make it run away.
+        feet = model.encoder.feet
+        mean, scale = model.scaling.output_mean[feet], model.scaling.output_scale[feet]
+        self._lowest, self._highest = mean - 12 * scale, mean + 12 * scale
+        self.reset()
+
+    @property
+    def position(self) -> Floats:
+        return self._trajectory.position
+
+    @property
+    def heading(self) -> Floats:
+        return self._trajectory.heading
+
+    def reset(self, position: ArrayLike = (0.0, 0.0), heading: ArrayLike = 0.0) -> None:
+        self._trajectory.reset(position, heading)
+        self._feet = np.tile(self._model.standing_feet, (self.count, 1))
+        self._phase, self._seconds = np.zeros(self.count), np.arange(self.count) * 1.7  # a crowd idles out of step
+        self._jump_seconds, self._jump_wanted = np.full(self.count, JUMP_SECONDS), np.zeros(self.count, bool)
+        self._may_jump = np.ones(self.count, bool)
+        if self._lock:
+            self._lock.reset()
+        for _ in range(SETTLING_STEPS):
+            self.step(Command())
+
+    def _time_jumps(self, asked: Bools) -> None:
+        """A jump that is asked for begins as the next foot lands, or at once from a stand."""
+        ready = self._jump_seconds >= JUMP_SECONDS
+        self._jump_wanted = (self._jump_wanted | asked) & ready
+        self._jump_seconds = np.minimum(self._jump_seconds + DT, JUMP_SECONDS) * ~(self._jump_wanted & self._may_jump)
+
+    def step(self, command: Command) -> Pose:
+        encoder = self._model.encoder
+        velocity, facing, gait = unpack(command, self.count)
+        self._outlook = outlook = self._trajectory.advance(velocity, facing, gait)
+        self._time_jumps(gait == Gait.JUMP)
+        self._seconds += DT
+        controls, ground = encoder.controls(outlook, self.world, self._seconds, self._jump_seconds)
+        outputs = self._predict(np.concatenate([controls, self._feet], axis=1), self._phase)
+        contacts, standing = outputs[:, encoder.contacts], outputs[:, encoder.standing]
+        landed = (contacts > 0.5) > (self._feet[:, encoder.contacts] > 0.5)
+        self._may_jump = landed[:, 0] | landed[:, 1] | (standing > 0.8)
+        self._feet = np.minimum(np.maximum(outputs[:, encoder.feet], self._lowest), self._highest)
+        if self._model.gate.uses_phase:  # in a stand it is drawn to the nearer footfall, which is where stands were learned
+            rate = np.maximum(outputs[:, encoder.phase_rate], 0)
+            self._phase = (self._phase + DT * (rate - standing**2 * 0.5 * np.sin(4 * np.pi * self._phase))) % 1
+        pose = encoder.pose(outputs[:, encoder.shape], outlook.position, outlook.heading, ground)
+        return self._lock.apply(pose, contacts) if self._lock else pose
+
+    def overlays(self) -> dict[str, Floats]:
+        places = self._outlook.moves[..., :2] * [[0], [1], [1], [1]] + self.position[:, None]
+        return {"trajectory": np.stack([places[..., 0], self.world.height(places), places[..., 1]], axis=-1)}

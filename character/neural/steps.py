@@ -1,0 +1,86 @@
+"""A data set cut into single steps, each described by how it travels and how it begins and ends."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from mocap import rotations as rot
+from mocap.arrays import Floats, Ints
+from mocap.clip import FPS, STEPPING, Clip, Gait
+from mocap.gaits import LONGEST_STEP
+from mocap.phase import footsteps
+from mocap.series import smooth
+
+from .capture import Capture
+
+MARKS = np.array([0.5, 1, 1.5])  # the shares of a step at which its travel is measured
+PREPARING = round(0.13 * FPS)  # frames from the start of a first step to the foot's lifting
+NEIGHBOURS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """From one (hind) foot's landing to the other's. Frames index a Capture."""
+
+    start: Ints
+    stop: Ints
+    leg: Ints  # the one that swings
+    gait: Ints
+    travel: Floats  # as `travel_of` gives it
+    oddness: Floats  # how unlike the steps that travel alike its poses are; about 1 for a usual one
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+
+def travel_of(root: Floats, start: Ints, frames: Ints) -> Floats:
+    """(..., len(MARKS) + 1, 4): how a root (frames, 4) moves over steps that start and last as given.
+
+    The rows are the change in x, z, heading and height by each mark, and last the change in their rates.
+    """
+    marks = np.minimum(start[..., None] + np.rint(frames[..., None] * MARKS).astype(int), len(root) - 1)
+    quickening = (root[marks[..., 1]] - root[marks[..., 1] - 1] - root[start + 1] + root[start]) * FPS
+    moved = np.concatenate([root[marks] - root[start][..., None, :], quickening[..., None, :]], axis=-2)
+    moved[..., :2] = rot.turn(moved[..., :2], -root[start, 2][..., None])
+    return moved
+
+
+def cut(clip: Clip, gaits: tuple[Gait, ...] = STEPPING) -> list[tuple[int, int, int, int]]:
+    """The start, stop, swinging leg and gait of each whole step of these gaits."""
+    contacts, found = clip.labels.contacts[:, :2], []
+    frames, legs = footsteps(contacts)
+    for index, (stop, leg) in enumerate(zip(frames.tolist(), legs.tolist(), strict=True)):
+        lifted = int(np.flatnonzero(np.r_[True, contacts[:stop, leg]])[-1])
+        start = int(frames[index - 1]) if index and legs[index - 1] != leg else -FPS
+        if lifted - start > 0.4 * FPS:
+            start = lifted - PREPARING
+            if start < 0 or not contacts[start:lifted].all():
+                continue
+        labels = clip.labels.gait[start : stop + 1]
+        gait = int(np.bincount(labels).argmax())
+        whole = np.isin(labels, (*gaits, *STEPPING, Gait.STAND)).all() and stop - start <= LONGEST_STEP * FPS
+        if gait in gaits and whole and stop - start >= (0.15 * FPS if clip.skeleton.roles.arms else 1):
+            found.append((start, stop, leg, gait))
+    return found
+
+
+def _oddness(capture: Capture, start: Ints, stop: Ints, leg: Ints, travel: Floats) -> Floats:
+    """A limp, a carried box or a silly walk stands out from the steps that go the same way at the same speed."""
+    frames = np.rint(start[:, None] + (stop - start)[:, None] * np.array([0, 0.33, 0.67, 1])).astype(int)
+    limbs = capture.landmarks[frames].reshape(len(start), -1)
+    rates = travel[:, 1] * FPS / (stop - start)[:, None] * [2, 2, 1, 4]
+    rates = np.c_[rates, 2 * travel[:, -1, :2]]
+    _, alike = KDTree(np.c_[rates, 100 * leg]).query(np.c_[rates, 100 * leg], min(NEIGHBOURS, len(start) // 2 + 1))
+    unlike = np.linalg.norm(limbs - np.median(limbs[alike.reshape(len(start), -1)], axis=1), axis=1)
+    jolts = smooth(capture.jolts, 1)
+    rough = np.array([jolts[a:b].max() for a, b in zip(start, stop, strict=True)]) / (1 + np.abs(rates[:, 1]) / 2) ** 2
+    return 0.75 * unlike / (np.median(unlike) + 1e-9) + 0.25 * rough / (np.median(rough) + 1e-9)
+
+
+def find_steps(capture: Capture) -> Steps:
+    rows = [(a + first, b + first, leg, gait) for clip, first in capture.clips for a, b, leg, gait in cut(clip)]
+    start, stop, leg, gait = np.array(rows, int).reshape(-1, 4).T
+    travel = travel_of(capture.root, start, stop - start)
+    oddness = _oddness(capture, start, stop, leg, travel) if rows else np.zeros(0)
+    return Steps(start, stop, leg, gait, travel, oddness)

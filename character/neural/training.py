@@ -1,0 +1,131 @@
+"""Training within a time budget."""
+
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from mocap.clip import FPS, Clip, DataSet
+
+from . import checkpoint
+from .experts import Gate
+from .model import Model, Probes, write_model
+from .network import Network, find_scaling, first_weights
+from .optimiser import Optimiser
+from .rehearsal import TAKE, Rehearsal, Samples, joined
+from .repertoire import prepare_rehearsal
+from .validation import Validation, hold_out
+
+BATCH, ROLL_OUT = 128, 8  # windows in a step, and frames in a window
+TAKES_A_MINUTE, MOST_TAKES = 64, 1200
+REPORT_SECONDS = 20  # between validations and checkpoints
+
+
+@dataclass(frozen=True)
+class Settings:
+    minutes: float
+    seed: int
+    experts: int
+    hidden: int
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[threading.Event]:
+    """Ctrl-C sets the event, so that it cannot land in the middle of an update or a save."""
+    stop = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield stop
+        return
+    previous = signal.signal(signal.SIGINT, lambda *_: stop.set())
+    try:
+        yield stop
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def _rehearse(rehearsal: Rehearsal, settings: Settings) -> Samples:
+    count = int(np.clip(TAKES_A_MINUTE * settings.minutes, 4, MOST_TAKES))
+    sizes = [len(part) for part in np.array_split(np.arange(count), -(-count // 64))]
+    with threadpool_limits(1):
+        rng = np.random.default_rng([settings.seed, 0])
+        return joined([rehearsal.takes(size, rng) for size in tqdm(sizes, "rehearsing", leave=False, disable=None)])
+
+
+def _windows(samples: Samples, rng: np.random.Generator) -> np.ndarray:
+    starts = rng.integers(len(samples) // TAKE, size=BATCH) * TAKE + rng.integers(TAKE - ROLL_OUT - FPS, size=BATCH)
+    return starts + np.arange(ROLL_OUT + 1)[:, None]
+
+
+def _learning_rate(progress: float) -> float:
+    return min(1, 0.02 + progress / 0.02) * (1 - progress)
+
+
+def _save(model: Model, network: Network, samples: Samples, path: Path) -> None:
+    rows = np.linspace(1, len(samples) - 1, 8).astype(int)
+    controls, feet, phase = samples.controls[rows], samples.outputs[rows - 1, model.encoder.feet], samples.phase[rows]
+    with torch.no_grad():
+        outputs = network.roll_out(controls[None], phase[None], feet)[0].cpu().numpy()
+    write_model(model, Probes(np.c_[controls, feet], phase, outputs), path)
+
+
+def _names(clips: list[Clip]) -> list[str]:
+    return [clip.name for clip in clips if not clip.mirrored]
+
+
+def train(data: DataSet, gate: Gate, settings: Settings, path: Path) -> None:
+    """Write a model to `path` within `settings.minutes`, preparation included.
+
+    A checkpoint beside it lets the same call carry on after a kill or a Ctrl-C, which also writes the model so far.
+    """
+    began = time.monotonic()
+    gate.shapes(1, settings.experts)
+    clips, held_out = hold_out(data, np.random.default_rng([settings.seed, 1]))
+    rehearsal = prepare_rehearsal(clips, lead_by_side=not gate.uses_phase)
+    encoder, samples = rehearsal.capture.encoder, _rehearse(rehearsal, settings)
+    scaling, rng = find_scaling(encoder, samples), np.random.default_rng([settings.seed, 2])
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    network = Network(gate, encoder, scaling, first_weights(gate, scaling, settings.hidden, settings.experts, rng), device)
+    optimiser, validation = Optimiser(network.weights), Validation(rehearsal.capture, held_out)
+    job = {"gate": gate.name, **asdict(settings), "data": checkpoint.fingerprint(data)}
+    steps, start = checkpoint.resume(path, job, network, optimiser, rng)
+    print(f"{gate.name} on {device}: {len(samples) / FPS / 60:.0f} minutes rehearsed from {len(_names(clips))} clips"
+          f", {len(_names(held_out))} held out" + f"; resuming at {start:.0%}" * (steps > 0), flush=True)  # fmt: skip
+
+    now = reported = learning_began = time.monotonic()
+    # Preparation that overruns a very short budget still leaves half of it for learning.
+    seconds = max(settings.minutes * 60 - (now - began) - 1, settings.minutes * 30)
+    progress, losses = start, []
+    bar = tqdm(total=100, initial=round(100 * start), bar_format="{l_bar}{bar}| {remaining} left", disable=None)
+    with _deferred_interrupt() as stop, bar:
+        while progress < 1 and not stop.is_set():
+            loss = network.loss(samples, _windows(samples, rng), rng)
+            optimiser.step(loss, _learning_rate(progress))
+            losses.append(loss.item())
+            steps, now = steps + 1, time.monotonic()
+            progress = min(start + (now - learning_began) / seconds, 1)
+            bar.update(round(100 * progress) - bar.n)
+            if now - reported > REPORT_SECONDS or progress == 1 or stop.is_set():
+                checkpoint.save(path, job, steps, progress, network, optimiser, rng)
+                error = validation.error_cm(network)
+                shown = "no clip to hold out" if error is None else f"held-out joint error {error:.2f} cm"
+                tqdm.write(f"{progress:4.0%}  step {steps}  loss {np.mean(losses):.4f}  {shown}")
+                reported, losses = now, []
+
+        about = asdict(settings) | {"steps": steps, "progress": progress, "clips": _names(clips)}
+        about |= {"held_out": _names(held_out), "held_out_error_cm": validation.error_cm(network)}
+        standing_feet = samples.outputs[0, encoder.feet]
+        model = Model(gate, encoder, rehearsal.handling, scaling, network.arrays(), standing_feet, about)
+        _save(model, network, samples, path)
+        if progress < 1:
+            checkpoint.save(path, job, steps, progress, network, optimiser, rng)
+            print(f"{path} holds the model so far; the same command carries on from {progress:.0%}")
+            raise KeyboardInterrupt
+        checkpoint.path_for(path).unlink(missing_ok=True)
