@@ -8,7 +8,8 @@ from .pose import Pose
 from .skeleton import Skeleton
 
 BALL_HEIGHT = 0.025  # of a flat foot's toe joint, in leg lengths
-SOFT, STRAIGHTEST = 0.985, 0.998  # a leg's reach eases from the first share of its length towards the second
+# Shares of a leg's length: its reach eases from the first towards the last, and the body sinks to keep it to the second.
+SOFT, STRETCHED, STRAIGHTEST = 0.98, 0.994, 0.998
 
 
 class Legs:
@@ -46,7 +47,7 @@ class Legs:
         joints = pose.positions.take(self.joints, axis=-2)
         bones = joints[..., 1:, :] - joints[..., :2, :]
         span, lengths = bones[..., 0, :] + bones[..., 1, :], rot.length(bones)
-        reach = np.maximum(rot.dot(span, span), (SOFT * (lengths[..., 0, :] + lengths[..., 1, :])) ** 2)[..., 0]
+        reach = np.maximum(rot.dot(span, span), (STRETCHED * (lengths[..., 0, :] + lengths[..., 1, :])) ** 2)[..., 0]
         wanted = span + shifts
         height = np.sqrt(np.maximum(reach - wanted[..., 0] ** 2 - wanted[..., 2] ** 2, reach / 4))
         return np.maximum(-wanted[..., 1] - height, 0)

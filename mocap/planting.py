@@ -47,11 +47,12 @@ def _bridge(values: Floats, held: Bools) -> Floats:
     return np.concatenate(series, axis=1).astype(np.float32)
 
 
-def plant_feet(legs: Legs, poses: Pose, contacts: Bools, ground: Callable[[Floats], Floats]) -> Pose:
+def plant_feet(legs: Legs, poses: Pose, contacts: Bools, ground: Callable[[Floats], Floats], boost: float = 0) -> Pose:
     """The poses, (frames, joints) at FPS, with feet still and on the ground in each stance, and clear of it between.
 
     `ground` gives the height under soles (frames, legs, 2, 3). Whatever slid in a stance is made up in the swings on
-    either side, so moving a body along another path and planting it also gives it new strides.
+    either side, so moving a body along another path and planting it also gives it new strides. `boost` raises
+    swinging feet by that share of their heels' height.
     """
     soles, feet = legs.soles(poses), rot.to_matrix(poses.rotations[:, legs.ankles])
     yaw = np.unwrap(np.arctan2(-feet[..., 2, 0], feet[..., 0, 0]), axis=0)
@@ -66,6 +67,7 @@ def plant_feet(legs: Legs, poses: Pose, contacts: Bools, ground: Callable[[Float
     above = soles[..., 1] - ground(soles)
     lift = _bridge(-above.min(axis=-1), contacts)
     swing = np.tanh(speed(soles[..., ::2], FPS).min(axis=-1) / 0.7)
+    lift += boost * np.maximum(above[..., 0] + lift, 0) * gaussian_filter1d(1.0 - contacts, 2, axis=0) ** 2 * ~contacts
     scuff = np.maximum(CLEARANCE * legs.length * swing - above.min(axis=-1) - lift, 0) * ~contacts
     shifts[..., 1] = lift + gaussian_filter1d(maximum_filter1d(scuff, 3, axis=0), 1.5, axis=0)
 

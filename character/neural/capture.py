@@ -4,8 +4,8 @@ import numpy as np
 
 from mocap import rotations as rot
 from mocap.arrays import Floats
-from mocap.clip import FPS, Clip
-from mocap.legs import Legs
+from mocap.clip import FPS, Clip, Gait
+from mocap.legs import STRETCHED, Legs
 from mocap.pose import Pose
 from mocap.series import smooth
 from mocap.track import root_track, seen_from
@@ -32,6 +32,16 @@ def local_poses(poses: Pose, root: Floats) -> Pose:
     return local
 
 
+def _slouch(legs: Legs, clip: Clip) -> Floats:
+    """(frames,): how far to raise the hips of a person whose knees never straighten, as some skeleton fits have it."""
+    upright = np.isin(clip.labels.gait, (Gait.STAND, Gait.WALK))
+    if not (upright.any() and legs.skeleton.roles.arms):
+        return np.zeros(len(clip))
+    spans = np.linalg.norm(clip.poses.positions[:, legs.hips] - clip.poses.positions[:, legs.ankles], axis=-1)
+    short = STRETCHED * legs.length - np.percentile(spans[upright].max(axis=1), 70)
+    return np.clip(short, 0, 0.02 * legs.length) * smooth(upright.astype(float), 0.1 * FPS)
+
+
 class Capture:
     """Arrays over all frames. Each clip's last frame is held for RUN_ON more, so a look ahead stays in its clip."""
 
@@ -47,6 +57,7 @@ class Capture:
         poses = [local_poses(clip.poses, root) for clip, root in zip(clips, roots, strict=True)]
         self.signs = rot.mean(np.concatenate([pose.rotations[::8, encoder.joints] for pose in poses]))
         self.shapes = joined([encoder.shapes(pose, self.signs) for pose in poses])
+        self.shapes[:, 1] += joined([_slouch(encoder.legs, clip) for clip in clips])
         self.contacts = joined([clip.labels.contacts for clip in clips])
         self.gait = joined([clip.labels.gait for clip in clips])
         limbs = [joint for limb in roles.legs + roles.arms for joint in (limb.lower, limb.end)]

@@ -18,7 +18,7 @@ from mocap.pose import Pose
 from mocap.retarget import riders
 from mocap.skeleton import Skeleton
 
-from ..trajectory import Outlook
+from ..trajectory import AHEAD, Outlook
 from ..world import World
 
 PER_FOOT = 10  # heel and ball, with their heights over the ground (6); the ball's velocity (3); contact (1)
@@ -69,6 +69,13 @@ class Encoder:
     def standing(self) -> int:
         return self.shape.stop + 1
 
+    @cached_property
+    def relevance(self) -> Floats:
+        """(controls,): how much each counts in saying that two moments are alike."""
+        samples = 1 + len(AHEAD)
+        counts = [5 * samples, len(AHEAD) + len(_AROUND), 2 * len(IDLE_RATES), len(self.gaits), len(JUMP_MARKS) * self.jumps]
+        return np.repeat(np.float32([1, 0.3, 0, 0.7, 1]), counts)
+
     def controls(self, outlook: Outlook, world: World, seconds: Floats, jump_seconds: Floats) -> tuple[Floats, Floats]:
         """The inputs that come from outside, (..., controls), and the height of the ground at the root, (...).
 
@@ -81,7 +88,7 @@ class Encoder:
         stirring = np.tanh(4 * (speeds + 0.3 * np.abs(moves[..., 2])))
         idle = seconds[..., None] * IDLE_RATES
         if world.heights is None:
-            ground, heights = np.zeros(lead), np.zeros((*lead, moves.shape[-2] - 1 + len(_AROUND)))
+            ground, heights = np.zeros(lead), np.zeros((*lead, len(AHEAD) + len(_AROUND)))
         else:
             around = rot.turn(_AROUND * self.legs.length, outlook.heading[..., None])
             places = np.concatenate([0 * moves[..., :1, :2], moves[..., 1:, :2], around], axis=-2)

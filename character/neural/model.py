@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from mocap import store
 from mocap.arrays import Floats
+from mocap.clip import FPS
 
 from ..trajectory import Handling
 from .experts import NUMPY, Gate, forward
@@ -44,6 +46,20 @@ class Model:
         scaled = (inputs - self.scaling.input_mean) / self.scaling.input_scale
         outputs = forward(self.weights, scaled, self.gate.blend(self.weights, scaled, phase, NUMPY), NUMPY)
         return outputs * self.scaling.output_scale + self.scaling.output_mean
+
+    def carried(self, outputs: Floats, phase: Floats) -> tuple[Floats, Floats]:
+        """The feet and the phase for the next frame."""
+        encoder, (lowest, highest) = self.encoder, self._feet_range
+        if self.gate.uses_phase:  # a stand draws it to the nearer footfall, which is where stands were learned
+            pull = 0.5 * outputs[:, encoder.standing] ** 2 * np.sin(4 * np.pi * phase)
+            phase = (phase + (np.maximum(outputs[:, encoder.phase_rate], 0) - pull) / FPS) % 1
+        return np.minimum(np.maximum(outputs[:, encoder.feet], lowest), highest), phase
+
+    @cached_property
+    def _feet_range(self) -> tuple[Floats, Floats]:
+        """Wider than any true motion, and there so that no command can make the feedback run away."""
+        mean, scale = self.scaling.output_mean[self.encoder.feet], self.scaling.output_scale[self.encoder.feet]
+        return mean - 12 * scale, mean + 12 * scale
 
 
 @dataclass(frozen=True, eq=False)

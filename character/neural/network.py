@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from mocap.arrays import Floats
+from mocap.arrays import Floats, Ints
 
 from .experts import Backend, Gate, expert_shapes, forward
 from .features import PER_FOOT, Encoder
@@ -89,14 +89,14 @@ class Network:
         table = self._position_table.unflatten(0, (-1, 16)).transpose(0, 1).flatten(0, 1)
         return (outer @ table).unflatten(-1, (-1, 3)) + shapes[..., None, :3]
 
-    def loss(self, samples: Samples, windows: np.ndarray, rng: np.random.Generator) -> Tensor:
-        """Over `windows` (frames + 1, batch) of sample numbers; the first frame only gives the feet to start from."""
-        truth, batch = samples.outputs[windows], windows.shape[1]
-        noise = rng.standard_normal((len(windows) - 1, batch, self.encoder.feet.stop), np.float32)
+    def loss(self, samples: Samples, windows: Ints, feet: Floats, rng: np.random.Generator) -> Tensor:
+        """Over `windows` (frames, batch) of sample numbers, starting from `feet`."""
+        batch = windows.shape[1]
+        noise = rng.standard_normal((len(windows), batch, self.encoder.feet.stop), np.float32)
         noise[0] *= FIRST_NOISE / FEEDBACK_NOISE * 2 * rng.random((batch, 1), np.float32)
-        phase = samples.phase[windows[1:]] + rng.normal(0, PHASE_NOISE, batch)
-        controls, wanted = samples.controls[windows[1:]], self.tensor(truth[1:])
-        outputs = self.roll_out(controls, phase, truth[0, :, self.encoder.feet], noise * FEEDBACK_NOISE)
+        phase = samples.phase[windows] + rng.normal(0, PHASE_NOISE, batch)
+        controls, wanted = samples.controls[windows], self.tensor(samples.outputs[windows])
+        outputs = self.roll_out(controls, phase, feet, noise * FEEDBACK_NOISE)
         plain = _size((outputs - wanted) / self._scale, 0.3).mean(dim=(0, 1)) @ self._importance
         errors = (self.points(outputs) - self.points(wanted)) * self._emphasis
         slips = errors.diff(dim=0)

@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from mocap.arrays import Bools, Floats
+from mocap.arrays import Bools, Floats, Ints
 from mocap.clip import FPS, Clip, Gait
 from mocap.planting import plant_feet
 from mocap.pose import Pose
@@ -30,6 +30,7 @@ from .postures import Postures
 TAKE = 20 * FPS  # frames
 UNEVEN_SHARE = 0.3
 PATCH_METRES = 50
+LIFT = 0.2  # swinging feet go this much higher; averaging many steps flattens their arcs by about as much
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,10 @@ class Samples:
 
     def __len__(self) -> int:
         return len(self.phase)
+
+    def starts(self, count: int, frames: int, rng: np.random.Generator) -> Ints:
+        """Random frames that `frames` more follow in the same take. A take's last second, cast blind, is left out."""
+        return rng.integers(len(self) // TAKE, size=count) * TAKE + rng.integers(TAKE - frames - FPS, size=count)
 
 
 def joined(parts: list[Samples]) -> Samples:
@@ -123,7 +128,7 @@ class Rehearsal:
         controls, ground = encoder.controls(outlook, world, seconds, jump_seconds)
         poses = encoder.pose(shapes, outlook.position, outlook.heading, ground)
         # The runtime tilts the feet to the slope, so here each is level, at the height under its middle.
-        poses = plant_feet(encoder.legs, poses, contacts, lambda soles: world.height(soles.mean(axis=2))[..., None])
+        poses = plant_feet(encoder.legs, poses, contacts, lambda soles: world.height(soles.mean(axis=2))[..., None], LIFT)
         poses = with_bent_toes(encoder.legs, poses, world.height(encoder.legs.soles(poses).mean(axis=2)))
         outputs = _encoded(self.capture, poses, contacts, cycles, outlook, world, ground)
         return Samples(controls, outputs, (cycles % 1).astype(np.float32))

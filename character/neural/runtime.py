@@ -30,10 +30,6 @@ class NeuralController:
         self._model, self._predict = model, (PhaseTable(model) if precomputed else model).predict
         self._trajectory = Trajectory(model.handling, world, count)
         self._lock = None if raw else FootLock(model.encoder.legs, world, count)
-        # What is fed back is kept to the range seen in training, so that no command can make it run away.
-        feet = model.encoder.feet
-        mean, scale = model.scaling.output_mean[feet], model.scaling.output_scale[feet]
-        self._lowest, self._highest = mean - 12 * scale, mean + 12 * scale
         self.reset()
 
     @property
@@ -72,10 +68,7 @@ class NeuralController:
         contacts, standing = outputs[:, encoder.contacts], outputs[:, encoder.standing]
         landed = (contacts > 0.5) > (self._feet[:, encoder.contacts] > 0.5)
         self._may_jump = landed[:, 0] | landed[:, 1] | (standing > 0.8)
-        self._feet = np.minimum(np.maximum(outputs[:, encoder.feet], self._lowest), self._highest)
-        if self._model.gate.uses_phase:  # in a stand it is drawn to the nearer footfall, which is where stands were learned
-            rate = np.maximum(outputs[:, encoder.phase_rate], 0)
-            self._phase = (self._phase + DT * (rate - standing**2 * 0.5 * np.sin(4 * np.pi * self._phase))) % 1
+        self._feet, self._phase = self._model.carried(outputs, self._phase)
         pose = encoder.pose(outputs[:, encoder.shape], outlook.position, outlook.heading, ground)
         return self._lock.apply(pose, contacts) if self._lock else pose
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -20,11 +21,13 @@ from .experts import Gate
 from .model import Model, Probes, write_model
 from .network import Network, find_scaling, first_weights
 from .optimiser import Optimiser
-from .rehearsal import TAKE, Rehearsal, Samples, joined
+from .rehearsal import Rehearsal, Samples, joined
 from .repertoire import prepare_rehearsal
+from .strays import Strays
 from .validation import Validation, hold_out
 
 BATCH, ROLL_OUT = 128, 8  # windows in a step, and frames in a window
+STRAY_SHARE, STRAY_EVERY = 0.3, 100  # of a step's windows, and steps between free runs
 TAKES_A_MINUTE, MOST_TAKES = 64, 1200
 REPORT_SECONDS = 20  # between validations and checkpoints
 
@@ -57,11 +60,6 @@ def _rehearse(rehearsal: Rehearsal, settings: Settings) -> Samples:
     with threadpool_limits(1):
         rng = np.random.default_rng([settings.seed, 0])
         return joined([rehearsal.takes(size, rng) for size in tqdm(sizes, "rehearsing", leave=False, disable=None)])
-
-
-def _windows(samples: Samples, rng: np.random.Generator) -> np.ndarray:
-    starts = rng.integers(len(samples) // TAKE, size=BATCH) * TAKE + rng.integers(TAKE - ROLL_OUT - FPS, size=BATCH)
-    return starts + np.arange(ROLL_OUT + 1)[:, None]
 
 
 def _learning_rate(progress: float) -> float:
@@ -102,11 +100,20 @@ def train(data: DataSet, gate: Gate, settings: Settings, path: Path) -> None:
     now = reported = learning_began = time.monotonic()
     # Preparation that overruns a very short budget still leaves half of it for learning.
     seconds = max(settings.minutes * 60 - (now - began) - 1, settings.minutes * 30)
-    progress, losses = start, []
+    progress, losses, strays, first_step = start, [], Strays(samples), steps
+
+    def model_now(about: dict[str, Any]) -> Model:
+        return Model(gate, encoder, rehearsal.handling, scaling, network.arrays(), samples.outputs[0, encoder.feet], about)
+
     bar = tqdm(total=100, initial=round(100 * start), bar_format="{l_bar}{bar}| {remaining} left", disable=None)
     with _deferred_interrupt() as stop, bar:
         while progress < 1 and not stop.is_set():
-            loss = network.loss(samples, _windows(samples, rng), rng)
+            if steps % STRAY_EVERY == 0 or steps == first_step:
+                strays.collect(model_now({}), ROLL_OUT, rng)
+            starts = samples.starts(BATCH, ROLL_OUT, rng)
+            feet, count = samples.outputs[starts, encoder.feet], round(BATCH * STRAY_SHARE * min(1, progress / 0.15))
+            starts[:count], feet[:count] = strays.draw(count, rng)
+            loss = network.loss(samples, starts + np.arange(1, ROLL_OUT + 1)[:, None], feet, rng)
             optimiser.step(loss, _learning_rate(progress))
             losses.append(loss.item())
             steps, now = steps + 1, time.monotonic()
@@ -121,9 +128,7 @@ def train(data: DataSet, gate: Gate, settings: Settings, path: Path) -> None:
 
         about = asdict(settings) | {"steps": steps, "progress": progress, "clips": _names(clips)}
         about |= {"held_out": _names(held_out), "held_out_error_cm": validation.error_cm(network)}
-        standing_feet = samples.outputs[0, encoder.feet]
-        model = Model(gate, encoder, rehearsal.handling, scaling, network.arrays(), standing_feet, about)
-        _save(model, network, samples, path)
+        _save(model_now(about), network, samples, path)
         if progress < 1:
             checkpoint.save(path, job, steps, progress, network, optimiser, rng)
             print(f"{path} holds the model so far; the same command carries on from {progress:.0%}")
