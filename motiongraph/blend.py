@@ -42,5 +42,5 @@ class Blend:
     def advance(self, times: Floats, root: Floats) -> tuple[Floats, Floats]:
         """One frame on: the hips' place and the joints' rotations, seen from the reel's `root` at `times`."""
         push, fade = self._rate + DAMPING * self._gap, float(np.exp(-DAMPING))
-        self._gap, self._rate = fade * (self._gap + push), fade * (self._rate - DAMPING * push)
+        self._gap[:], self._rate[:] = fade * (self._gap + push), fade * (self._rate - DAMPING * push)
         return self._shown(times, root, self._gap)

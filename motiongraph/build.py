@@ -7,7 +7,7 @@ from mocap import rotations as rot
 from mocap.arrays import Floats, Ints
 from mocap.clip import FPS, DataSet, Gait
 from mocap.errors import FootworkError
-from mocap.series import spans
+from mocap.series import spans, widened
 
 from .distance import MARGIN, Clouds, alignment, cloud_joints
 from .goals import find_goals
@@ -39,9 +39,19 @@ def _moments(reel: Reel, flawed: Floats) -> Moments:
     shown = np.minimum(left[frames], 2 * SPACING)
     ahead = (flawed[frames + shown] - flawed[frames]) / np.maximum(shown, 1) * 2 * SPACING
     ahead[shown < SHORTEST_EDGE] = np.inf
-    setting_off = np.isin(frames, [stop - SETTING_OFF for _, stop in spans(reel.gait == Gait.STAND)])
-    clouds = Clouds.around(points, weights, frames)
-    return Moments(frames, clouds, reel.contacts[frames], prospects(reel)[frames], ahead, setting_off)
+    ankles = points[:, [joints.index(leg.end) for leg in reel.skeleton.roles.legs], ::2]
+    stance = rot.turn(ankles - ankles.mean(axis=1, keepdims=True), -reel.track[:, 2:])
+    return Moments(
+        frames=frames,
+        clouds=Clouds.around(points, weights, frames),
+        contacts=reel.contacts[frames],
+        stance=stance[frames],
+        froude=reel.froude[frames],
+        settling=widened(np.all(reel.contacts, axis=1), MARGIN)[frames + MARGIN],
+        prospects=prospects(reel)[frames],
+        flaws=ahead,
+        setting_off=np.isin(frames, [stop - SETTING_OFF for _, stop in spans(reel.gait == Gait.STAND)]),
+    )
 
 
 def _transitions(reel: Reel, moments: Moments, nodes: Ints) -> np.ndarray:
@@ -50,7 +60,7 @@ def _transitions(reel: Reel, moments: Moments, nodes: Ints) -> np.ndarray:
     left, joined, distances = find_transitions(moments, sources)
     edges = np.zeros(len(left), EDGE)
     edges["source"], edges["entry"] = moments.frames[left], moments.frames[joined]
-    edges["distance"], edges["cost"] = distances, blend_cost(distances)
+    edges["distance"], edges["cost"] = distances, blend_cost(moments, left, joined, distances)
     for start in range(0, len(edges), CHUNK):
         part = slice(start, start + CHUNK)
         edges["turn"][part] = alignment(moments.clouds[left[part]], moments.clouds[joined[part]])

@@ -67,7 +67,7 @@ class GraphController:
             self._position = kept_out(self.world.obstacles, self._position)
         pose = placed(pose, self._position, self._heading)
         pose.positions[..., 1] += self.world.smoothed.height(self._position)[:, None]
-        return self._lock.apply(pose, support) if self._lock else pose
+        return self._lock.apply(pose, support**2) if self._lock else pose
 
     def overlays(self) -> dict[str, Floats]:
         track, edges, plan = self._graph.reel.track, self._graph.edges[self._plan.edges], self._plan
@@ -100,7 +100,7 @@ class GraphController:
 
     def _play(self) -> Pose:
         """Move one frame along the edges, and give the poses as seen from the roots."""
-        reel, legs, edges = self._graph.reel, self._legs, self._graph.edges[self._plan.edges[:, 0]]
+        reel, edges = self._graph.reel, self._graph.edges[self._plan.edges[:, 0]]
         self._pace += PACE_EASE * (self._plan.pace[:, 0] - self._pace)
         self._steering += STEERING_EASE * (
             self._plan.steering[:, 0] / (edges["target"] - edges["entry"]) - self._steering
@@ -113,14 +113,19 @@ class GraphController:
         self._position = self._position + rot.turn(moved[:, :2], self._heading - before[:, 2]) * stride[:, None]
         self._heading += moved[:, 2] + self._steering * self._pace / stride
         pose = self.skeleton.pose(*self._blend.advance(self._time, root))
-        if stride.min() > 0.999:
-            return pose
-        shifts = (pose.positions[:, legs.ankles] - pose.positions[:, legs.hips]) * (stride - 1)[:, None, None]
+        return self._shortened(pose, stride) if stride.min() < 0.999 else pose
+
+    def _shortened(self, pose: Pose, stride: Floats) -> Pose:
+        """Draw the ankles in under the hips. The body rises by the tautest leg's slack, or it would crouch."""
+        legs = self._legs
+        spans = pose.positions[:, legs.ankles] - pose.positions[:, legs.hips]
+        shifts = spans * (stride - 1).astype(np.float32)[:, None, None]
         shifts[..., 1] = 0
-        return legs.reach(pose, shifts.astype(np.float32), rot.IDENTITY, np.zeros(self.count, np.float32))
+        slack = (rot.length(spans) - rot.length(spans + shifts))[..., 0] + 1e-4
+        return legs.reach(pose, shifts, rot.IDENTITY, (slack**-4).sum(axis=1) ** -0.25)  # a smooth minimum
 
     def _hold_planted_feet(self, pose: Pose, support: Floats) -> None:
-        """Move the roots so that what they stand on stays put: blends and steering then pivot about the planted foot."""
+        """Move the roots so that what they stand on stays put: blends and steering pivot about the planted foot."""
         soles = rot.turn(self._legs.soles(pose), self._heading[:, None, None]).astype(float)
         soles[..., ::2] += self._position[:, None, None]
         if self._soles is not None:

@@ -21,7 +21,7 @@ TRIAL = 150  # edges, of which the first third is to get going
 
 def _candidates(search: Search, leg_length: float) -> np.ndarray:
     speeds = np.array(FROUDES) * np.sqrt(GRAVITY * leg_length)
-    goals = [(0, 0, BY_SPEED), *((speed, 0, BY_SPEED) for speed in speeds)]
+    goals = [(0.0, 0.0, BY_SPEED), *((speed, 0, BY_SPEED) for speed in speeds)]
     for eighths in (1, -1, 2, -2, 3, -3, 4):
         goals += [(speed, eighths * np.pi / 4, BY_SPEED) for speed in speeds[[1, 2, 3, 7]]]
     for gait in sorted(set(search.gait.tolist()) - {Gait.STAND}):
@@ -44,13 +44,13 @@ def _holds(search: Search, goal: np.ndarray, onward: Ints, start: int) -> bool:
     visited = [start]
     for _ in range(TRIAL):
         visited.append(onward[visited[-1]])
-    nodes, (speed, bearing, gait) = np.array(visited[TRIAL // 3 :]), goal.tolist()
+    nodes, (speed, _, gait) = np.array(visited[TRIAL // 3 :]), goal.tolist()
     if gait != BY_SPEED and (search.gait[nodes] == gait).mean() < (0.4 if gait == Gait.JUMP else 0.7):
         return False
     if speed == 0:
         return gait != BY_SPEED or bool((search.gait[nodes] == Gait.STAND).all())
     pace = search.fit(nodes, goal["speed"], goal["bearing"], goal["gait"])[1]
-    aside, along = rot.turn((search.velocity[nodes] * pace[:, None]).mean(axis=0), np.float32(-bearing)) / speed
+    aside, along = rot.turn((search.velocity[nodes] * pace[:, None]).mean(axis=0), -goal["bearing"]) / speed
     return bool(abs(aside) < 0.3 and 0.8 < along < 1.3)
 
 

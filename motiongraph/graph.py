@@ -73,7 +73,7 @@ def describe(graph: Graph) -> dict[str, Any]:
         "joints": len(reel.skeleton),
         "clips": len(np.unique(reel.clip[edges["source"]] // 2)),
         "minutes": {Gait(gait).name.lower(): round(int(n) / FPS / 120, 3) for gait, n in enumerate(frames) if n},
-        "nodes": graph.values.shape[1],
+        "nodes": len(graph.network),
         "transitions": len(jumps),
         "median_distance_cm": round(100 * reel.skeleton.leg_length * float(np.median(jumps["distance"])), 1),
         "speeds": {name: [min(held), max(held)] for name, held in speeds.items()},

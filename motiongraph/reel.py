@@ -8,6 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 from mocap import rotations as rot
 from mocap.arrays import Floats, Ints
 from mocap.clip import FPS, Clip, DataSet, Gait, Labels
+from mocap.gaits import GRAVITY
 from mocap.legs import Legs
 from mocap.retarget import mirror
 from mocap.series import spans
@@ -54,6 +55,7 @@ class Reel:
         self.track = np.concatenate(tracks)  # x, z and heading
         travel = np.concatenate([np.gradient(track[:, :2], axis=0) for track in tracks])
         self.velocity = rot.turn(travel * FPS, -self.track[:, 2])  # as the body faces
+        self.froude = np.hypot(*self.velocity.T) / np.sqrt(GRAVITY * self.skeleton.leg_length)
 
     def __len__(self) -> int:
         return len(self.clip)

@@ -14,8 +14,8 @@ from .reel import Reel
 
 DEPTH, BEAM = 6, 12
 DISCOUNT = 0.94  # from one edge to the next
-SLOWEST_PACE, FASTEST_PACE = 0.6, 1.2  # of the captured speed
-STEERING = 2.2  # radians a second, at most, on top of a clip's own turning
+SLOWEST_PACE, FASTEST_PACE = 0.55, 1.2  # of the captured speed
+STEERING = 2.4  # radians a second, at most, on top of a clip's own turning
 GRIP = 5.5  # m/s^2 of sideways acceleration that steering may add
 GAIN = 0.5  # the share of a heading error that one edge is steered to remove
 MOST_SKEW = 0.45  # radians by which the facing gives way so that the travel is true
@@ -61,8 +61,11 @@ class Search:
         pace = np.where(travels, np.minimum(np.maximum(speed / own, SLOWEST_PACE), FASTEST_PACE), 1)
         miss = np.sqrt(np.maximum((own * pace - speed) ** 2 + own * pace * speed * (1 - along), 0))
         miss = np.maximum(miss / np.where(travels, speed, self._walking_speed) - 0.04, 0)
-        cost = 3 * np.minimum(miss, np.sqrt(miss)) + 2 * np.log(pace) ** 2 + _WRONG_GAIT[gait, shown]
-        cost += 0.6 * ((shown == Gait.STAND) == travels)
+        cost = 3 * np.minimum(2 * miss, np.sqrt(miss)) + _WRONG_GAIT[gait, shown]
+        # Hurried playback shows most, and a slowed run least.
+        cost += np.where(pace > 1, 10, np.where(shown == Gait.WALK, 2.5, 0.8)) * np.log(pace) ** 2
+        cost += np.where(shown == Gait.STAND, 1.5 * travels, 0.6 * ~travels)
+        cost += 0.6 * ((shown == Gait.WALK) & (gait == BY_SPEED) & (speed > 2 * self._walking_speed))
         return cost, pace, np.minimum(np.maximum(off, -MOST_SKEW), MOST_SKEW) * self._under_way[nodes] * travels
 
     def straight_on(self, goal: np.ndarray) -> Floats:
@@ -72,13 +75,14 @@ class Search:
         return (self._costs + cost[self.targets] + _steering_cost(veer)).astype(np.float32)
 
     def plan(self, nodes: Ints, wishes: np.ndarray, errors: Floats, values: Floats, goals: Ints) -> Plan:
-        """From `nodes` (n,), for `wishes` (n,) of GOAL, with headings that should change by `errors` (NaN: any will do).
+        """From `nodes` (n,), for `wishes` (n,) of GOAL, with headings that should change by `errors` (n,).
 
-        `goals` (n,) picks the row of `values` that is nearest to each wish.
+        An error of NaN means that any heading will do. `goals` (n,) picks the row of `values` that is nearest to each wish.
         """
         who, goals = np.arange(len(nodes))[:, None], goals[:, None, None]
         speed, bearing, gait = (wishes[name][:, None, None] for name in ("speed", "bearing", "gait"))
         aims, slack = ~np.isnan(errors)[:, None, None], np.where(speed > 0, 0, np.float32(NEAR_ENOUGH))
+        lasting = np.where(speed > 0, 1.5, np.float32(25))  # travel wears a wrong heading off, and standing keeps it
         nodes, error = nodes[:, None], np.nan_to_num(errors).astype(np.float32)[:, None]
         skew = self.fit(nodes[..., None], speed, bearing, gait)[2][..., 0]
         spent, trail = np.zeros(nodes.shape, np.float32), []
@@ -89,9 +93,9 @@ class Search:
             steering = np.minimum(np.maximum(drifted - skews - (1 - GAIN) * before, -limits), limits) * aims
             after = rot.wrap(drifted - steering)
             wrong = np.maximum(np.abs(after - skews) - slack, 0) * aims
-            cost += self._costs[nodes] + _steering_cost(steering) + wrong
+            cost += self._costs[nodes] + _steering_cost(steering) + 1.5 * wrong
             total = spent[..., None] + DISCOUNT**depth * cost
-            outlook = total + DISCOUNT ** (depth + 1) * (values[goals, targets] + wrong * (1 + 2 * wrong))
+            outlook = total + DISCOUNT ** (depth + 1) * (values[goals, targets] + wrong * (lasting + 3 * wrong))
             best = np.argpartition(outlook.reshape(len(who), -1), min(BEAM, outlook[0].size) - 1, axis=1)[:, :BEAM]
             parents, slots = np.divmod(best, targets.shape[2])
             kept = who, parents, slots

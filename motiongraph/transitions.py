@@ -21,13 +21,24 @@ class Moments:
     frames: Ints
     clouds: Clouds  # in leg lengths
     contacts: Bools  # (moments, legs)
+    stance: Floats  # (moments, legs, 2): the ankles about their middle, in leg lengths, as the body faces
+    froude: Floats  # the speed, for the size of the body
+    settling: Bools  # every foot is down, or about to be
     prospects: Ints  # equal for moments that are about to do the same
     flaws: Floats  # the cost of what is shown next; infinite where too little of the clip is left
     setting_off: Bools  # the end of a stand
 
 
-def blend_cost(distances: Floats) -> Floats:
-    return 0.1 + (distances / 0.085) ** 2
+def blend_cost(moments: Moments, left: Ints, joined: Ints, distances: Floats) -> Floats:
+    """What a transition costs: its distance, and two things that a distance hardly sees.
+
+    A leap in speed lets one braking step loop as if it were a steady run. And feet that are all down stay where they
+    are, so a stand that is joined from another stance is left straddling.
+    """
+    leap = np.abs(moments.froude[left] - moments.froude[joined])
+    straddle = np.linalg.norm(moments.stance[left] - moments.stance[joined], axis=-1).max(axis=1)
+    straddle *= np.maximum(1 - moments.froude[joined] / 0.3, 0) * moments.settling[joined]
+    return 0.16 + (distances / 0.085) ** 2 + 5 * leap + (straddle / 0.04) ** 2
 
 
 def _minima(moments: Moments, block: Floats) -> tuple[Ints, Ints]:
@@ -65,7 +76,7 @@ def find_transitions(moments: Moments, sources: Ints) -> tuple[Ints, Ints, Float
             fit = (moments.contacts[left] == moments.contacts[joined]).all(axis=1) & np.isfinite(moments.flaws[joined])
             fit &= np.abs(moments.frames[left] - moments.frames[joined]) >= NEARBY
             left, joined, distances = left[fit], joined[fit], distances[fit]
-            scores = blend_cost(distances) + moments.flaws[joined]
+            scores = blend_cost(moments, left, joined, distances) + moments.flaws[joined]
             ranks = _ranks(left * kinds + moments.prospects[joined], scores)
             kept = _ranks(left, scores * (1 + 3 * ranks)) < MOST
             found.append((left[kept], joined[kept], distances[kept]))
