@@ -4,8 +4,9 @@ import numpy as np
 
 from mocap import rotations as rot
 from mocap.arrays import Floats
+from mocap.clip import FPS
 from mocap.legs import Legs, pivot_slide
-from mocap.planting import MOST_TWIST
+from mocap.planting import CLEARING_SPEED, MOST_TWIST
 from mocap.pose import Pose
 
 from .world import World
@@ -64,7 +65,9 @@ class FootLock:
 
         above = soles[..., 1] - self._world.height(soles + self._shift[..., None, :])
         lift, height = np.minimum(above[..., 0], above[..., 1]), self._shift[..., 1]
-        rate = free[..., 1] - firm * (free[..., 1] + 0.4 * (lift + height))
+        swing = np.tanh(np.hypot(slide[..., 0], slide[..., 2]) * (FPS / CLEARING_SPEED))
+        clearing = free[..., 1] + 0.25 * np.maximum(legs.clearance * swing - lift - height, 0)
+        rate = clearing - firm * (clearing + 0.4 * (lift + height))
         self._shift_rate[..., 1], self._shift[..., 1] = rate, np.maximum(height + rate, -lift)
 
         self._need += 0.35 * ((legs.shortfall(pose, self._shift) * firm).max(axis=1) - self._need)

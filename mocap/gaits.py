@@ -35,7 +35,8 @@ class _Body:
         self.ends = self.local[:, [limb.end for limb in self.roles.legs + self.roles.arms]]
         self.back = rot.unit(self.tops[:, 2:].sum(axis=1) - self.tops[:, :2].sum(axis=1))
         jolts = np.linalg.norm(np.diff(poses.positions[:, self.roles.joints], 3, axis=0), axis=-1).max(axis=1)
-        self.glitch = np.pad(jolts, (1, 2), "edge") > legs.length * (0.07 + 0.04 * self.froude)
+        allowed = (0.07 + 0.04 * self.froude) * (legs.length if self.roles.arms else 5 * legs.length)  # paws flick
+        self.glitch = np.pad(jolts, (1, 2), "edge") > allowed
 
 
 def _pattern(body: _Body, start: int, stop: int) -> Gait:
@@ -67,7 +68,7 @@ def _steps(body: _Body) -> Ints:
         for index in np.flatnonzero(np.diff(edges) > 0) if len(frames) else ():
             step, stride = slice(*edges[index : index + 2]), (edges[max(index - 1, 0)], edges[index + 1])
             whole = min(legs[index : index + 2]) >= 0
-            if legs[index] == legs[index + 1] or step.stop - step.start > LONGEST_STEP * FPS:
+            if (legs[index] == legs[index + 1] and body.roles.arms) or step.stop - step.start > LONGEST_STEP * FPS:
                 continue
             if not body.roles.arms:
                 first = min(max(index - 1, 1), len(edges) - 4)

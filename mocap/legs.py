@@ -8,20 +8,24 @@ from .pose import Pose
 from .skeleton import Skeleton
 
 BALL_HEIGHT = 0.025  # of a flat foot's toe joint, in leg lengths
-# Shares of a leg's length: its reach eases from the first towards the last, and the body sinks to keep it to the second.
-SOFT, STRETCHED, STRAIGHTEST = 0.98, 0.994, 0.998
 
 
 class Legs:
     """Every method takes poses with free leading axes."""
 
-    def __init__(self, skeleton: Skeleton) -> None:
+    def __init__(self, skeleton: Skeleton, give: float = 0.8, easy: float = 0.5) -> None:
+        """`give` and `easy` are shares of the length that a bent leg has in reserve. It eases towards using `give`,
+        which by default halves its knee's bend, as a knee let go fully straight snaps. Past `easy`, the body sinks.
+        """
+        self._give, self._easy = give, easy
         legs, rest = skeleton.roles.legs, skeleton.rest.positions
         self.skeleton, self.length = skeleton, skeleton.leg_length
+        self.clearance = 0.036 * self.length**0.3  # metres that a swinging foot keeps from the ground
         self.joints = np.array([[leg.upper, leg.lower, leg.end] for leg in legs])
         self.hips, _, self.ankles = self.joints.T
         has_toe = np.array([[leg.chain[-1] != leg.end] for leg in legs])
         ball = np.where(has_toe, rest[[leg.chain[-1] for leg in legs]] - rest[self.ankles], skeleton.tips[self.ankles])
+        self.balls = ball  # from each ankle, at rest
         # People land on the heel and leave from the ball; four-legged animals keep to their toes.
         points = np.stack([ball * (len(legs) > 2), ball], axis=1)
         self._sole_table = np.einsum("qrv,lpv->lqpr", rot.MATRIX_TABLE.reshape(16, 3, 3), points).reshape(-1, 16, 6)
@@ -47,7 +51,8 @@ class Legs:
         joints = pose.positions.take(self.joints, axis=-2)
         bones = joints[..., 1:, :] - joints[..., :2, :]
         span, lengths = bones[..., 0, :] + bones[..., 1, :], rot.length(bones)
-        reach = np.maximum(rot.dot(span, span), (STRETCHED * (lengths[..., 0, :] + lengths[..., 1, :])) ** 2)[..., 0]
+        now = rot.length(span)
+        reach = (now + self._easy * (lengths[..., 0, :] + lengths[..., 1, :] - now))[..., 0] ** 2
         wanted = span + shifts
         height = np.sqrt(np.maximum(reach - wanted[..., 0] ** 2 - wanted[..., 2] ** 2, reach / 4))
         return np.maximum(-wanted[..., 1] - height, 0)
@@ -62,10 +67,10 @@ class Legs:
         thigh, shin, wanted = lengths[..., 0, :], lengths[..., 1, :], span + shifts - rise[..., None, :]
         distance, full = rot.length(wanted) + 1e-9, thigh + shin
         along = wanted / distance
-        free = np.minimum(np.maximum(rot.length(span), SOFT * full), (STRAIGHTEST - 1e-3) * full)
-        give = STRAIGHTEST * full - free
+        free = rot.length(span)
+        give = self._give * (full - free) + 1e-4
         distance = np.minimum(distance, free) + give * np.tanh(np.maximum(distance - free, 0) / give)
-        distance = np.maximum(distance, np.abs(thigh - shin) + 0.05 * full)
+        distance = np.minimum(np.maximum(distance, np.abs(thigh - shin) + 0.05 * full), full)
         # The thigh's own sideways axis settles the knee's plane, as a straight leg's bones cannot.
         sideways = rot.to_matrix(pose.rotations.take(self.hips, axis=-2))[..., 0] * self._knee_side
         hinge = rot.cross(bones[..., 0, :], bones[..., 1, :]) + 0.3 * thigh * shin * sideways

@@ -14,8 +14,8 @@ from .pose import Pose
 from .series import speed
 
 FIRM = 1e3  # what must hold, against 1 for smoothness
-CLEARANCE = 0.036  # of a swinging foot, in leg lengths
-MOST_TWIST = 0.5  # radians
+MOST_TWIST, MOST_HEEL_RISE = 0.5, 0.45  # radians
+CLEARING_SPEED = 1.3  # m/s; a foot this fast has most of its clearance
 
 
 def _smoothest(hold: Floats, targets: Floats, bind: Floats, changes: Floats) -> Floats:
@@ -47,6 +47,18 @@ def _bridge(values: Floats, held: Bools) -> Floats:
     return np.concatenate(series, axis=1).astype(np.float32)
 
 
+def _on_tiptoe(legs: Legs, poses: Pose, shifts: Floats, turns: Floats, short: Floats) -> tuple[Floats, Floats]:
+    """A trailing leg that is `short` (frames, legs) raises its heel, which spares the body from sinking."""
+    ankles, feet = poses.positions[:, legs.ankles], rot.multiply(turns, poses.rotations[:, legs.ankles])
+    to_ball = rot.rotate(feet, legs.balls)
+    lever = to_ball * np.float32([1, 0, 1])
+    trailing = rot.dot(poses.positions[:, legs.hips] - ankles - shifts, rot.unit(lever))[..., 0] / legs.length
+    angle = short * np.clip(trailing / 0.2, 0, 1) / (rot.length(lever)[..., 0] + 0.02 * legs.length)
+    angle = gaussian_filter1d(maximum_filter1d(MOST_HEEL_RISE * np.tanh(angle / MOST_HEEL_RISE), 5, axis=0), 2.5, axis=0)
+    pitch = rot.from_vector(rot.to_matrix(feet)[..., 0] * angle[..., None])
+    return shifts + to_ball - rot.rotate(pitch, to_ball), rot.multiply(pitch, turns)
+
+
 def plant_feet(legs: Legs, poses: Pose, contacts: Bools, ground: Callable[[Floats], Floats], boost: float = 0) -> Pose:
     """The poses, (frames, joints) at FPS, with feet still and on the ground in each stance, and clear of it between.
 
@@ -66,11 +78,12 @@ def plant_feet(legs: Legs, poses: Pose, contacts: Bools, ground: Callable[[Float
     soles = soles + shifts[:, :, None]
     above = soles[..., 1] - ground(soles)
     lift = _bridge(-above.min(axis=-1), contacts)
-    swing = np.tanh(speed(soles[..., ::2], FPS).min(axis=-1) / 0.7)
+    swing = np.tanh(speed(soles[..., ::2], FPS).min(axis=-1) / CLEARING_SPEED)
     lift += boost * np.maximum(above[..., 0] + lift, 0) * gaussian_filter1d(1.0 - contacts, 2, axis=0) ** 2 * ~contacts
-    scuff = np.maximum(CLEARANCE * legs.length * swing - above.min(axis=-1) - lift, 0) * ~contacts
+    scuff = np.maximum(legs.clearance * swing - above.min(axis=-1) - lift, 0) * ~contacts
     shifts[..., 1] = lift + gaussian_filter1d(maximum_filter1d(scuff, 3, axis=0), 1.5, axis=0)
 
     near_stance = np.minimum(1, 2 * gaussian_filter1d(contacts.astype(np.float32), 2, axis=0))
+    shifts, turns = _on_tiptoe(legs, poses, shifts, turns, legs.shortfall(poses, shifts) * near_stance)
     sink = (legs.shortfall(poses, shifts) * near_stance).max(axis=1)
     return legs.reach(poses, shifts, turns, -gaussian_filter1d(maximum_filter1d(sink, 7), 3))

@@ -5,13 +5,14 @@ import numpy as np
 from mocap import rotations as rot
 from mocap.arrays import Floats
 from mocap.clip import FPS, Clip, Gait
-from mocap.legs import STRETCHED, Legs
+from mocap.legs import Legs
 from mocap.pose import Pose
 from mocap.series import smooth
 from mocap.track import root_track, seen_from
 
 from .features import Encoder
 
+STRAIGHT_LEG = 0.992  # of its bones' length: a knee bent by 15 degrees
 RUN_ON = FPS  # frames added after each clip, over which its root carries straight on
 
 
@@ -34,12 +35,13 @@ def local_poses(poses: Pose, root: Floats) -> Pose:
 
 def _slouch(legs: Legs, clip: Clip) -> Floats:
     """(frames,): how far to raise the hips of a person whose knees never straighten, as some skeleton fits have it."""
-    upright = np.isin(clip.labels.gait, (Gait.STAND, Gait.WALK))
-    if not (upright.any() and legs.skeleton.roles.arms):
+    contacts, upright = clip.labels.contacts, np.isin(clip.labels.gait, (Gait.STAND, Gait.WALK))
+    bearing = contacts & ((contacts.sum(axis=1) == 1) | (clip.labels.gait == Gait.STAND))[:, None] & upright[:, None]
+    if not (bearing.any() and legs.skeleton.roles.arms):
         return np.zeros(len(clip))
     spans = np.linalg.norm(clip.poses.positions[:, legs.hips] - clip.poses.positions[:, legs.ankles], axis=-1)
-    short = STRETCHED * legs.length - np.percentile(spans[upright].max(axis=1), 70)
-    return np.clip(short, 0, 0.02 * legs.length) * smooth(upright.astype(float), 0.1 * FPS)
+    short = STRAIGHT_LEG * legs.length - np.median(spans[bearing])
+    return np.clip(short, 0, 0.035 * legs.length) * smooth(upright.astype(float), 0.1 * FPS)
 
 
 class Capture:

@@ -15,7 +15,7 @@ from .steps import Steps, travel_of
 # What each of these costs 1: a change of pace, as a log ratio; metres of stride in leg lengths, at rest and for
 # each m/s; radians of turn; metres of rise; and leg lengths between the pose left and the pose joined.
 PACE, RUNNING_PACE = 0.11, 0.07
-STRIDE, STRIDE_BY_SPEED, TURN, RISE, JOIN = 0.04, 0.075, 0.22, 0.14, 0.24
+STRIDE, STRIDE_BY_SPEED, TURN, RISE, JOIN = 0.02, 0.095, 0.22, 0.14, 0.24
 QUICKENING = 0.17  # m/s gained or lost over a step
 ODDNESS, WRONG_GAIT, CHANCE = 0.7, 12.0, 0.5
 STIRRING = 0.075  # m/s, with turning counted in; a root that moves less than this is stood on
@@ -40,10 +40,11 @@ class Casting:
         self._capture, self._steps, self._postures, self._lead_by_side = capture, steps, postures, lead_by_side
         self._stand = np.r_[capture.landmarks_of(postures.stand).ravel(), np.full(capture.contacts.shape[1], 0.3)]
         lengths = steps.stop - steps.start
-        shortest, longest = np.percentile(lengths, [2, 85]) * [0.8, 1]
+        shortest, longest = np.percentile(lengths, [3, 90]) * [0.85, 1]
         self._frames = np.unique(np.geomspace(max(shortest, 3), longest, 22).round().astype(int))
         self._sides = [np.flatnonzero(steps.leg == leg) for leg in (0, 1)]
-        pace = np.log(self._frames[:, None] / lengths) / np.where(steps.gait == Gait.WALK, PACE, RUNNING_PACE)
+        self._alternates = len(self._sides[0]) > 0
+        pace = np.log(self._frames[:, None] / lengths) / np.where(steps.gait == Gait.RUN, RUNNING_PACE, PACE)
         # Slow steps are hurried more readily than quick ones are slowed, which would look like floating.
         pace *= np.where((pace < 0) & (lengths > np.median(lengths)), 0.6, 1)
         own = (pace**2 + ODDNESS * steps.oddness**2).astype(np.float32)
@@ -54,21 +55,23 @@ class Casting:
 
     def _joints(self, frames: Ints | int) -> Floats:
         """What must agree where two pieces meet."""
-        landmarks = self._capture.landmarks[frames]
-        return np.concatenate([landmarks.reshape(*np.shape(frames), -1), 0.3 * self._capture.contacts[frames]], axis=-1)
+        landmarks = self._capture.landmarks.reshape(len(self._capture.landmarks), -1)
+        return np.concatenate([landmarks[frames], 0.3 * self._capture.contacts[frames]], axis=-1)
 
     def _step(self, root: Floats, now: int, leg: int, left: Floats, asked: Floats, rng: np.random.Generator) -> Piece:
         steps, side, leg_length = self._steps, self._sides[leg], self._capture.encoder.legs.length
         wanted = travel_of(root, np.full(len(self._frames), now), self._frames)
         speed = np.hypot(*wanted[:, 1, :2].T).mean() * FPS / self._frames.mean()
         stride = STRIDE * leg_length + STRIDE_BY_SPEED * speed
-        weights = np.outer([1, 1, 0.3], np.array([0.75 * stride, stride, TURN, RISE]) ** -2)
+        # Misses are weighed by the second; else the shortest step, which has least time to go wrong, always wins.
+        weights = np.outer([1, 1, 0.3], np.array([0.75 * stride, stride, TURN, RISE]) ** -2).ravel()
+        weights = np.outer((FPS / 2 / self._frames) ** 2, weights)
         # Steps that speed up or brake lean, so a steady root must not get them; one that lurches takes what there is.
         lurch = QUICKENING + 0.6 * np.hypot(*wanted[:, -1, :2].T).mean()
-        weights = np.r_[weights.ravel(), lurch**-2, lurch**-2, 0, 0]
+        weights = np.c_[weights, np.tile([(3 * lurch) ** -2, lurch**-2, 0, 0], (len(weights), 1))]
         wanted = wanted.reshape(len(wanted), -1)
-        cost = np.c_[-2 * wanted * weights, np.tile(weights, (len(wanted), 1))].astype(np.float32) @ self._travel[leg]
-        cost += self._own_cost[leg] + (wanted**2 @ weights).astype(np.float32)[:, None]
+        cost = np.c_[-2 * wanted * weights, weights].astype(np.float32) @ self._travel[leg]
+        cost += self._own_cost[leg] + (wanted**2 * weights).sum(axis=1).astype(np.float32)[:, None]
         others = np.square(self._openings[leg] - left).sum(axis=1) / JOIN**2 - CHANCE * rng.gumbel(size=len(side))
         others -= WRONG_GAIT * asked[steps.gait[side]]
         row, column = np.unravel_index((cost + others.astype(np.float32)).argmin(), cost.shape)
@@ -90,10 +93,10 @@ class Casting:
         now_or_soon = np.maximum(np.abs(moves[:, 0]), np.abs(moves[:, 2]) / 0.35)
         stirring = np.hypot(now_or_soon[:, 0], now_or_soon[:, 1]) + 0.3 * now_or_soon[:, 2] > STIRRING
         asked = gaits * np.isin(np.arange(len(Gait)), STEPPING)
-        pieces, now, leg, may_jump = [Piece(2)], 2, int(rng.integers(2)), 0
+        pieces, now, leg, may_jump = [Piece(2)], 2, int(rng.integers(2) or not self._alternates), 0
         while now < len(root) - 1:
             standing, piece = pieces[-1].leg < 0, None
-            if standing and self._lead_by_side:
+            if standing and self._lead_by_side and self._alternates:
                 aside = travel_of(root, np.array(now), np.array(FPS // 2))[1]
                 leg = int(aside[0] + 0.3 * aside[2] < -0.4 * abs(aside[1]))
             if jump[now] and now >= may_jump:
@@ -105,5 +108,5 @@ class Casting:
                 wakes = stirring[now + 1 :] | (jump[now + 1 :] & (np.arange(now + 1, len(root)) >= may_jump))
                 piece = Piece(1 + int(np.r_[wakes, True].argmax()))
             pieces.append(piece)
-            now, leg = now + piece.frames, leg if piece.leg < 0 else 1 - leg
+            now, leg = now + piece.frames, 1 - leg if piece.leg >= 0 and self._alternates else leg
         return [*pieces, Piece(1)]

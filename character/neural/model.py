@@ -41,9 +41,12 @@ class Model:
     standing_feet: Floats  # what is fed back into the first frame
     about: dict[str, Any]  # how it was trained, and on what
 
+    def scaled(self, inputs: Floats) -> Floats:
+        return (inputs - self.scaling.input_mean) / self.scaling.input_scale
+
     def predict(self, inputs: Floats, phase: Floats) -> Floats:
         """(batch, outputs) from (batch, inputs) and (batch,)."""
-        scaled = (inputs - self.scaling.input_mean) / self.scaling.input_scale
+        scaled = self.scaled(inputs)
         outputs = forward(self.weights, scaled, self.gate.blend(self.weights, scaled, phase, NUMPY), NUMPY)
         return outputs * self.scaling.output_scale + self.scaling.output_mean
 

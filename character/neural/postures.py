@@ -88,7 +88,9 @@ def _best(capture: Capture, candidates: list[tuple[int, int]]) -> tuple[int, int
         span, points = slice(*frames), capture.landmarks[slice(*frames)]
         flight, stoop = (~capture.contacts[span].any(axis=1)).sum() / FPS, np.ptp(points[:, -1, 2])
         ends = abs(points[0, 0, 1] - points[-1, 0, 1]) + np.ptp(capture.root[span, 3])
-        return 5 * abs(flight - FLIGHT) + np.ptp(capture.root[span, 2]) + stoop + 3 * ends + 5 * capture.jolts[span].max()
+        flailing = (points[:, :-1, 1].max(axis=1) - points[:, -1, 1]).max()
+        shaky = 5 * capture.jolts[span].max()
+        return 5 * abs(flight - FLIGHT) + np.ptp(capture.root[span, 2]) + stoop + 3 * ends + flailing + shaky
 
     return min(candidates, key=faults)
 
@@ -100,8 +102,11 @@ def find_postures(capture: Capture) -> Postures:
     leaps: list[list[tuple[int, int]]] = [[], []]
     for clip, first in clips:
         for a, b, leg, _ in cut(clip, (Gait.JUMP,)):
-            if (~clip.labels.contacts[a:b].any(axis=1)).sum() > 0.25 * FPS and b - a < 0.9 * FPS:
+            contacts = clip.labels.contacts
+            strides_on = contacts.shape[1] > 2 or not contacts[b : b + 8, 1 - leg].any()
+            if (~contacts[a:b].any(axis=1)).sum() > 0.25 * FPS and b - a < FPS and strides_on:
                 leaps[leg].append((first + a, first + b))
+    leaps = [side or leaps[1] for side in leaps]  # four legs always land on the right
     return Postures(
         stand,
         _idle(capture, stand),

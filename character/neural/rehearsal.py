@@ -5,6 +5,7 @@ runtime's own trajectory over random ground, and for every step the best-fitting
 """
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -12,6 +13,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from mocap.arrays import Bools, Floats, Ints
 from mocap.clip import FPS, Clip, Gait
+from mocap.legs import Legs
 from mocap.planting import plant_feet
 from mocap.pose import Pose
 from mocap.retarget import with_bent_toes
@@ -30,7 +32,7 @@ from .postures import Postures
 TAKE = 20 * FPS  # frames
 UNEVEN_SHARE = 0.3
 PATCH_METRES = 50
-LIFT = 0.2  # swinging feet go this much higher; averaging many steps flattens their arcs by about as much
+LIFT = 0.3  # swinging feet go this much higher; averaging many steps flattens their arcs by about as much
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +83,11 @@ class Rehearsal:
     handling: Handling
     speeds: tuple[float, ...]  # what the player asks for, as `random_stick` takes them
 
+    @cached_property
+    def _legs(self) -> Legs:
+        """Knees may go nearly straight here; the network smooths over the odd snap."""
+        return Legs(self.capture.encoder.skeleton, give=0.97, easy=0.85)
+
     def _played(self, piece: Piece) -> tuple[Floats, Bools]:
         """A piece's shapes and contacts, with one frame more than it lasts."""
         capture = self.capture
@@ -101,7 +108,7 @@ class Rehearsal:
             for part, piece, amount in ((shapes[index][::-1], before, share), (shapes[index + 1], after, share - 1)):
                 fading = np.linspace(0, np.pi, min(piece.frames, FPS // 2) + 1, dtype=np.float32)
                 part[: len(fading)] += amount * gap * (0.5 + 0.5 * np.cos(fading))[:, None]
-            if after.leg >= 0:  # a foot that is on its way does not touch down in passing
+            if after.leg >= 0 and contacts[index].shape[1] == 2:  # a foot that is on its way does not touch down in passing
                 contacts[index + 1][:-1, after.leg] &= contacts[index][-2, after.leg]
         planted = np.concatenate([part[:-1] for part in contacts])
         planted = np.stack([without_short(~without_short(~foot, 4), 3) for foot in planted.T], axis=1)
@@ -118,8 +125,9 @@ class Rehearsal:
             if piece.jump and start < frames:
                 jump_seconds[start:] = np.minimum(np.arange(frames - start) / FPS, JUMP_SECONDS)
             if piece.leg >= 0:
-                opening = values[-1] + (piece.leg / 2 - values[-1]) % 1
-                knots, values = [*knots, start - 0.5, start, stop - 0.51], [*values, values[-1], opening, opening + 0.5]
+                share = 0.5 if contacts.shape[1] == 2 else 1  # of a cycle
+                opening = values[-1] + (0.5 - piece.leg / 2 - share - values[-1]) % 1
+                knots, values = [*knots, start - 0.5, start, stop - 0.51], [*values, values[-1], opening, opening + share]
         cycles = np.interp(np.arange(frames), knots, values)
         seconds = np.arange(frames) / FPS + rng.uniform(0, 1000)
         standing = gaussian_filter1d((np.diff(cycles, append=cycles[-1]) == 0).astype(np.float32), 0.1 * FPS)
@@ -128,7 +136,7 @@ class Rehearsal:
         controls, ground = encoder.controls(outlook, world, seconds, jump_seconds)
         poses = encoder.pose(shapes, outlook.position, outlook.heading, ground)
         # The runtime tilts the feet to the slope, so here each is level, at the height under its middle.
-        poses = plant_feet(encoder.legs, poses, contacts, lambda soles: world.height(soles.mean(axis=2))[..., None], LIFT)
+        poses = plant_feet(self._legs, poses, contacts, lambda soles: world.height(soles.mean(axis=2))[..., None], LIFT)
         poses = with_bent_toes(encoder.legs, poses, world.height(encoder.legs.soles(poses).mean(axis=2)))
         outputs = _encoded(self.capture, poses, contacts, cycles, outlook, world, ground)
         return Samples(controls, outputs, (cycles % 1).astype(np.float32))

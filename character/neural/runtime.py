@@ -12,6 +12,7 @@ from ..controller import DT
 from ..footlock import FootLock
 from ..trajectory import Trajectory
 from ..world import World
+from .experts import NUMPY
 from .features import JUMP_SECONDS
 from .model import Model
 from .table import PhaseTable
@@ -64,13 +65,20 @@ class NeuralController:
         self._time_jumps(gait == Gait.JUMP)
         self._seconds += DT
         controls, ground = encoder.controls(outlook, self.world, self._seconds, self._jump_seconds)
-        outputs = self._predict(np.concatenate([controls, self._feet], axis=1), self._phase)
+        self._last_inputs = np.concatenate([controls, self._feet], axis=1), self._phase
+        outputs = self._predict(*self._last_inputs)
         contacts, standing = outputs[:, encoder.contacts], outputs[:, encoder.standing]
         landed = (contacts > 0.5) > (self._feet[:, encoder.contacts] > 0.5)
         self._may_jump = landed[:, 0] | landed[:, 1] | (standing > 0.8)
         self._feet, self._phase = self._model.carried(outputs, self._phase)
         pose = encoder.pose(outputs[:, encoder.shape], outlook.position, outlook.heading, ground)
         return self._lock.apply(pose, contacts) if self._lock else pose
+
+    def signals(self) -> dict[str, Floats]:
+        model, (inputs, phase) = self._model, self._last_inputs
+        blend = model.gate.blend(model.weights, model.scaled(inputs), phase, NUMPY)
+        found = {"experts": blend, "contacts": np.clip(self._feet[:, model.encoder.contacts], 0, 1)}
+        return found | ({"phase": phase[:, None]} if model.gate.uses_phase else {})
 
     def overlays(self) -> dict[str, Floats]:
         places = self._outlook.moves[..., :2] * [[0], [1], [1], [1]] + self.position[:, None]

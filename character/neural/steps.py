@@ -1,16 +1,17 @@
 """A data set cut into single steps, each described by how it travels and how it begins and ends."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from mocap import rotations as rot
-from mocap.arrays import Floats, Ints
+from mocap.arrays import Bools, Floats, Ints
 from mocap.clip import FPS, STEPPING, Clip, Gait
 from mocap.gaits import LONGEST_STEP
 from mocap.phase import footsteps
-from mocap.series import smooth
+from mocap.series import smooth, spans
 
 from .capture import Capture
 
@@ -21,11 +22,14 @@ NEIGHBOURS = 24
 
 @dataclass(frozen=True, eq=False)
 class Steps:
-    """From one (hind) foot's landing to the other's. Frames index a Capture."""
+    """From one foot's landing to the other's. Frames index a Capture.
+
+    On four legs, whose hind feet land almost together in a gallop, a step is the right hind foot's whole stride.
+    """
 
     start: Ints
     stop: Ints
-    leg: Ints  # the one that swings
+    leg: Ints  # the one that lands
     gait: Ints
     travel: Floats  # as `travel_of` gives it
     oddness: Floats  # how unlike the steps that travel alike its poses are; about 1 for a usual one
@@ -46,21 +50,30 @@ def travel_of(root: Floats, start: Ints, frames: Ints) -> Floats:
     return moved
 
 
-def cut(clip: Clip, gaits: tuple[Gait, ...] = STEPPING) -> list[tuple[int, int, int, int]]:
-    """The start, stop, swinging leg and gait of each whole step of these gaits."""
-    contacts, found = clip.labels.contacts[:, :2], []
-    frames, legs = footsteps(contacts)
+def _bounds(contacts: Bools) -> Iterator[tuple[int, int, int]]:
+    """The start, stop and landing leg of each step. One that follows a pause starts just before a foot lifts."""
+    two_legs, resting = contacts.shape[1] == 2, contacts.all(axis=1)
+    frames, legs = footsteps(contacts[:, :2])
+    frames, legs = (frames, legs) if two_legs else (frames[legs == 1], legs[legs == 1])
     for index, (stop, leg) in enumerate(zip(frames.tolist(), legs.tolist(), strict=True)):
-        lifted = int(np.flatnonzero(np.r_[True, contacts[:stop, leg]])[-1])
-        start = int(frames[index - 1]) if index and legs[index - 1] != leg else -FPS
-        if lifted - start > 0.4 * FPS:
-            start = lifted - PREPARING
-            if start < 0 or not contacts[start:lifted].all():
-                continue
-        labels = clip.labels.gait[start : stop + 1]
-        gait = int(np.bincount(labels).argmax())
-        whole = np.isin(labels, (*gaits, *STEPPING, Gait.STAND)).all() and stop - start <= LONGEST_STEP * FPS
-        if gait in gaits and whole and stop - start >= (0.15 * FPS if clip.skeleton.roles.arms else 1):
+        previous = int(frames[index - 1]) if index else 0
+        follows = index > 0 and (legs[index - 1] != leg or not two_legs)
+        rests = [b for a, b in spans(resting[previous:stop]) if b - a > (0.4 * FPS if follows else PREPARING)]
+        if rests:
+            yield previous + rests[-1] - PREPARING, stop, leg
+        elif follows:
+            yield previous, stop, leg
+
+
+def cut(clip: Clip, gaits: tuple[Gait, ...] = STEPPING) -> list[tuple[int, int, int, int]]:
+    """The start, stop, landing leg and gait of each whole step of these gaits. Shuffles are not steps."""
+    found, ankles = [], clip.poses.positions[:, [leg.end for leg in clip.skeleton.roles.legs]]
+    for start, stop, leg in _bounds(clip.labels.contacts):
+        labels = clip.labels.gait[start:stop]
+        if not 0.15 * FPS <= len(labels) <= LONGEST_STEP * FPS or Gait.OTHER in labels:
+            continue
+        gait, swung = int(np.bincount(labels).argmax()), np.linalg.norm(ankles[stop, leg] - ankles[start, leg])
+        if gait in gaits and swung > 0.15 * clip.skeleton.leg_length:
             found.append((start, stop, leg, gait))
     return found
 
@@ -70,7 +83,7 @@ def _oddness(capture: Capture, start: Ints, stop: Ints, leg: Ints, travel: Float
     frames = np.rint(start[:, None] + (stop - start)[:, None] * np.array([0, 0.33, 0.67, 1])).astype(int)
     limbs = capture.landmarks[frames].reshape(len(start), -1)
     rates = travel[:, 1] * FPS / (stop - start)[:, None] * [2, 2, 1, 4]
-    rates = np.c_[rates, 2 * travel[:, -1, :2]]
+    rates = np.c_[rates, 1.5 * travel[:, -1, :2]]
     _, alike = KDTree(np.c_[rates, 100 * leg]).query(np.c_[rates, 100 * leg], min(NEIGHBOURS, len(start) // 2 + 1))
     unlike = np.linalg.norm(limbs - np.median(limbs[alike.reshape(len(start), -1)], axis=1), axis=1)
     jolts = smooth(capture.jolts, 1)

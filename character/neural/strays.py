@@ -24,10 +24,11 @@ class Strays:
         self._rounds: list[tuple[Ints, Floats]] = []
 
     def _keys(self, model: Model, controls: Floats, feet: Floats, phase: Floats) -> Floats:
-        scaled = (np.c_[controls, feet] - model.scaling.input_mean) / model.scaling.input_scale
+        scaled = model.scaled(np.c_[controls, feet])
         scaled[:, : controls.shape[1]] *= model.encoder.relevance
+        scaled[:, controls.shape[1] :] *= 0.25 if model.gate.uses_phase else 0.5  # the controls say which gait is right
         angle = 2 * np.pi * phase
-        return np.c_[scaled, 8 * model.gate.uses_phase * np.c_[np.sin(angle), np.cos(angle)]].astype(np.float32)
+        return np.c_[scaled, 6 * model.gate.uses_phase * np.c_[np.sin(angle), np.cos(angle)]].astype(np.float32)
 
     def collect(self, model: Model, window: int, rng: np.random.Generator) -> None:
         """One more round, for roll-outs of `window` frames."""
