@@ -15,7 +15,7 @@ from .reel import Reel
 DEPTH, BEAM = 6, 12
 DISCOUNT = 0.94  # from one edge to the next
 SLOWEST_PACE, FASTEST_PACE = 0.55, 1.2  # of the captured speed
-STEERING = 2.4  # radians a second, at most, on top of a clip's own turning
+STEERING = 2.6  # radians a second, at most, on top of a clip's own turning
 GRIP = 5.5  # m/s^2 of sideways acceleration that steering may add
 GAIN = 0.5  # the share of a heading error that one edge is steered to remove
 MOST_SKEW = 0.45  # radians by which the facing gives way so that the travel is true
@@ -77,7 +77,7 @@ class Search:
     def plan(self, nodes: Ints, wishes: np.ndarray, errors: Floats, values: Floats, goals: Ints) -> Plan:
         """From `nodes` (n,), for `wishes` (n,) of GOAL, with headings that should change by `errors` (n,).
 
-        An error of NaN means that any heading will do. `goals` (n,) picks the row of `values` that is nearest to each wish.
+        An error of NaN means that any heading will do. `goals` (n,) picks each wish's row of `values`.
         """
         who, goals = np.arange(len(nodes))[:, None], goals[:, None, None]
         speed, bearing, gait = (wishes[name][:, None, None] for name in ("speed", "bearing", "gait"))

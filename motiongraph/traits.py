@@ -70,7 +70,8 @@ def _listlessness(reel: Reel, limbs: Floats, kinds: Ints) -> Floats:
     swings = np.hstack([limbs[:, :legs, 2, 1], limbs[:, legs:, 2, 2]])
     vigour = np.hstack([np.log(most(swings) + most(-swings) + 0.01), 5 * most(-bend)])
     usual = _usual(vigour, np.where(reel.gait == Gait.RUN, -1, kinds), 65)  # a run slowed looks better than a shuffle
-    return np.maximum(usual - vigour, 0).mean(axis=1) * np.where(reel.gait == Gait.STAND, 0.2, 1)
+    forward = reel.velocity[:, 1] > np.abs(reel.velocity[:, 0]) - 0.3  # other ways have too few examples to compare
+    return np.maximum(usual - vigour, 0).mean(axis=1) * np.where(reel.gait == Gait.STAND, 0.2, forward)
 
 
 def flaws(reel: Reel) -> Floats:
@@ -85,4 +86,4 @@ def flaws(reel: Reel) -> Floats:
     jolts = _by_clip(reel, lambda part: np.pad(rot.length(np.diff(part, 3, axis=0)).max(axis=(1, 2, 3)), (1, 2)), limbs)
     surge = np.abs(_by_clip(reel, np.gradient, reel.froude))
     rough = np.maximum(jolts / np.maximum(_usual(jolts, kinds, 75), SMOOTH_ENOUGH) - 1, 0) ** 2
-    return 0.8 * _oddness(reel, limbs, kinds) + 0.15 * _listlessness(reel, limbs, kinds) + 0.15 * rough + 4 * surge
+    return 0.8 * _oddness(reel, limbs, kinds) + 0.28 * _listlessness(reel, limbs, kinds) + 0.15 * rough + 4 * surge

@@ -38,7 +38,7 @@ def blend_cost(moments: Moments, left: Ints, joined: Ints, distances: Floats) ->
     leap = np.abs(moments.froude[left] - moments.froude[joined])
     straddle = np.linalg.norm(moments.stance[left] - moments.stance[joined], axis=-1).max(axis=1)
     straddle *= np.maximum(1 - moments.froude[joined] / 0.3, 0) * moments.settling[joined]
-    return 0.16 + (distances / 0.085) ** 2 + 5 * leap + (straddle / 0.04) ** 2
+    return 0.16 + (distances / 0.085) ** 2 + 5 * leap + (straddle / 0.03) ** 2
 
 
 def _minima(moments: Moments, block: Floats) -> tuple[Ints, Ints]:
