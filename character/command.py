@@ -34,6 +34,8 @@ def unpack(command: Command, count: int) -> tuple[Floats, Floats, Ints]:
     velocity, facing, gait = np.empty((count, 2)), np.empty(count), np.empty(count, int)
     names = [command.gait] if command.gait is None or isinstance(command.gait, str) else command.gait
     try:
+        if np.shape(command.velocity)[-1:] != (2,):
+            raise ValueError
         velocity[:] = command.velocity
         facing[:] = np.nan if command.facing is None else command.facing
         gait[:] = [GAITS[name] if name else BY_SPEED for name in names]

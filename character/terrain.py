@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from .world import CELL, World
 PRESET_METRES = 60
 IMAGE_RANGE = 2.0  # metres from black to white
 MOST_CELLS = 8193**2
+HIGHEST = 10_000.0  # metres
+CLIFF = 0.5  # metres of rise within two cells
+MOST_POSTS = 50_000
 
 
 def _grid(metres: float) -> tuple[Floats, Floats]:
@@ -66,16 +70,32 @@ def random_patch(rng: np.random.Generator, metres: float) -> World:
     return World(heights)
 
 
+def _cliff_posts(heights: Floats) -> Floats:
+    """Obstacles, buried out of sight, along the foot of every rise that no leg could climb."""
+    foot = np.zeros(heights.shape, bool)
+    for grid, marks in ((heights, foot), (heights.T, foot.T)):
+        rise = grid[2:] - grid[:-2]
+        marks[:-2] |= (rise > CLIFF) & (grid[1:-1] - grid[:-2] > CLIFF / 4)
+        marks[2:] |= (rise < -CLIFF) & (grid[1:-1] - grid[2:] > CLIFF / 4)
+    rows, columns = np.unravel_index(np.flatnonzero(foot)[: MOST_POSTS + 1], foot.shape)
+    places = (np.c_[columns, rows] - (np.array(heights.shape[::-1]) - 1) / 2) * CELL
+    world, around = World(heights), np.array([[0, 0], [0.4, 0], [-0.4, 0], [0, 0.4], [0, -0.4]])
+    ground = world.height(places[:, None] + around)
+    return np.c_[places, np.full(len(places), 0.3), 2 * (ground.min(axis=1) - ground[:, 0]) - 0.3]
+
+
 def _read_heights(path: Path) -> Floats:
     from PIL import Image
 
     try:
         if path.suffix.lower() == ".npy":
-            return np.load(path, mmap_mode="r", allow_pickle=False)
+            return np.lib.format.open_memmap(path, mode="r")
         with Image.open(path) as image:
+            if image.mode == "F":
+                return np.asarray(image) * IMAGE_RANGE
             deep = image.mode.startswith("I")
             return np.asarray(image if deep else image.convert("L")) * (IMAGE_RANGE / (65535 if deep else 255))
-    except (ValueError, OSError, EOFError, Image.DecompressionBombError):
+    except (ValueError, OSError, EOFError, SyntaxError, TokenError, Image.DecompressionBombError):
         raise FootworkError(at(path, "is neither a .npy of numbers nor an image that can be read")) from None
 
 
@@ -88,10 +108,14 @@ def load_terrain(terrain: str | PathLike[str] | None) -> World:
     if not path.is_file():
         raise FootworkError(at(path, f"no such file; the preset terrains are {', '.join(PRESETS)}"))
     heights = _read_heights(path)
-    if getattr(heights, "ndim", 0) != 2 or heights.dtype.kind not in "fiu" or min(heights.shape) < 2:
+    if heights.ndim != 2 or heights.dtype.kind not in "fiu" or min(heights.shape) < 2:
         raise FootworkError(at(path, "must hold a grid of heights, [z, x], at least 2 by 2"))
     if heights.size > MOST_CELLS:
         raise FootworkError(at(path, f"has {heights.size:,} heights; the most is {MOST_CELLS:,}"))
-    if len(bad := np.argwhere(~np.isfinite(heights))):
-        raise FootworkError(at(path, f"the height at row {bad[0, 0]}, column {bad[0, 1]} is not a number"))
-    return World(np.array(heights, np.float32, order="C"))
+    if not (sound := (heights > -HIGHEST) & (heights < HIGHEST)).all():
+        row, column = np.unravel_index(sound.argmin(), sound.shape)
+        raise FootworkError(at(path, f"the height at row {row}, column {column} is not a number within 10 km of zero"))
+    heights = np.array(heights, np.float32, order="C")
+    if len(posts := _cliff_posts(heights)) > MOST_POSTS:
+        raise FootworkError(at(path, f"has too many cliffs to walk on; heights are metres, in cells of {CELL} m"))
+    return World(heights, posts)

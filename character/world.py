@@ -10,13 +10,15 @@ from mocap import rotations as rot
 from mocap.arrays import Floats
 
 CELL = 0.1  # metres between neighbouring heights
+_INSIDE = 1 - 1e-6  # keeps a place off the last row and column, in single precision too
 
 
 @dataclass(frozen=True, eq=False)
 class World:
     """`heights` are metres, [z, x], centred on the origin; past their edge the ground runs on level. None is flat.
 
-    `obstacles` are upright cylinders, (n, 4): x, z, radius and height. A wall is a row of them.
+    `obstacles` are upright cylinders, (n, 4): x, z, radius and height. A wall is a row of them. One whose height
+    is negative lies unseen under the ground, and bars the way all the same.
     """
 
     heights: Floats | None = None
@@ -38,8 +40,8 @@ class World:
         if self.heights is None:
             return np.zeros(places.shape[:-1], np.float32)
         rows, columns = self.heights.shape
-        x = np.minimum(np.maximum(places[..., 0] / CELL + (columns - 1) / 2, 0), columns - 1.001)
-        z = np.minimum(np.maximum(places[..., -1] / CELL + (rows - 1) / 2, 0), rows - 1.001)
+        x = np.minimum(np.maximum(places[..., 0] / CELL + (columns - 1) / 2, 0), (columns - 1) * _INSIDE)
+        z = np.minimum(np.maximum(places[..., -1] / CELL + (rows - 1) / 2, 0), (rows - 1) * _INSIDE)
         (across, column), (along, row) = np.modf(x), np.modf(z)
         corner, flat = row.astype(int) * columns + column.astype(int), self.heights.reshape(-1)
         near, far = flat[corner], flat[corner + columns]

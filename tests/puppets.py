@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from character.command import unpack
+from character.command import Command, unpack
+from character.obstacles import deflected, kept_out
 from character.world import World
 from mocap import rotations as rot
 from mocap.clip import Clip
@@ -82,5 +83,17 @@ class Puppet:
         ahead = self.position[:, None] + np.linspace(0, 1, 5)[:, None] * self._velocities[-1][:, None]
         return {"trajectory": self._on_ground(ahead)}
 
+    def signals(self):
+        return {"velocity": self._velocities[-1].copy()}
+
     def _on_ground(self, places):
         return np.insert(places, 1, self.world.height(places), axis=-1)
+
+
+class SolidPuppet(Puppet):
+    """Obstacles stop it, as they do the real controllers."""
+
+    def move(self, command):
+        velocity = unpack(command, self.count)[0]
+        super().move(Command(deflected(self.world.obstacles, self.position, velocity, self.lag)))
+        self.position = kept_out(self.world.obstacles, self.position)
