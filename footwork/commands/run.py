@@ -1,14 +1,21 @@
 """Drive a controller with no window, and write the motion."""
 
 import argparse
+from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
+from character.command import Command
+from character.controller import Controller
+from mocap.clip import FPS
 from mocap.errors import FootworkError, at
 
-from ..arguments import positive
+from ..arguments import at_least_one, positive, whole
 
 CLIPS, FILMS = (".bvh", ".npz"), (".mp4", ".gif", ".png")
-WALKING_SPEED = 1.3
+WALKING_SPEED, SLOWEST_SPEED = 1.3, 0.15  # m/s
+CROWD_SECONDS, MOST_CHARACTERS = 20.0, 20_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--commands", type=Path, metavar="C.csv", help="rows of time,vx,vz,facing,gait")
     source.add_argument("--path", type=Path, metavar="P.csv", help="rows of x,z in metres")
+    source.add_argument("--crowd", type=at_least_one, metavar="N", help="this many characters walk to random goals")
     parser.add_argument("--speed", type=positive, metavar="V", help=f"m/s along the path (default {WALKING_SPEED})")
+    parser.add_argument("--seconds", type=positive, metavar="S", help=f"of the crowd (default {CROWD_SECONDS:g})")
+    parser.add_argument("--seed", type=whole, metavar="S", help="of the crowd's places and goals (default 0)")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=", ".join(CLIPS + FILMS))
     parser.add_argument("--terrain", metavar="T", help="a preset, a .npy of heights or a grey image")
     parser.add_argument("--raw", action="store_true", help="no foot lock or IK")
@@ -24,21 +34,76 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from character import drivers
-    from character.tables import read_commands, read_path
+    from character.drivers import record
     from mocap.files import check_writable
 
-    from ..api import load
-    from ..export import export
+    from ..api import controller_file, load
+    from ..export import export, files_of
+
+    _check_options(args)
+    sources = (controller_file(args.controller), args.commands, args.path, args.terrain)
+    for file in files_of(args.output, args.crowd):
+        check_writable(file, [Path(source) for source in sources if source])
+    controller = load(
+        args.controller, args.crowd or 1, terrain=args.terrain, raw=args.raw, precomputed=args.precomputed
+    )
+    drive = _crowd if args.crowd else _path if args.path else _script
+    poses = record(controller, drive(controller, args))
+    export(controller, poses if args.crowd else poses[:, 0], args.output)
+
+
+def _check_options(args: argparse.Namespace) -> None:
+    from character.tables import MAX_SPEED
 
     if args.output.suffix.lower() not in CLIPS + FILMS:
         raise FootworkError(at(args.output, f"cannot be written; choose from {', '.join(CLIPS + FILMS)}"))
     if args.speed and not args.path:
-        raise FootworkError("--speed goes with --path; a commands file has its own speeds")
-    check_writable(args.output)
-    controller = load(args.controller, terrain=args.terrain, raw=args.raw, precomputed=args.precomputed)
-    if args.path:
-        commands = drivers.follow(controller, read_path(args.path), args.speed or WALKING_SPEED)
-    else:
-        commands = drivers.script(read_commands(args.commands))
-    export(controller, drivers.record(controller, commands)[:, 0], args.output)
+        raise FootworkError("--speed goes with --path; a commands file and a crowd have their own speeds")
+    if args.speed and not SLOWEST_SPEED <= args.speed <= MAX_SPEED:
+        raise FootworkError(f"--speed must be from {SLOWEST_SPEED:g} to {MAX_SPEED:g} m/s, not {args.speed:g}")
+    if (args.seconds or args.seed is not None) and not args.crowd:
+        raise FootworkError("--seconds and --seed go with --crowd; a commands file and a path have their own lengths")
+    if args.crowd and args.crowd > MOST_CHARACTERS:
+        raise FootworkError(f"--crowd must be from 1 to {MOST_CHARACTERS}, not {args.crowd}")
+
+
+def _check_length(controller: Controller, seconds: float, source: Path | str) -> None:
+    from character.tables import MAX_SECONDS
+    from mocap.formats.limits import MAX_JOINT_FRAMES
+
+    most = min(MAX_SECONDS, MAX_JOINT_FRAMES / len(controller.skeleton) / controller.count / FPS)
+    if seconds > most:
+        who = f" for {controller.count} characters" if controller.count > 1 else ""
+        raise FootworkError(at(source, f"the run would last {seconds:g} s, and the limit{who} is {most:.4g} s"))
+    if round(seconds * FPS) < 1:
+        raise FootworkError(at(source, f"the run would last {seconds:g} s, which is under one frame (1/{FPS} s)"))
+
+
+def _script(controller: Controller, args: argparse.Namespace) -> Iterator[Command]:
+    from character.drivers import script
+    from character.tables import read_commands
+
+    rows = read_commands(args.commands)
+    _check_length(controller, rows[-1][0], args.commands)
+    return script(rows)
+
+
+def _path(controller: Controller, args: argparse.Namespace) -> Iterator[Command]:
+    from character.drivers import follow
+    from character.tables import read_path
+
+    path, speed = read_path(args.path), args.speed or WALKING_SPEED
+    _check_length(controller, np.linalg.norm(np.diff(path, axis=0), axis=1).sum() / speed, args.path)
+    try:
+        yield from follow(controller, path, speed)
+    except FootworkError as error:
+        raise FootworkError(at(args.path, str(error))) from None
+
+
+def _crowd(controller: Controller, args: argparse.Namespace) -> Iterator[Command]:
+    from character.crowd import Crowd
+
+    seconds = args.seconds or CROWD_SECONDS
+    _check_length(controller, seconds, "--seconds")
+    crowd = Crowd(controller, args.seed or 0)
+    return (crowd.command() for _ in range(round(seconds * FPS)))

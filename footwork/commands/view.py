@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--terrain", metavar="T", help="a preset, a .npy of heights or a grey image")
     parser.add_argument("--crowd", type=int, default=1, metavar="N", help="characters in all; you drive the first")
+    parser.add_argument("--precomputed", action="store_true", help="a PFNN's weights from a table, not the spline")
     add_screenshot(parser)
 
 
@@ -27,22 +28,28 @@ def add_screenshot(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    show(args.sources, args.screenshot, args.terrain, args.crowd)
+    show(args.sources, args.screenshot, args.terrain, args.crowd, args.precomputed)
 
 
-def show(sources: Sequence[str], screenshot: Path | None, terrain: str | None = None, crowd: int = 1) -> None:
+def show(
+    sources: Sequence[str],
+    screenshot: Path | None,
+    terrain: str | None = None,
+    crowd: int = 1,
+    precomputed: bool = False,
+) -> None:
     from viewer.window import Viewer, write_screenshot
 
     if not 1 <= crowd <= _MOST_CHARACTERS:
         raise FootworkError(f"--crowd must be from 1 to {_MOST_CHARACTERS}, not {crowd}")
-    cast = [member for source in sources for member in _open(source, terrain, crowd)]
+    cast = [member for source in sources for member in _open(source, terrain, crowd, precomputed)]
     if screenshot:
         write_screenshot(cast, screenshot)
     else:
         Viewer(cast).run()
 
 
-def _open(source: str, terrain: str | None, crowd: int) -> list[tuple[str, Controller]]:
+def _open(source: str, terrain: str | None, crowd: int, precomputed: bool) -> list[tuple[str, Controller]]:
     """The controllers that one argument stands for, each with its title."""
     import footwork
     from character.playback import Playback
@@ -58,7 +65,9 @@ def _open(source: str, terrain: str | None, crowd: int) -> list[tuple[str, Contr
     elif path.is_file() and kind_of(path) == "data set":
         clips = [clip for clip in read_set(path).clips if not clip.mirrored]
     else:
-        return [(path.name, footwork.load(source, count=crowd, terrain=terrain))]
+        return [(path.name, footwork.load(source, count=crowd, terrain=terrain, precomputed=precomputed))]
+    if precomputed:
+        raise FootworkError(at(path, "is a recording; only a PFNN has weights to precompute"))
     if crowd > 1:
         raise FootworkError(at(path, "is a recording, which cannot be steered; a crowd needs a controller"))
     world = load_terrain(terrain)
