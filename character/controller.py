@@ -40,3 +40,6 @@ class Controller(Protocol):
 
     def overlays(self) -> dict[str, Floats]:
         """Named lines to draw, each (count, points, 3) in the world. "trajectory" is where each is about to go."""
+
+    def signals(self) -> dict[str, Floats]:
+        """Named inner values at the last step, each (count, n), such as a network's "experts" and "contacts"."""

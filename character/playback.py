@@ -66,6 +66,9 @@ class Playback:
         places = self._places(self._frame + _AHEAD * self._clip.fps)
         return {"trajectory": np.insert(places, 1, self.world.height(places), axis=1)[None]}
 
+    def signals(self) -> dict[str, Floats]:
+        return {}
+
     def _sample(self, frames: Floats) -> Floats:
         return np.column_stack([np.interp(frames, np.arange(len(self._track)), column) for column in self._track.T])
 
