@@ -12,11 +12,12 @@ from .arrays import Bools
 from .calibration import calibrate, upright_frames
 from .cleanup import resample
 from .clip import FPS, Clip
+from .errors import FootworkError
 from .pose import Pose
-from .rates import too_quick
+from .rates import doubled, judge_steps
 from .roles import find_roles
 from .series import speed
-from .skeleton import Skeleton
+from .skeleton import Roles, Skeleton
 from .track import centre
 from .units import find_unit, find_up
 
@@ -26,7 +27,7 @@ SAMPLE_FRAMES = 6000
 def same_body(a: Skeleton, b: Skeleton) -> bool:
     if a.names != b.names or not np.array_equal(a.parents, b.parents):
         return False
-    return bool(np.median(np.abs(a.offsets - b.offsets).sum(axis=1)) <= 0.01 * np.median(np.abs(a.offsets).sum(axis=1)))
+    return bool(np.abs(a.offsets - b.offsets)[1:].sum() <= 0.01 * np.abs(a.offsets[1:]).sum())
 
 
 def _from_hips(skeleton: Skeleton, hips: int) -> tuple[Skeleton, list[int]]:
@@ -42,6 +43,16 @@ def _flat_feet(skeleton: Skeleton, poses: Pose, speeds: np.ndarray) -> Bools:
     heights = poses.positions[:, [leg.end for leg in skeleton.roles.legs], 1]
     unrest = unrest + 5 * (heights - heights.min(axis=1, keepdims=True))
     return unrest <= np.percentile(unrest, 12, axis=0)
+
+
+def _stood_up(roles: Roles, poses: Pose) -> Pose:
+    """Each pose turned so that its back lies as it does in a stand."""
+    tops = poses.positions[:, [limb.upper for limb in roles.legs + roles.arms]]
+    back = rot.unit(tops[:, 2:].sum(axis=1) - tops[:, :2].sum(axis=1))
+    normal = rot.unit(rot.cross(tops[:, 0] - tops[:, 1], back))
+    left = rot.cross(back, normal)
+    turns = rot.from_matrix(np.stack([left, back, normal] if roles.arms else [left, -normal, back], axis=1))[:, None]
+    return Pose(rot.rotate(turns, poses.positions), rot.multiply(turns, poses.rotations))
 
 
 def standardise(clips: list[Clip]) -> list[Clip]:
@@ -60,20 +71,28 @@ def standardise(clips: list[Clip]) -> list[Clip]:
     turns = np.concatenate([clip.poses.rotations[::stride] for clip in clips])
     sample = converted(Pose(positions, turns))
     speeds = np.concatenate([speed(clip.poses.positions[:, kept], clip.fps)[::stride] * metres for clip in clips])
-    upright = upright_frames(roles, sample)
-    calibrated, rest = calibrate(skeleton, sample[upright], _flat_feet(skeleton, sample[upright], speeds[upright]))
+    notes = [f"read as {unit}, {up} up"]
+    try:
+        upright = upright_frames(roles, sample)
+        sample, speeds = sample[upright], speeds[upright]
+    except FootworkError:
+        sample = _stood_up(roles, sample)
+        notes.append("the actor is never upright, so the rest pose is a guess")
+    calibrated, rest = calibrate(skeleton, sample, _flat_feet(skeleton, sample, speeds))
 
-    steps = (too_quick(roles, converted(clip.poses).positions, clip.fps) for clip in clips)
-    quick = np.concatenate([*steps]) if roles.arms else np.zeros(0, bool)
+    halved = [False] * len(clips)
+    if roles.arms:
+        verdicts = [judge_steps(roles, converted(clip.poses).positions, clip.fps) for clip in clips]
+        halved = doubled(verdicts, [clip.fps for clip in clips])
 
-    def standard(clip: Clip) -> Clip:
-        if quick.sum() > max(len(quick) / 2, 1):
+    def standard(clip: Clip, halve: bool) -> Clip:
+        if halve:
             note = f"steps too quickly for {clip.fps:.0f} frames a second; taken as {clip.fps / 2:.0f}"
             clip = replace(clip, fps=clip.fps / 2, notes=(*clip.notes, note))
         clip = resample(clip, FPS)
         source = converted(clip.poses)
         poses = calibrated.pose(source.positions[:, 0] * 0, rot.multiply(source.rotations, rot.inverse(rest)))
         poses = Pose(poses.positions + (centre(roles, source) - centre(roles, poses))[:, None], poses.rotations)
-        return replace(clip, skeleton=calibrated, poses=poses, notes=(*clip.notes, f"read as {unit}, {up} up"))
+        return replace(clip, skeleton=calibrated, poses=poses, notes=(*clip.notes, *notes))
 
-    return [standard(clip) for clip in clips]
+    return list(map(standard, clips, halved))

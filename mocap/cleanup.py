@@ -12,36 +12,50 @@ from .arrays import Floats
 from .clip import Clip
 from .errors import FootworkError
 from .pose import Pose
+from .skeleton import Skeleton
 
 SHORTEST_SECONDS = 0.25
+LOWEST_FPS = 8  # below this a running step falls between two frames
 CUTOFF_HZ = 10  # running holds little above this; marker noise does
 GLITCH = 0.3  # how far a quaternion may lie from the median of its neighbours: about 35 degrees
+SMALL_PART = 0.055  # of the body's size: fingers and toes, which glitch in most captures, are shorter
 
 
 def clean(clip: Clip) -> Clip:
     """The clip without added poses and glitches, still in its file's units, axes and frame rate."""
-    if len(clip) < max(8, SHORTEST_SECONDS * clip.fps):
-        raise FootworkError(f"only {len(clip)} frames; a clip must last at least {SHORTEST_SECONDS} s")
-    return _repair(_drop_added_poses(clip))
+    if len(clip) < (fewest := max(8, round(SHORTEST_SECONDS * clip.fps))):
+        raise FootworkError(f"is too short: it has {len(clip)} frames, and at its rate a clip needs {fewest}")
+    if clip.fps < LOWEST_FPS:
+        raise FootworkError(f"has {clip.fps:.3g} frames a second; footsteps need at least {LOWEST_FPS}")
+    if not _size(clip.poses) > 0:
+        raise FootworkError("holds no body: all its joints are at one point")
+    take = true_take(clip)
+    ends = [end for end, added in (("start", take.start > 0), ("end", take.stop < len(clip))) if added]
+    notes = (*clip.notes, *(f"dropped an added pose at the {end}" for end in ends))
+    return _repair(replace(clip, poses=clip.poses[take], notes=notes))
 
 
 def _size(poses: Pose) -> float:
     return float(np.linalg.norm(np.ptp(poses.positions[len(poses) // 2], axis=0)))
 
 
-def _drop_added_poses(clip: Clip) -> Clip:
-    """Exporters put a T-pose, or a frame at the origin, before or after the take."""
+def true_take(clip: Clip) -> slice:
+    """The frames that were captured. Exporters put a T-pose, or a frame at the origin, before or after them."""
     jumps = np.linalg.norm(np.diff(clip.poses.positions, axis=0), axis=-1).max(axis=1)
 
     def added(jumps: Floats) -> int:
         cuts = np.flatnonzero(jumps[:3] > max(0.08 * _size(clip.poses), 4 * float(np.median(jumps[:12]))))
         return int(cuts[-1]) + 1 if len(cuts) else 0
 
-    first, last = added(jumps), added(jumps[::-1])
-    if not first + last:
-        return clip
-    note = "dropped an added pose at the " + ("start" if first else "end")
-    return replace(clip, poses=clip.poses[first : len(clip) - last], notes=(*clip.notes, note))
+    return slice(added(jumps), len(clip) - added(jumps[::-1]))
+
+
+def _reach(skeleton: Skeleton) -> Floats:
+    """(joints,): the longest way along the bones from each joint to a tip."""
+    reach, bones = np.linalg.norm(skeleton.tips, axis=1), np.linalg.norm(skeleton.offsets, axis=1)
+    for joint in range(len(skeleton) - 1, 0, -1):
+        reach[skeleton.parents[joint]] = max(reach[skeleton.parents[joint]], reach[joint] + bones[joint])
+    return reach
 
 
 def _repair(clip: Clip) -> Clip:
@@ -53,13 +67,18 @@ def _repair(clip: Clip) -> Clip:
     flips = np.linalg.norm(shape - median_filter(shape, window, mode="nearest"), axis=-1) > np.sqrt(8) * GLITCH
     root = positions[:, :1]
     flips[:, :1] |= rot.length(root - median_filter(root, window, mode="nearest"))[..., 0] > 0.08 * _size(clip.poses)
+    serious = flips[:, _reach(clip.skeleton) > SMALL_PART * _size(clip.poses)].any(axis=1)
+    if serious.mean() > 0.5:  # kept, it would also spoil the measuring of its actor's other clips
+        raise FootworkError(f"its joints leap about in {serious.mean():.0%} of its frames, which is beyond repair")
     broken = flips @ clip.skeleton.ancestry.T > 0
+    positions[:, 1:] -= root  # so that a bridged limb stays with the body, however that moves
     for joint in np.flatnonzero(broken.any(axis=0) & ((~broken).sum(axis=0) >= 2)):
         good, bad = np.flatnonzero(~broken[:, joint]), np.flatnonzero(broken[:, joint])
         known = np.c_[positions[good, joint], rot.continuous(turns[good, joint])]
         bridged = np.stack([np.interp(bad, good, column) for column in known.T], axis=1)
         positions[bad, joint], turns[bad, joint] = bridged[:, :3], rot.unit(bridged[:, 3:])
-    notes = (*clip.notes, "repaired glitches") if broken.any() else clip.notes
+    positions[:, 1:] += positions[:, :1]
+    notes = (*clip.notes, "repaired glitches") if serious.any() else clip.notes
     return replace(clip, poses=Pose(positions, turns), notes=notes)
 
 

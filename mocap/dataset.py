@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 
 from . import store
-from .clip import FPS, Clip, DataSet, Labels
+from .clip import FPS, Clip, DataSet, Gait, Labels
 from .retarget import mirror
 
 KIND, VERSION = "data set", 1
@@ -18,7 +18,7 @@ def write_clips(file: h5py.File, data: DataSet) -> None:
     clips = [clip for clip in data.clips if not clip.mirrored]
     store.write_skeleton(file, data.skeleton)
     file["clips"] = json.dumps([{"name": clip.name, "frames": len(clip), "notes": clip.notes} for clip in clips])
-    columns = {
+    columns: dict[str, list[np.ndarray]] = {
         "root_position": [clip.poses.positions[:, 0] for clip in clips],
         "rotations": [clip.poses.rotations for clip in clips],
         "contacts": [clip.labels.contacts for clip in clips],
@@ -32,7 +32,14 @@ def write_clips(file: h5py.File, data: DataSet) -> None:
 def read_clips(file: h5py.File) -> DataSet:
     skeleton, clips, start = store.read_skeleton(file), [], 0
     roots, turns, *labels = (file[name][()] for name in ("root_position", "rotations", "contacts", "phase", "gait"))
-    for entry in json.loads(file["clips"][()]):
+    entries, joints, legs = json.loads(file["clips"][()]), len(skeleton), len(skeleton.roles.legs)
+    total = sum(entry["frames"] for entry in entries)
+    shapes = [(total, 3), (total, joints, 4), (total, legs), (total,), (total,)]
+    if not total or [column.shape for column in (roots, turns, *labels)] != shapes:
+        raise ValueError("its list of clips does not fit its arrays")
+    if not all(np.isfinite(column).all() for column in (roots, turns, *labels)) or labels[2].max() > max(Gait):
+        raise ValueError("it holds values that no clip can have")
+    for entry in entries:
         frames = slice(start, start := start + entry["frames"])
         poses, known = skeleton.pose(roots[frames], turns[frames]), Labels(*(column[frames] for column in labels))
         clip = Clip(entry["name"], skeleton, poses, FPS, known, tuple(entry["notes"]))

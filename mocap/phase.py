@@ -28,7 +28,7 @@ def stride_phase(contacts: Bools) -> Floats:
     first, last = np.minimum(lengths[[0, -1]], FPS) if len(lengths) else (USUAL_STEP * FPS,) * 2
     knots = [(frames[0] - first * 2, cycles[0] - 1), *zip(frames, cycles, strict=True)]
     knots.append((frames[-1] + last * 2, cycles[-1] + 1))
-    standing = contacts[:, :2].all(axis=1)
+    standing = contacts[:, 0] & contacts[:, 1]
     for index, (frame, leg) in enumerate(zip(frames, legs, strict=True)):
         before = frames[index - 1] if index else 0
         lifted = int(np.flatnonzero(np.r_[True, contacts[:frame, leg]])[-1])
@@ -38,4 +38,9 @@ def stride_phase(contacts: Bools) -> Floats:
     if standing[frames[-1] :].sum() > LONGEST_PAUSE * FPS:
         knots.remove((frames[-1] + last * 2, cycles[-1] + 1))
     times, values = np.array(sorted(knots)).T
-    return np.interp(np.arange(len(contacts)), times, values).astype(np.float32) % 1
+    return wrapped(np.interp(np.arange(len(contacts)), times, values))
+
+
+def wrapped(cycles: Floats) -> Floats:
+    """Into [0, 1). Rounding to float32 takes what is just under 1 up to it, hence the second remainder."""
+    return (cycles % 1).astype(np.float32) % 1

@@ -1,5 +1,7 @@
 """From a file to a labelled clip."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,13 +24,25 @@ from .skeleton import Skeleton
 from .track import centre
 
 
-def read_clean(path: Path) -> Clip:
-    clip = read_clip(path)
-    notes = tuple(note.removeprefix(str(path)).lstrip(":, ") for note in clip.notes)
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Name the file in what goes wrong with its motion, also where that is a body too odd for the arithmetic."""
     try:
-        return clean(replace(clip, notes=notes))
+        yield
     except FootworkError as error:
         raise FootworkError(at(path, str(error))) from None
+    except (ArithmeticError, IndexError, ValueError) as error:
+        raise FootworkError(at(path, f"its motion cannot be measured ({' '.join(str(error).split())})")) from error
+
+
+def _cleaned(clip: Clip, path: Path) -> Clip:
+    return clean(replace(clip, notes=tuple(note.removeprefix(str(path)).lstrip(":, ") for note in clip.notes)))
+
+
+def read_clean(path: Path) -> Clip:
+    clip = read_clip(path)
+    with blaming(path):
+        return _cleaned(clip, path)
 
 
 def finish(clip: Clip, skeleton: Skeleton) -> Clip:
@@ -42,14 +56,17 @@ def finish(clip: Clip, skeleton: Skeleton) -> Clip:
     labels = Labels(contacts, stride_phase(contacts), label_gaits(legs, poses, contacts))
     notes = (*clip.notes, "walks on uneven ground") if ground.any() else clip.notes
     poses = with_bent_toes(legs, plant_feet(legs, poses, contacts, lambda _: ground[..., None]), ground)
+    if not np.isfinite(poses.positions).all():
+        raise FootworkError("its motion cannot be measured (some poses are not finite)")
     return replace(clip, skeleton=skeleton, poses=poses, known_labels=labels, notes=notes)
 
 
+def prepare_clip(source: Clip, path: Path) -> Clip:
+    """A clip as it was read from `path`, labelled on its own actor's skeleton."""
+    with blaming(path):
+        (clip,) = standardise([_cleaned(source, path)])
+        return finish(clip, clip.skeleton)
+
+
 def prepare_file(path: Path) -> Clip:
-    """One file, on its own actor's skeleton."""
-    cleaned = read_clean(path)
-    try:
-        (clip,) = standardise([cleaned])
-    except FootworkError as error:
-        raise FootworkError(at(path, str(error))) from None
-    return finish(clip, clip.skeleton)
+    return prepare_clip(read_clip(path), path)

@@ -4,27 +4,55 @@ from itertools import pairwise
 
 import numpy as np
 
-from .arrays import Bools, Floats
-from .series import smooth
+from .arrays import Floats, Ints
+from .series import smooth, speed
 from .skeleton import Roles
 
+LOWEST_DOUBLED = 47  # frames a second; nobody captures at less than half of this
 # Steps a second with a leg of 0.85 m. People break into a run at about 2.4, and sprinters reach about 4.5.
-FASTEST_WALK, FASTEST_RUN = 2.6, 4.4
+BRISK_WALK, FASTEST_WALK, USUAL_RUN, FASTEST_RUN = 2.1, 2.6, 3.4, 4.4
+# A walk's steps a second over their length in metres. It is 2 to 3.3 at any speed, so a doubled rate shows in it.
+USUAL_RATIO, HIGH_RATIO, HIGHEST_RATIO = 3.2, 3.6, 4.6
+STEADY = 0.17  # the most that velocity changes in a step, as a share of itself: people patter as they brake and turn
+FEWEST_STEPS = 4  # for a clip to be judged apart from its actor's others
 
 
-def too_quick(roles: Roles, positions: Floats, fps: float) -> Bools:
-    """For each full step in a person's clip (frames, joints, 3), in metres with Y up: is it quicker than legs can go?
+def judge_steps(roles: Roles, positions: Floats, fps: float) -> Ints:
+    """For each full, steady step in a person's clip (frames, joints, 3), in metres with Y up: 1 if it is quicker
+    than legs can go, -1 if it would be too slow at half the rate, and 0 if either rate could be true.
 
-    The hips are highest as the feet pass in a walk and lowest in a run, which tells the two apart at any frame rate.
+    In a walk one foot or the other is always at rest beside the body's speed, and that holds at any frame rate.
     """
     hips, ankles = positions[:, [leg.upper for leg in roles.legs]], positions[:, [leg.end for leg in roles.legs]]
-    leg, height = np.linalg.norm(hips - ankles, axis=-1).max(), hips[..., 1].mean(axis=1)
-    travel = np.gradient(smooth(hips.mean(axis=1)[:, ::2], 0.15 * fps), axis=0)
+    leg, path = np.linalg.norm(hips - ankles, axis=-1).max(), smooth(hips.mean(axis=1)[:, ::2], 0.15 * fps)
+    feet = positions[:, [joint for limb in roles.legs for joint in (limb.end, limb.chain[-1])]]
+    supported = speed(smooth(feet, 0.008 * fps), fps).min(axis=1) < 0.45 * speed(path, fps)
+    travel = np.gradient(path, axis=0)
     apart = ((ankles[:, 0] - ankles[:, 1])[:, ::2] * travel).sum(axis=1) / (np.linalg.norm(travel, axis=1) + 1e-9)
-    passing = np.flatnonzero(np.diff(apart > 0))
     verdicts = []
-    for start, stop in pairwise(passing):
-        if np.abs(apart[start:stop]).max() > 0.35 * leg:
-            walking = height[[start, stop]].mean() > height[(start + stop) // 2]
-            verdicts.append(fps / (stop - start) * np.sqrt(leg / 0.85) > (FASTEST_WALK if walking else FASTEST_RUN))
-    return np.array(verdicts, bool)
+    for start, stop in pairwise(np.flatnonzero(np.diff(apart > 0))):
+        before, after = travel[[start, stop]]
+        steady = np.linalg.norm(after - before) < STEADY * np.linalg.norm(after + before) / 2
+        if steady and (spread := np.abs(apart[start:stop]).max()) > 0.35 * leg:
+            rate = fps / (stop - start) * np.sqrt(leg / 0.85)
+            ratio = rate / (max(spread, np.linalg.norm(path[stop] - path[start])) * 0.85 / leg)
+            if supported[start:stop].mean() > 0.88:
+                quick = (rate > FASTEST_WALK and ratio > HIGH_RATIO) or (rate > BRISK_WALK and ratio > HIGHEST_RATIO)
+                verdicts.append(1 if quick or rate > FASTEST_RUN else -int(ratio < USUAL_RATIO))
+            else:
+                verdicts.append(1 if rate > FASTEST_RUN else -int(rate < USUAL_RUN and ratio < USUAL_RATIO))
+    return np.array(verdicts, int)
+
+
+def doubled(verdicts: list[Ints], rates: list[float]) -> list[bool]:
+    """Which of one actor's clips state twice their true rate. One whose steps leave doubt goes with the others that
+    state the same rate.
+    """
+
+    def decide(own: Ints, fps: float) -> bool:
+        if len(own) >= FEWEST_STEPS and abs(own.mean()) >= 0.75:
+            return bool(own.mean() > 0)
+        steps = np.concatenate([other for other, rate in zip(verdicts, rates, strict=True) if abs(rate - fps) < 1])
+        return bool((steps > 0).sum() > max(len(steps) / 2, 2))
+
+    return [fps >= LOWEST_DOUBLED and decide(own, fps) for own, fps in zip(verdicts, rates, strict=True)]

@@ -10,6 +10,8 @@ from .arrays import Floats
 from .errors import FootworkError
 from .skeleton import Limb, Roles, Skeleton
 
+BROAD_SHOULDERS = 0.5  # as a share of the back's length: about 0.7 in people, and 0.3 in dogs
+
 
 class _Tree:
     def __init__(self, skeleton: Skeleton, positions: Floats) -> None:
@@ -74,20 +76,23 @@ def _twin_chains(tree: _Tree) -> list[list[list[int]]]:
     return [chains for *_, chains in sorted(twins)]
 
 
-def _long_bones(tree: _Tree, chain: list[int]) -> tuple[int, int, int]:
+def _long_bones(tree: _Tree, chain: list[int], twin: list[int]) -> tuple[int, int, int]:
     """Where in the chain its two long bones start, meet and end."""
     corners = [i for i, joint in enumerate(chain) if not tree.says(joint, "twist|roll")]
     places = tree.positions[:, [chain[i] for i in corners]]
     lengths = np.r_[0, np.median(np.linalg.norm(np.diff(places, axis=1), axis=-1), axis=0), 0]
     longest = int(lengths.argmax())
-    first = longest - (2 if lengths[longest - 1] > 1.25 * lengths[longest + 1] else 1)
-    if first < 0 or first + 2 >= len(corners):
+    apart = np.median(np.linalg.norm(places - tree.positions[:, [twin[i] for i in corners]], axis=-1), axis=0)
+    # A collarbone may be longer than the forearm, but it starts beside its twin.
+    collar = apart[longest - 2] < 0.35 * apart[longest - 1] and lengths[longest + 1] > 0.4 * lengths[longest]
+    first = longest - (2 if lengths[longest - 1] > 1.25 * lengths[longest + 1] and not collar else 1)
+    if first < 0 or first + 2 >= len(corners) or not lengths[first + 1 : first + 3].all():
         raise FootworkError("a limb has fewer than two bones")
     return corners[first], corners[first + 1], corners[first + 2]
 
 
 def _limbs(tree: _Tree, chains: list[list[int]], named: bool) -> list[Limb]:
-    upper, lower, end = _long_bones(tree, chains[0])
+    upper, lower, end = _long_bones(tree, *chains)
     end = len(chains[0]) - 1 if named else end
     sides = zip(("left", "right"), chains, strict=True)
     return [Limb(side, tuple(chain[: end + 1]), chain[upper], chain[lower], chain[end]) for side, chain in sides]
@@ -131,7 +136,8 @@ def _tail(tree: _Tree, hips: int) -> list[int]:
 def find_roles(skeleton: Skeleton, positions: Floats) -> Roles:
     """Roles for a body with two legs and two arms, or four legs. `positions` (frames, joints, 3), in any unit."""
     tree = _Tree(skeleton, positions)
-    pairs, twins = [], _twin_chains(tree)
+    twins = _twin_chains(tree)
+    pairs: list[list[Limb]] = []
     for rank, (part, pattern) in enumerate((("legs", "foot|ankle"), ("arms", "hand|wrist"))):
         named = _named_chains(tree, pattern)
         if not named and len(twins) <= rank:
@@ -150,7 +156,9 @@ def find_roles(skeleton: Skeleton, positions: Floats) -> Roles:
 
     pelvis, shoulders = middle([leg.upper for leg in legs]), middle([arm.upper for arm in arms])
     back = rot.unit(shoulders - pelvis)
-    # On four legs both pairs of limbs hang across the back; on two, the legs carry on along it.
-    if np.median(rot.dot(back, rot.unit(pelvis - middle([leg.end for leg in legs])))) < 0.5:
+    # On four legs both pairs of limbs hang across the back. So do a squatting person's, whose shoulders are broader.
+    across = np.median(rot.dot(back, rot.unit(pelvis - middle([leg.end for leg in legs])))) < 0.5
+    width = np.median(rot.length(positions[:, arms[0].upper] - positions[:, arms[1].upper]))
+    if across and width < BROAD_SHOULDERS * np.percentile(rot.length(shoulders - pelvis), 90):
         return Roles(*trunk, _with_toes(tree, legs) + _with_toes(tree, arms, "_front"), ())
     return Roles(*trunk, _with_toes(tree, legs), tuple(arms))

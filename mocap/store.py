@@ -1,6 +1,7 @@
 """Footwork's HDF5 files: the kind and version that each carries, and the skeleton that each holds."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -26,6 +27,8 @@ def create(path: Path, kind: str, version: int) -> Iterator[h5py.File]:
 def _reading(path: Path) -> Iterator[h5py.File]:
     if not path.is_file():
         raise FootworkError(at(path, "is a folder, not a file" if path.is_dir() else "no such file"))
+    if not os.access(path, os.R_OK):
+        raise FootworkError(at(path, "cannot be read: no permission"))
     if not h5py.is_hdf5(path):
         raise FootworkError(at(path, "is not a Footwork data set, graph or model (not HDF5)"))
     try:
@@ -33,7 +36,7 @@ def _reading(path: Path) -> Iterator[h5py.File]:
             if "footwork_kind" not in file.attrs:
                 raise FootworkError(at(path, "is an HDF5 file that Footwork did not write"))
             yield file
-    except (OSError, KeyError, ValueError, TypeError, IndexError, RuntimeError) as error:
+    except (OSError, LookupError, ValueError, TypeError, AttributeError, RuntimeError) as error:
         raise FootworkError(at(path, f"is damaged: {' '.join(str(error).split())}")) from error
 
 
@@ -57,7 +60,8 @@ def read(path: Path, kind: str, newest_version: int) -> Iterator[h5py.File]:
 def write_skeleton(file: h5py.File, skeleton: Skeleton) -> None:
     group = file.create_group("skeleton")
     group["names"], group["roles"] = json.dumps(skeleton.names), json.dumps(asdict(skeleton.roles))
-    group["parents"], group["offsets"], group["tips"] = skeleton.parents, skeleton.offsets, skeleton.tips
+    for name in ("parents", "offsets", "tips"):
+        group.create_dataset(name, data=getattr(skeleton, name), fletcher32=True)
 
 
 def read_skeleton(file: h5py.File) -> Skeleton:
@@ -65,9 +69,13 @@ def read_skeleton(file: h5py.File) -> Skeleton:
     stored = json.loads(group["roles"][()])
 
     def limbs(entries: list[dict[str, Any]]) -> tuple[Limb, ...]:
-        return tuple(Limb(**entry | {"chain": tuple(entry["chain"])}) for entry in entries)
+        return tuple(Limb(e["name"], tuple(e["chain"]), e["upper"], e["lower"], e["end"]) for e in entries)
 
     spine, neck, tail = (tuple(stored[part]) for part in ("spine", "neck", "tail"))
     roles = Roles(stored["hips"], spine, neck, tail, limbs(stored["legs"]), limbs(stored["arms"]))
     names = tuple(json.loads(group["names"][()]))
-    return Skeleton(names, group["parents"][()], group["offsets"][()], group["tips"][()], roles)
+    parents, offsets, tips = (group[name][()] for name in ("parents", "offsets", "tips"))
+    tree = len(parents) == len(names) and all(0 <= parents[joint] < joint for joint in range(1, len(names)))
+    if not (tree and offsets.shape == tips.shape == (len(names), 3) and set(roles.joints) <= set(range(len(names)))):
+        raise ValueError("its skeleton's parts do not fit together")
+    return Skeleton(names, parents, offsets, tips, roles)
