@@ -1,0 +1,76 @@
+"""The peak memory and the time of `footwork preprocess`, in a process of its own."""
+
+import multiprocessing
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from mocap import rotations as rot
+from mocap.clip import FPS, Clip
+from mocap.dataset import write_set
+from mocap.errors import FootworkError
+from mocap.formats import write_clip
+from mocap.preprocess import preprocess
+from mocap.skeleton import Skeleton
+
+from . import Row
+
+BUDGET_MB = 1000
+FILES, SECONDS = 240, 5  # 20 minutes of 31 joints at 120 frames a second, like the CMU locomotion clips
+LEG = [(3, 0, 0), (6, -6, 0), (0, -43, 0), (0, -42, 0), (0, -5, 14)]  # offsets in centimetres, on the left
+BACK = [(0, 10, 0)] * 6
+ARM = [(3, 12, 0), (15, 0, 0), (0, -28, 0), (0, -25, 3), (0, -3, 0), (0, -3, 0), (0, -3, 0)]
+# Each chain's parent, offsets, side, and the sign of its swing.
+CHAINS = [(0, LEG, 1, 1), (0, LEG, -1, -1), (0, BACK, 1, 0), (13, ARM, 1, -1), (13, ARM, -1, 1)]
+
+
+def measure(clips: Path | None) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        if clips is None:
+            write_clip(_marching(), first := Path(folder, "0.bvh"))
+            for number in range(1, FILES):
+                shutil.copy(first, Path(folder, f"{number}.bvh"))
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            count, motion, taken, peak = pool.submit(_job, clips or Path(folder), Path(folder, "set.h5")).result()
+    what = f"{count} clips, {motion / 60:.1f} minutes"
+    yield Row(what, "MB", peak, "the budget", BUDGET_MB, target=1)
+    yield Row(what, "s", taken, "the motion lasts", motion)
+
+
+def _job(clips: Path, output: Path) -> tuple[int, float, float, float]:
+    """The number of clips, their seconds, the CPU seconds of all threads, and the peak megabytes."""
+    start = time.process_time()
+    data, _ = preprocess([clips])
+    write_set(data, output)
+    lengths = [len(clip) for clip in data.clips if not clip.mirrored]
+    return len(lengths), sum(lengths) / FPS, time.process_time() - start, _peak_bytes() / 1e6
+
+
+def _peak_bytes() -> int:
+    if sys.platform == "linux":  # where getrusage counts the parent's peak too
+        return 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+    if sys.platform == "win32":
+        raise FootworkError("peak memory is measured on Linux and macOS only; name the other parts of the bench")
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def _marching() -> Clip:
+    """A person who swings arms and legs while carried forward."""
+    parents, offsets, swings = [-1], [np.zeros(3)], [0.0]
+    for parent, chain, side, swing in CHAINS:
+        parents += [parent, *range(len(parents), len(parents) + len(chain) - 1)]
+        offsets += [np.multiply(offset, (side, 1, 1)) for offset in chain]
+        swings += [0, *[0.35 * swing] * (len(chain) - 1)]
+    bones = np.array(offsets, np.float32)
+    skeleton = Skeleton(tuple(f"joint{n}" for n in range(len(parents))), np.array(parents), bones, bones / 2)
+    clock = np.arange(SECONDS * 120)[:, None] / 120
+    turns = rot.from_vector((np.sin(5 * clock) * swings)[..., None] * np.array([1, 0, 0]))
+    return Clip("marching", skeleton, skeleton.pose(clock * np.array([0, 0, 130]) + np.array([0, 98, 0]), turns), 120)

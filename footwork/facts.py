@@ -1,0 +1,80 @@
+"""What a file holds, as plain values."""
+
+from pathlib import Path
+from typing import Any
+
+from mocap import store
+from mocap.clip import FPS, Gait
+from mocap.dataset import read_set
+from mocap.errors import FootworkError, at
+from mocap.formats import READABLE, read_clip
+from mocap.prepare import prepare_clip
+from mocap.summary import describe_body, minutes_by_gait
+
+
+def facts_of(path: Path) -> dict[str, Any]:
+    """Of a clip, a data set, a graph or a model. Each is read whole, so damage shows."""
+    if path.suffix.lower() in {*READABLE, ".asf"}:
+        return {"file": str(path), "kind": "clip"} | _clip(path)
+    kind, describers = store.kind_of(path), {"data set": _data_set, "graph": _graph, "model": _model}
+    if kind not in describers:
+        raise FootworkError(at(path, f"is a {kind}; `footwork inspect` takes a clip, a data set, a graph or a model"))
+    return {"file": str(path), "kind": kind} | describers[kind](path)
+
+
+def _clip(path: Path) -> dict[str, Any]:
+    clip = read_clip(path)
+    try:
+        prepared = prepare_clip(clip, path)
+        changes = list(prepared.notes[len(clip.notes) :])
+        found = describe_body(prepared.skeleton) | {"minutes": minutes_by_gait([prepared]), "assumed": changes}
+    except FootworkError as error:
+        found = {"skipped": str(error)}
+    return {
+        "frames": len(clip),
+        "fps": round(clip.fps, 3),
+        "seconds": round(len(clip) / clip.fps, 3),
+        "joints": len(clip.skeleton),
+        "names": list(clip.skeleton.names),
+        "warnings": list(clip.notes),
+        "preprocessing": found,
+    }
+
+
+def _data_set(path: Path) -> dict[str, Any]:
+    data = read_set(path)
+    clips = [clip for clip in data.clips if not clip.mirrored]
+    return {
+        "clips": len(clips),
+        "frames": sum(map(len, clips)),
+        "fps": FPS,
+        "minutes": minutes_by_gait(clips),
+        "joints": len(data.skeleton),
+        **describe_body(data.skeleton),
+        "names": [clip.name for clip in clips],
+    }
+
+
+def _graph(path: Path) -> dict[str, Any]:
+    from motiongraph.graph import describe, read_graph
+
+    graph = read_graph(path)
+    return describe(graph) | describe_body(graph.reel.skeleton)
+
+
+def _model(path: Path) -> dict[str, Any]:
+    from character.neural.model import read_model
+
+    from .gates import GATES
+
+    model = read_model(path, GATES)
+    encoder = model.encoder
+    return {
+        "network": model.gate.name,
+        "parameters": sum(weights.size for weights in model.weights.values()),
+        "gaits": [Gait(gait).name.lower() for gait in encoder.gaits] + ["jump"] * encoder.jumps,
+        "top_speed": round(model.handling.top_speed, 2),
+        "joints": len(encoder.skeleton),
+        **describe_body(encoder.skeleton),
+        "training": model.about,
+    }
