@@ -18,6 +18,7 @@ STAND = [(2, 0, 0)]
 TOUR = [(1.5, 0, 0), (2.5, 1.2, 0), (2, 1.2, 0.7), (3, 3.2, 0), (2, 1.2, -0.5), (2, 0, 0)]
 UPS = {"Y": (0, 0, 0), "Z": (90, 0, 0), "X": (0, 0, -90), "-Y": (180, 0, 0), "-Z": (-90, 0, 0)}
 PARTS = ("hip", "knee", "ankle", "toe", "shoulder", "elbow", "wrist", "finger")
+TIPS = {"toe": (0, 0, 0.06), "ankle": (0, -0.05, 0.14), "finger": (0, 0, 0.02)}
 NAMINGS = {
     "usual": ("{Side}{}", "UpLeg Leg Foot ToeBase Arm ForeArm Hand HandIndex"),
     "mixamo": ("mixamorig:{Side}{}", "UpLeg Leg Foot ToeBase Arm ForeArm Hand HandIndex1"),
@@ -184,7 +185,7 @@ def _hierarchy(joint, body, names, offset):
     for child in children:
         lines += _hierarchy(child, body, names, offset)
     if not children:
-        tip = {"toe": (0, 0, 0.06), "ankle": (0, -0.05, 0.14)}.get(joint.split()[-1], body[joint][1])
+        tip = body["left hip"][1][0] / 0.09 * np.array(TIPS.get(joint.split()[-1], (0, 0.1, 0)))
         lines += ["End Site", "{", f"OFFSET {offset(joint, tip)}", "}"]
     return [*lines, "}"]
 

@@ -1,0 +1,96 @@
+"""Real capture, one clip at a time, against what its makers say that it shows."""
+
+import numpy as np
+import pytest
+
+from mocap.clip import Gait
+from mocap.errors import FootworkError
+from mocap.prepare import prepare_file
+from mocap.preprocess import preprocess
+
+
+def share(clip, *gaits):
+    return np.isin(clip.labels.gait, gaits).mean()
+
+
+def test_one_take_as_bvh_and_as_amc_agrees(shared):
+    data, skipped = preprocess([shared / "mocap/same-take"])
+    amc, bvh = data.clips[::2]
+    assert not skipped and (amc.name, bvh.name) == ("01_01.amc", "01_01.bvh") and len(amc) == len(bvh)
+    assert np.linalg.norm(amc.poses.positions - bvh.poses.positions, axis=-1).mean() < 0.015
+    assert (amc.labels.contacts == bvh.labels.contacts).mean() > 0.98
+    assert (amc.labels.gait == bvh.labels.gait).mean() > 0.95
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "mocap/cmu/05_06.bvh",
+        "mocap/cmu/49_06.bvh",
+        "mocap/cmu/49_14.bvh",
+        "mocap/cmu/135_04.amc",
+        "mocap/accad/female1/Female1_D6_CartWheel.bvh",
+        "rigs/rokoko-dance.bvh",
+    ],
+)
+def test_dances_kicks_and_cartwheels_are_other(shared, name):
+    clip = prepare_file(shared / name)
+    assert share(clip, Gait.OTHER) > 0.5 and share(clip, Gait.OTHER, Gait.STAND) > 0.9
+
+
+@pytest.mark.parametrize(
+    "name", ["male1/Male1_A11_CrawlForward", "male1/Male1_A9_LieDown", "female1/Female1_A10_LieToCrouch"]
+)
+def test_people_on_the_floor_are_other_and_still_people(shared, name):
+    clip = prepare_file(shared / f"mocap/accad/{name}.bvh")
+    assert share(clip, Gait.OTHER) == 1 and clip.skeleton.roles.arms and "read as centimetres, Y up" in clip.notes
+
+
+@pytest.mark.parametrize(
+    ("name", "gait"),
+    [
+        ("mocap/cmu/02_01.bvh", Gait.WALK),
+        ("mocap/cmu/07_12.bvh", Gait.WALK),
+        ("mocap/cmu/16_17.amc", Gait.WALK),
+        ("rigs/blender-walk.bvh", Gait.WALK),
+        ("rigs/cmu-max-walk.bvh", Gait.WALK),
+        ("mocap/cmu/09_01.bvh", Gait.RUN),
+        ("mocap/cmu/35_17.bvh", Gait.RUN),
+        ("mocap/cmu/127_06.amc", Gait.RUN),
+    ],
+)
+def test_plain_walks_and_runs_on_a_level_floor(shared, name, gait):
+    clip = prepare_file(shared / name)
+    assert share(clip, gait) > 0.9 and not [note for note in clip.notes if "uneven" in note or "quickly" in note]
+
+
+@pytest.mark.parametrize(
+    ("name", "doubled"),
+    [
+        ("133_21.bvh", True),
+        ("141_25.bvh", True),
+        ("143_x101-running.bvh", True),
+        ("127_05.amc", False),
+        ("91_17.amc", False),
+    ],
+)
+def test_doubled_frame_rates_are_told_from_quick_steps(shared, name, doubled):
+    assert any("taken as 60" in note for note in prepare_file(shared / "mocap/cmu" / name).notes) == doubled
+
+
+def test_a_long_collarbone_is_not_the_upper_arm(shared):
+    skeleton = prepare_file(shared / "mocap/cmu/12_01.bvh").skeleton
+    arm = skeleton.roles.arms[0]
+    assert [skeleton.names[joint] for joint in (arm.upper, arm.lower)] == ["LeftArm", "LeftForeArm"]
+
+
+def test_a_dog_has_four_legs(shared):
+    clip = prepare_file(shared / "mocap/dog/dog_quad_walkrun_007.bvh")
+    assert [leg.name for leg in clip.skeleton.roles.legs] == ["left", "right", "left_front", "right_front"]
+
+
+def test_files_that_are_too_short_or_broken_are_refused_in_one_line(shared):
+    for path in sorted((shared / "bvh-cases").glob("*.bvh")):
+        with pytest.raises(FootworkError) as caught:
+            prepare_file(path)
+        assert str(caught.value).count(path.name) == 1 and "\n" not in str(caught.value)
