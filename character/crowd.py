@@ -12,7 +12,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from mocap.arrays import Floats, Ints
+from mocap.arrays import Bools, Floats, Ints
 
 from .command import Command
 from .controller import Controller
@@ -21,12 +21,14 @@ Points = NDArray[np.complex128]
 
 _SPACING = 2.6  # metres between starting places
 _PACES = (0.95, 1.45)  # m/s
+_CRAWL = 0.3  # m/s; one who can go no faster waits, as it would only turn this way and that
 _ARRIVED = 0.6  # metres from the goal
 _RADIUS = 0.36  # metres that each keeps to itself
 _COMFORT = 0.2  # further metres that each would like to pass by
 _HORIZON = 3.0  # seconds: a collision further off than this is ignored
 _BRAKING = 0.5  # seconds over which a gap may be closed
 _PATIENCE = 6.0  # seconds without getting nearer, after which a goal is given up
+_FRETTING = 1.5  # how many times faster patience runs out while standing
 _NEIGHBOURS, _OBSTACLES = 8, 4  # how many of the nearest are heeded
 _SEARCH_EVERY = 10  # steps
 
@@ -62,7 +64,7 @@ class Crowd:
             self._others = _nearest(KDTree(_pairs(resting)), _pairs(resting), _NEIGHBOURS + 1)[:, 1:]
             self._near_obstacles = self._obstacles_near(resting)
         self._places, self._steps = places, self._steps + 1
-        self._renew_goals()
+        self._renew_goals(np.abs(velocity) < _CRAWL / 4)
 
         others, obstacles = self._others, self._near_obstacles
         toward = np.hstack([resting[others], self._centres[obstacles]]) - resting[:, None]
@@ -73,13 +75,14 @@ class Crowd:
         wanted = wanted + _veer(toward, bulk, (wanted + velocity)[:, None] / 2 - theirs, room + _COMFORT)
         wanted = _brake(_limit(wanted, self._paces), toward, room)
         unyielding = np.s_[:, others.shape[1] :]  # in a squeeze, obstacles have the last word
-        return Command(_pairs(_brake(wanted, toward[unyielding], room[unyielding])))
+        wanted = _brake(wanted, toward[unyielding], room[unyielding])
+        return Command(_pairs(wanted * (np.abs(wanted) > _CRAWL)))
 
-    def _renew_goals(self) -> None:
+    def _renew_goals(self, held_up: Bools) -> None:
         left = np.abs(self._goals - self._places)
         nearer = left < self._nearest - 0.1
         self._nearest[nearer] = left[nearer]
-        self._waited = np.where(nearer, 0, self._waited + self._controller.dt)
+        self._waited = np.where(nearer, 0, self._waited + np.where(held_up, _FRETTING, 1) * self._controller.dt)
         done = (left < _ARRIVED) | (self._waited > _PATIENCE)
         self._goals[done], self._nearest[done] = self._random.choice(self._spots, done.sum()), np.inf
 

@@ -66,3 +66,12 @@ def test_memory_for_each_character_does_not_grow_with_the_crowd():
         return most / count
 
     assert peak(5000) < 1.2 * peak(500)
+
+
+def test_those_who_are_held_up_wait_and_do_not_creep():
+    puppets = Puppet(60, World(obstacles=OBSTACLES), stages=4)
+    crowd, speeds = Crowd(puppets), np.zeros((20 * 60, 60))
+    for frame in speeds:
+        puppets.move(crowd.command())
+        frame[:] = np.hypot(*puppets.wanted.T)
+    assert speeds[speeds > 0].min() > 0.25 and 0 < (speeds == 0).mean() < 0.15
