@@ -79,6 +79,9 @@ class GraphController:
         places = self._position[:, None] + np.cumsum(np.insert(moves, 0, 0, axis=1), axis=1)
         return {"trajectory": np.insert(places, 1, self.world.height(places), axis=-1)}
 
+    def signals(self) -> dict[str, Floats]:
+        return {"contacts": self._graph.reel.support(self._time)}
+
     def _choose(self, who: Ints, velocity: Floats, facing: Floats, gait: Ints) -> None:
         """Set the characters `who`, which have come to nodes, on their next edges."""
         graph = self._graph
