@@ -67,9 +67,9 @@ def tracks(caption: str, lines: Sequence[Floats], guides: Sequence[Floats]) -> s
     axes = _Axes((middle - reach).tolist(), (middle + reach).tolist(), 280, "m")
     axes.rule("m")
     for guide in guides:
-        axes.line(guide, "#d0d0d0", 6)
+        axes.line(guide, "#d0d0d0", 8)
     for index, line in enumerate(lines):
-        axes.line(line[::3], colour(index), 1 + 2 * (1 - (index + 1) / len(lines)))  # so that none hides another
+        axes.line(line[::3], colour(index), 1.5 + 3 * (1 - (index + 1) / len(lines)))  # so that none hides another
     return axes.figure(caption)
 
 
