@@ -4,9 +4,15 @@ from os import PathLike
 from pathlib import Path
 
 from character.controller import Controller
+from character.neural.model import read_model
+from character.neural.runtime import NeuralController
+from character.neural.table import PhaseTable
 from character.terrain import load_terrain
+from character.world import World
 from mocap import store
 from mocap.errors import FootworkError, at
+
+from .gates import GATES
 
 MODELS = Path(__file__).parent / "models"
 
@@ -27,6 +33,7 @@ def load(
     terrain: str | PathLike[str] | None = None,
     raw: bool = False,
     precomputed: bool = False,
+    device: str | None = None,
 ) -> Controller:
     """`count` characters, standing at the origin and facing +Z.
 
@@ -34,23 +41,30 @@ def load(
     terrain: a preset's name, a .npy of heights or a grey image. None is flat.
     raw: leave out foot locking and IK.
     precomputed: give a PFNN a table of weights by phase in place of the exact spline.
+    device: run the network through torch on "cuda", "mps" or "cpu". None is numpy, and needs no torch.
     """
     if count < 1:
         raise FootworkError(f"a controller needs a count of at least 1, not {count}")
     path, world = controller_file(controller), load_terrain(terrain)
     kind = store.kind_of(path)
     if kind == "model":
-        from character.neural.model import read_model
-        from character.neural.runtime import NeuralController
+        return _network(path, world, count, raw, precomputed, device)
+    if kind != "graph":
+        raise FootworkError(at(path, f"is a {kind}, not a controller; `footwork train` or `footwork graph` makes one"))
+    if precomputed or device:
+        raise FootworkError(at(path, "is a graph, and has no network to precompute or to put on a device"))
+    from motiongraph.controller import GraphController
+    from motiongraph.graph import read_graph
 
-        from .gates import GATES
+    return GraphController(read_graph(path), world, count, raw)
 
-        return NeuralController(read_model(path, GATES), world, count, raw, precomputed)
-    if kind == "graph":
-        from motiongraph.controller import GraphController
-        from motiongraph.graph import read_graph
 
-        if precomputed:
-            raise FootworkError(at(path, "is a graph; only a PFNN has weights to precompute"))
-        return GraphController(read_graph(path), world, count, raw)
-    raise FootworkError(at(path, f"is a {kind}, not a controller; `footwork train` or `footwork graph` makes one"))
+def _network(path: Path, world: World, count: int, raw: bool, precomputed: bool, device: str | None) -> Controller:
+    model = read_model(path, GATES)
+    if device is None:
+        return NeuralController(model, world, count, raw, PhaseTable(model) if precomputed else model)
+    if precomputed:
+        raise FootworkError("precomputed weights are for numpy; leave out the device or the precomputing")
+    from character.neural.device import OnDevice
+
+    return NeuralController(model, world, count, raw, OnDevice(model, device))

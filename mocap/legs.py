@@ -8,6 +8,7 @@ from .pose import Pose
 from .skeleton import Skeleton
 
 BALL_HEIGHT = 0.025  # of a flat foot's toe joint, in leg lengths
+LEAST_RESERVE = 0.004  # of a leg's length, which IK keeps back: a knee bent by 10 degrees
 
 
 class Legs:
@@ -67,10 +68,10 @@ class Legs:
         thigh, shin, wanted = lengths[..., 0, :], lengths[..., 1, :], span + shifts - rise[..., None, :]
         distance, full = rot.length(wanted) + 1e-9, thigh + shin
         along = wanted / distance
-        free = rot.length(span)
-        give = self._give * (full - free) + 1e-4
+        reserve = np.hypot(full - rot.length(span), 1.5 * LEAST_RESERVE * full)
+        free, give = full - reserve, self._give * (reserve - LEAST_RESERVE * full)
         distance = np.minimum(distance, free) + give * np.tanh(np.maximum(distance - free, 0) / give)
-        distance = np.minimum(np.maximum(distance, np.abs(thigh - shin) + 0.05 * full), full)
+        distance = np.maximum(distance, np.abs(thigh - shin) + 0.05 * full)
         # The thigh's own sideways axis settles the knee's plane, as a straight leg's bones cannot.
         sideways = rot.to_matrix(pose.rotations.take(self.hips, axis=-2))[..., 0] * self._knee_side
         hinge = rot.cross(bones[..., 0, :], bones[..., 1, :]) + 0.3 * thigh * shin * sideways

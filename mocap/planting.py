@@ -64,7 +64,7 @@ def plant_feet(legs: Legs, poses: Pose, contacts: Bools, ground: Callable[[Float
 
     `ground` gives the height under soles (frames, legs, 2, 3). Whatever slid in a stance is made up in the swings on
     either side, so moving a body along another path and planting it also gives it new strides. `boost` raises
-    swinging feet by that share of their heels' height.
+    swinging feet by that share of their heels' height, and gives even a step on the spot an arc.
     """
     soles, feet = legs.soles(poses), rot.to_matrix(poses.rotations[:, legs.ankles])
     yaw = np.unwrap(np.arctan2(-feet[..., 2, 0], feet[..., 0, 0]), axis=0)
@@ -80,6 +80,8 @@ def plant_feet(legs: Legs, poses: Pose, contacts: Bools, ground: Callable[[Float
     lift = _bridge(-above.min(axis=-1), contacts)
     swing = np.tanh(speed(soles[..., ::2], FPS).min(axis=-1) / CLEARING_SPEED)
     lift += boost * np.maximum(above[..., 0] + lift, 0) * gaussian_filter1d(1.0 - contacts, 2, axis=0) ** 2 * ~contacts
+    if boost:
+        swing = np.maximum(swing, 1.5 * gaussian_filter1d(1.0 - contacts, 3, axis=0) ** 4)
     scuff = np.maximum(legs.clearance * swing - above.min(axis=-1) - lift, 0) * ~contacts
     shifts[..., 1] = lift + gaussian_filter1d(maximum_filter1d(scuff, 3, axis=0), 1.5, axis=0)
 

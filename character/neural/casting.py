@@ -16,8 +16,9 @@ from .steps import Steps, travel_of
 # each m/s; radians of turn; metres of rise; and leg lengths between the pose left and the pose joined.
 PACE, RUNNING_PACE = 0.11, 0.07
 STRIDE, STRIDE_BY_SPEED, TURN, RISE, JOIN = 0.02, 0.095, 0.22, 0.14, 0.24
-QUICKENING = 0.17  # m/s gained or lost over a step
-ODDNESS, WRONG_GAIT, CHANCE = 0.7, 12.0, 0.5
+QUICKENING, CLIMB = 0.17, 0.12  # m/s gained or lost over a step, and leg lengths risen or fallen in it
+DAWDLING = 0.2  # seconds of a step spent with all feet down
+ODDNESS, WRONG_GAIT, CHANCE = 0.7, 12.0, 0.3
 STIRRING = 0.075  # m/s, with turning counted in; a root that moves less than this is stood on
 
 
@@ -47,7 +48,9 @@ class Casting:
         pace = np.log(self._frames[:, None] / lengths) / np.where(steps.gait == Gait.RUN, RUNNING_PACE, PACE)
         # Slow steps are hurried more readily than quick ones are slowed, which would look like floating.
         pace *= np.where((pace < 0) & (lengths > np.median(lengths)), 0.6, 1)
-        own = (pace**2 + ODDNESS * steps.oddness**2).astype(np.float32)
+        waits = np.array([capture.contacts[a:b].all(axis=1).sum() for a, b in zip(steps.start, steps.stop, strict=True)])
+        dawdling = waits * self._frames[:, None] / lengths / (DAWDLING * FPS)
+        own = (pace**2 + dawdling**4 + ODDNESS * steps.oddness**2).astype(np.float32)
         self._own_cost = [np.ascontiguousarray(own[:, side]) for side in self._sides]
         travel = steps.travel.reshape(len(steps), -1).astype(np.float32)
         self._travel = [np.c_[travel[side], travel[side] ** 2].T.copy() for side in self._sides]
@@ -69,20 +72,19 @@ class Casting:
         # Steps that speed up or brake lean, so a steady root must not get them; one that lurches takes what there is.
         lurch = QUICKENING + 0.6 * np.hypot(*wanted[:, -1, :2].T).mean()
         weights = np.c_[weights, np.tile([(3 * lurch) ** -2, lurch**-2, 0, 0], (len(weights), 1))]
+        climb = (wanted[:, 1, 3] / (CLIMB * leg_length)) ** 2  # steep ground is taken in shorter steps
         wanted = wanted.reshape(len(wanted), -1)
         cost = np.c_[-2 * wanted * weights, weights].astype(np.float32) @ self._travel[leg]
-        cost += self._own_cost[leg] + (wanted**2 * weights).sum(axis=1).astype(np.float32)[:, None]
+        cost += self._own_cost[leg] + (climb + (wanted**2 * weights).sum(axis=1)).astype(np.float32)[:, None]
         others = np.square(self._openings[leg] - left).sum(axis=1) / JOIN**2 - CHANCE * rng.gumbel(size=len(side))
         others -= WRONG_GAIT * asked[steps.gait[side]]
         row, column = np.unravel_index((cost + others.astype(np.float32)).argmin(), cost.shape)
         return Piece(int(self._frames[row]), steps.start[side[column]], steps.stop[side[column]], leg)
 
-    def _jump(self, leg: int, standing: bool, stirring: Bools) -> Piece | None:
+    def _jump(self, leg: int, standing: bool, stirring: Bools) -> Piece:
         leaps, on_the_spot = self._postures.leaps, self._postures.standing_jump
-        if leaps and not (standing and on_the_spot):
+        if not (standing and on_the_spot):
             return Piece(leaps[leg][1] - leaps[leg][0], *leaps[leg], leg, jump=True)
-        if not on_the_spot:
-            return None
         first, last = on_the_spot
         landed = last - first - RECOVERY + 5
         frames = landed + int(np.r_[stirring[landed : last - first], True].argmax())

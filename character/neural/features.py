@@ -21,7 +21,10 @@ from mocap.skeleton import Skeleton
 from ..trajectory import AHEAD, Outlook
 from ..world import World
 
-PER_FOOT = 10  # heel and ball, with their heights over the ground (6); the ball's velocity (3); contact (1)
+# Heel and ball, with their heights over the ground (6); the ball's velocity (3); load (1); and contact (1). Load is
+# contact blurred over time, so it ebbs before a lift. Without it a planted foot's likeliest next frame is always to
+# stay planted, and a network with no phase never takes a slow step.
+PER_FOOT = 11
 IDLE_RATES = 2 * np.pi / np.array([4.3, 7.1])  # of two slow clocks, which keep a standing character alive
 JUMP_MARKS = np.linspace(0.15, 1.2, 8)  # seconds into a jump at which each of its inputs peaks
 JUMP_SECONDS = 1.35
@@ -76,6 +79,11 @@ class Encoder:
         counts = [5 * samples, len(AHEAD) + len(_AROUND), 2 * len(IDLE_RATES), len(self.gaits), len(JUMP_MARKS) * self.jumps]
         return np.repeat(np.float32([1, 0.3, 0, 0.7, 1]), counts)
 
+    @staticmethod
+    def root_rates(controls: Floats) -> tuple[Floats, Floats]:
+        """The root's velocity (..., 2), in its own frame, and its turn rate (...), read back out of controls."""
+        return controls[..., :2], controls[..., 2 * (1 + len(AHEAD))]
+
     def controls(self, outlook: Outlook, world: World, seconds: Floats, jump_seconds: Floats) -> tuple[Floats, Floats]:
         """The inputs that come from outside, (..., controls), and the height of the ground at the root, (...).
 
@@ -115,10 +123,10 @@ class Encoder:
         return self.skeleton.pose(hips, turns)
 
     def footing(self, poses: Pose, contacts: Floats, outlook: Outlook, world: World) -> Floats:
-        """(frames, feet) of a recording in the world."""
+        """(frames, feet) of a recording in the world, whose `contacts` (frames, legs, 2) are load and contact."""
         soles, heading = self.legs.soles(poses), -outlook.heading[:, None]
         velocity = rot.turn(np.gradient(soles[:, :, 1], axis=0) * FPS, heading)
         soles[..., 1] -= world.height(soles)
         soles[..., ::2] -= outlook.position[:, None, None]
-        parts = [rot.turn(soles, heading[..., None]).reshape(*contacts.shape, 6), velocity, contacts[..., None]]
+        parts = [rot.turn(soles, heading[..., None]).reshape(*contacts.shape[:2], 6), velocity, contacts]
         return np.concatenate(parts, axis=-1, dtype=np.float32).reshape(len(poses), -1)

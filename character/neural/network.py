@@ -6,12 +6,14 @@ from torch import Tensor
 from torch.nn import functional
 
 from mocap.arrays import Floats, Ints
+from mocap.clip import FPS
 
 from .experts import Backend, Gate, expert_shapes, forward
 from .features import PER_FOOT, Encoder
 from .model import Scaling
-from .rehearsal import Samples
+from .samples import Samples
 
+SK = 200
 PHASE_NOISE = 0.012  # cycles
 FIRST_NOISE, FEEDBACK_NOISE = 0.2, 0.02  # on the feet, in their own scale: as a roll-out starts, and at every frame
 
@@ -48,7 +50,7 @@ class Network:
         self._input_mean, self._input_scale = tensor(scaling.input_mean), tensor(scaling.input_scale)
         self._mean, self._scale = tensor(scaling.output_mean), tensor(scaling.output_scale)
         skeleton, roles = encoder.skeleton, encoder.skeleton.roles
-        feet = sorted({joint for leg in roles.legs for joint in (leg.end, leg.chain[-1])})
+        feet = [leg.chain[-1] for leg in roles.legs] + [leg.end for leg in roles.legs]
         others = [limb.lower for limb in roles.legs + roles.arms] + [arm.end for arm in roles.arms]
         points = feet + others + [roles.hips, *roles.neck[-1:]]
         table = np.zeros((len(encoder.joints), 16, len(points), 3), np.float32)
@@ -57,8 +59,9 @@ class Network:
         emphasis = np.where(np.arange(len(points))[:, None] < len(feet), [1.5, 2.5, 1.5], 0.6)
         self._emphasis = tensor(emphasis / skeleton.leg_length)
         importance = np.full(len(scaling.output_mean), 0.3 / len(encoder.joints))
-        importance[encoder.feet] = 2 / encoder.feet.stop
+        importance[encoder.feet] = 3 / encoder.feet.stop
         importance[encoder.contacts] = 0.5 / len(roles.legs)
+        importance[PER_FOOT - 2 : encoder.feet.stop : PER_FOOT] = 2 / len(roles.legs)
         importance[[encoder.phase_rate, encoder.standing]] = 0.5 * gate.uses_phase, 0.1
         self._importance = tensor(importance)
 
@@ -97,11 +100,27 @@ class Network:
         phase = samples.phase[windows] + rng.normal(0, PHASE_NOISE, batch)
         controls, wanted = samples.controls[windows], self.tensor(samples.outputs[windows])
         outputs = self.roll_out(controls, phase, feet, noise * FEEDBACK_NOISE)
-        plain = _size((outputs - wanted) / self._scale, 0.3).mean(dim=(0, 1)) @ self._importance
-        errors = (self.points(outputs) - self.points(wanted)) * self._emphasis
+        misses, own = (outputs - wanted) / self._scale, self.encoder.feet.stop
+        plain = torch.cat([_size(misses[..., :own], 1), _size(misses[..., own:], 0.3)], -1).mean((0, 1)) @ self._importance
+        points = self.points(outputs)
+        errors = (points - self.points(wanted)) * self._emphasis
         slips = errors.diff(dim=0)
-        jolts = slips.diff(dim=0)
-        return plain + 12 * _size(errors, 0.02).mean() + 120 * _size(slips, 0.002).mean() + 60 * _size(jolts, 0.002).mean()
+        terms = (12, _size(errors, 0.02)), (120, _size(slips, 0.002)), (60, _size(slips.diff(dim=0), 0.002))
+        return plain + sum(weight * term.mean() for weight, term in terms) + SK * self._skating(outputs, points, controls)
+
+    def _skating(self, outputs: Tensor, points: Tensor, controls: Floats) -> Tensor:
+        """How far the balls of the feet slide while the network itself says that they are down, in leg lengths.
+
+        The average of a foot that stays and one that steps is a foot that slides, and no sample speaks against that.
+        """
+        legs = len(self.encoder.legs.ankles)
+        fed = outputs[..., self.encoder.feet].unflatten(-1, (legs, PER_FOOT))
+        balls = torch.stack([points[..., :legs, ::2], fed[..., 3:6:2]])
+        velocity, turning = (self.tensor(rate[1:, :, None] / FPS) for rate in self.encoder.root_rates(controls))
+        swept = balls[:, 1:].flip(-1) * self.tensor(np.array([1, -1])) * turning[..., None]
+        slides = _size((balls.diff(dim=1) + velocity + swept) / self.encoder.legs.length, 0.0005)
+        down = (3 * torch.minimum(fed[1:, ..., -1:], fed[:-1, ..., -1:]).detach() - 1.5).clamp(0, 1)
+        return (slides * down).mean()
 
 
 def _size(errors: Tensor, knee: float) -> Tensor:

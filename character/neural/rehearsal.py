@@ -11,68 +11,28 @@ from itertools import islice
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from mocap.arrays import Bools, Floats, Ints
-from mocap.clip import FPS, Clip, Gait
+from mocap.arrays import Bools, Floats
+from mocap.clip import FPS, Gait
 from mocap.legs import Legs
 from mocap.planting import plant_feet
-from mocap.pose import Pose
 from mocap.retarget import with_bent_toes
 from mocap.series import without_short
 
 from ..command import unpack
 from ..drivers import random_stick
 from ..terrain import random_patch
-from ..trajectory import AHEAD, Handling, Outlook, Trajectory
+from ..trajectory import Handling, Outlook, Trajectory
 from ..world import World
-from .capture import Capture, local_poses, root_of
+from .capture import Capture
 from .casting import Casting, Piece
 from .features import IDLE_RATES, JUMP_SECONDS
 from .postures import Postures
+from .samples import Samples, encoded, joined
 
 TAKE = 20 * FPS  # frames
 UNEVEN_SHARE = 0.3
 PATCH_METRES = 50
 LIFT = 0.3  # swinging feet go this much higher; averaging many steps flattens their arcs by about as much
-
-
-@dataclass(frozen=True, eq=False)
-class Samples:
-    """Frames in order. A window of them is a piece of one take."""
-
-    controls: Floats  # (frames, controls)
-    outputs: Floats  # (frames, outputs)
-    phase: Floats  # (frames,) cycles
-
-    def __len__(self) -> int:
-        return len(self.phase)
-
-    def starts(self, count: int, frames: int, rng: np.random.Generator) -> Ints:
-        """Random frames that `frames` more follow in the same take. A take's last second, cast blind, is left out."""
-        return rng.integers(len(self) // TAKE, size=count) * TAKE + rng.integers(TAKE - frames - FPS, size=count)
-
-
-def joined(parts: list[Samples]) -> Samples:
-    return Samples(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Samples)))
-
-
-def _encoded(capture: Capture, poses: Pose, contacts: Bools, cycles: Floats, outlook: Outlook, world: World,
-             ground: Floats) -> Floats:  # fmt: skip
-    """The outputs, (frames, outputs), that would give a recording in the world."""
-    encoder, rate = capture.encoder, np.diff(cycles, append=cycles[-1]) * FPS
-    feet = encoder.footing(poses, gaussian_filter1d(contacts.astype(np.float32), 0.8, axis=0), outlook, world)
-    shapes = encoder.shapes(local_poses(poses, np.c_[outlook.position, outlook.heading, ground]), capture.signs)
-    return np.concatenate([feet, shapes, rate[:, None], rate[:, None] == 0], axis=1, dtype=np.float32)
-
-
-def as_recorded(capture: Capture, clip: Clip) -> Samples:
-    """A clip on its own root, with nothing changed."""
-    root, frames = root_of(capture.encoder.legs, clip), np.arange(len(clip))
-    ahead = [(root[frames + 1] - root[frames]) * FPS, *(root[frames + round(s * FPS)] - root[frames] for s in AHEAD)]
-    outlook = Outlook(root[frames, :2], root[frames, 2], np.stack(ahead, 1)[..., :3], np.zeros((len(clip), len(Gait))))
-    controls, ground = capture.encoder.controls(outlook, World(), frames / FPS, np.full(len(clip), JUMP_SECONDS))
-    cycles = np.unwrap(clip.labels.phase, period=1)
-    outputs = _encoded(capture, clip.poses, clip.labels.contacts, cycles, outlook, World(), ground)
-    return Samples(controls, outputs, clip.labels.phase)
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,8 +98,7 @@ class Rehearsal:
         # The runtime tilts the feet to the slope, so here each is level, at the height under its middle.
         poses = plant_feet(self._legs, poses, contacts, lambda soles: world.height(soles.mean(axis=2))[..., None], LIFT)
         poses = with_bent_toes(encoder.legs, poses, world.height(encoder.legs.soles(poses).mean(axis=2)))
-        outputs = _encoded(self.capture, poses, contacts, cycles, outlook, world, ground)
-        return Samples(controls, outputs, (cycles % 1).astype(np.float32))
+        return encoded(self.capture, poses, contacts, cycles, outlook, world, controls)
 
     def takes(self, count: int, rng: np.random.Generator) -> Samples:
         """`count` takes of TAKE frames."""
@@ -153,5 +112,6 @@ class Rehearsal:
         parts = []
         for who in range(count):
             world = random_patch(rng, PATCH_METRES) if rng.random() < UNEVEN_SHARE else World()
-            parts.append(self.take(Outlook(*(column[who] for column in columns)), jumps[who], world, rng))
+            take = self.take(Outlook(*(column[who] for column in columns)), jumps[who], world, rng)
+            parts.append(take.first(TAKE - FPS))  # the last second was cast with no future to fit
         return joined(parts)

@@ -17,7 +17,7 @@ from .rehearsal import Rehearsal
 from .steps import find_steps
 
 FEWEST_STEPS = 4  # with their mirror images
-LAGS = {2: (0.38, 0.52), 4: (0.45, 0.62)}  # of velocity and facing, in seconds, by the number of legs
+LAGS = {2: (0.38, 0.52), 4: (0.45, 0.52)}  # of velocity and facing, in seconds, by the number of legs
 # The speeds that a player asks for, evenly likely, as shares of sqrt(gravity * leg length). People walk at 0.45.
 PACES = (0.04, 0.22, 0.33, 0.42, 0.48, 0.6, 0.9, 1.08, 1.25)
 
@@ -35,7 +35,7 @@ def prepare_rehearsal(clips: list[Clip], lead_by_side: bool) -> Rehearsal:
     postures = find_postures(capture)
     gaits = [int(gait) for gait in STEPPING if (steps.gait == gait).sum() >= FEWEST_STEPS]
     gaits = gaits * (len(gaits) > 1) + [int(Gait.CROUCH)] * bool(postures.crouch.any())
-    capture.encoder = replace(capture.encoder, gaits=tuple(gaits), jumps=bool(postures.leaps or postures.standing_jump))
+    capture.encoder = replace(capture.encoder, gaits=tuple(gaits), jumps=bool(postures.leaps))
 
     unit = float(np.sqrt(GRAVITY * skeleton.leg_length))
     speeds = np.hypot(*steps.travel[:, 1, :2].T) * FPS / (steps.stop - steps.start)

@@ -1,5 +1,7 @@
 """Running a trained network, in numpy, for any number of characters at once."""
 
+from typing import Protocol
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -15,9 +17,14 @@ from ..world import World
 from .experts import NUMPY
 from .features import JUMP_SECONDS
 from .model import Model
-from .table import PhaseTable
 
 SETTLING_STEPS = 20  # taken unseen at a reset, so that the first frame is already the network's own stand
+
+
+class Predictor(Protocol):
+    """What evaluates the network: the model itself, a table of its weights, or torch."""
+
+    def predict(self, inputs: Floats, phase: Floats) -> Floats: ...
 
 
 class NeuralController:
@@ -25,10 +32,10 @@ class NeuralController:
 
     dt = DT
 
-    def __init__(self, model: Model, world: World, count: int, raw: bool = False, precomputed: bool = False) -> None:
+    def __init__(self, model: Model, world: World, count: int, raw: bool, predictor: Predictor) -> None:
         self.skeleton, self.world, self.count = model.encoder.skeleton, world, count
         self.lag = model.handling.velocity_lag
-        self._model, self._predict = model, (PhaseTable(model) if precomputed else model).predict
+        self._model, self._predict = model, predictor.predict
         self._trajectory = Trajectory(model.handling, world, count)
         self._lock = None if raw else FootLock(model.encoder.legs, world, count)
         self.reset()

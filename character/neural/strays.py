@@ -11,7 +11,7 @@ from mocap.arrays import Floats, Ints
 from mocap.clip import FPS
 
 from .model import Model
-from .rehearsal import Samples
+from .samples import Samples
 
 RUNS, FRAMES, EVERY = 96, 2 * FPS, 6  # free runs, their length, and the frames between the states that are kept
 CANDIDATES = 40_000

@@ -18,17 +18,20 @@ from mocap.clip import FPS, Clip, DataSet
 
 from . import checkpoint
 from .experts import Gate
+from .fitting import fitted_takes
 from .model import Model, Probes, write_model
 from .network import Network, find_scaling, first_weights
 from .optimiser import Optimiser
-from .rehearsal import Rehearsal, Samples, joined
+from .rehearsal import TAKE, Rehearsal
 from .repertoire import prepare_rehearsal
+from .samples import Samples, joined
 from .strays import Strays
 from .validation import Validation, hold_out
 
 BATCH, ROLL_OUT = 128, 8  # windows in a step, and frames in a window
 STRAY_SHARE, STRAY_EVERY = 0.3, 100  # of a step's windows, and steps between free runs
 TAKES_A_MINUTE, MOST_TAKES = 64, 1200
+FITTED_SHARE = 0.04  # clips from uneven ground, as recorded, against the rehearsed frames
 REPORT_SECONDS = 20  # between validations and checkpoints
 
 
@@ -59,7 +62,8 @@ def _rehearse(rehearsal: Rehearsal, settings: Settings) -> Samples:
     sizes = [len(part) for part in np.array_split(np.arange(count), -(-count // 64))]
     with threadpool_limits(1):
         rng = np.random.default_rng([settings.seed, 0])
-        return joined([rehearsal.takes(size, rng) for size in tqdm(sizes, "rehearsing", leave=False, disable=None)])
+        takes = [rehearsal.takes(size, rng) for size in tqdm(sizes, "rehearsing", leave=False, disable=None)]
+        return joined(takes + fitted_takes(rehearsal.capture, round(FITTED_SHARE * count * TAKE), rng))
 
 
 def _learning_rate(progress: float) -> float:

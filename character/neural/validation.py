@@ -6,9 +6,10 @@ import torch
 from mocap.clip import STEPPING, Clip, DataSet, Gait
 from mocap.legs import Legs
 
+from ..world import World
 from .capture import Capture, root_of
 from .network import Network
-from .rehearsal import as_recorded, joined
+from .samples import as_recorded, joined
 from .steps import cut
 
 HELD_OUT_SHARE = 0.05
@@ -34,12 +35,12 @@ def hold_out(data: DataSet, rng: np.random.Generator) -> tuple[list[Clip], list[
 
 class Validation:
     def __init__(self, capture: Capture, clips: list[Clip]) -> None:
-        self._samples = joined([as_recorded(capture, clip) for clip in clips]) if clips else None
+        self._samples = joined([as_recorded(capture, clip, World()) for clip in clips]) if clips else None
         starts, first = [], 0
         for clip in clips:
             stepping = np.isin(clip.labels.gait, STEPPING)
-            starts += [first + frame for frame in range(0, len(clip) - FRAMES, FRAMES) if stepping[frame]]
-            first += len(clip)
+            starts += [first + frame for frame in range(0, len(clip) - FRAMES - 1, FRAMES) if stepping[frame]]
+            first += len(clip) - 1
         self._windows = np.array(starts, int) + np.arange(FRAMES + 1)[:, None]
 
     def error_cm(self, network: Network) -> float | None:

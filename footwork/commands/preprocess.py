@@ -12,10 +12,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from mocap.dataset import write_set
     from mocap.files import check_writable
-    from mocap.preprocess import preprocess
+    from mocap.preprocess import find_files, preprocess
     from mocap.summary import summarise
 
-    check_writable(args.output, inputs=args.paths)
+    check_writable(args.output, inputs=find_files(args.paths))
     data, skipped = preprocess(args.paths)
     write_set(data, args.output)
     print(summarise(data, skipped))
