@@ -15,6 +15,8 @@ SLACK = 0.3  # leg lengths that a foot may be held away from where the pose has 
 STEEPEST_TILT = 0.45  # radians
 # A freed foot's offset is a damped spring. These are per frame, and settle it in about a quarter of a second.
 KEEP, PULL = 0.62, 0.05
+BRAKING, FORESIGHT = 0.2, 3  # a falling foot loses this share of the depth that it would reach in this many frames
+GIVE = 0.008  # leg lengths that a foot may enter the ground for all that
 
 
 class FootLock:
@@ -28,8 +30,9 @@ class FootLock:
         self.reset()
 
     def reset(self) -> None:
-        self._shift, self._shift_rate, self._tilt = np.zeros((3, *self._shape, 3), np.float32)
-        self._twist, self._twist_rate, self._yaw = np.zeros((3, *self._shape), np.float32)
+        self._shift, self._tilt = np.zeros((2, *self._shape, 3), np.float32)
+        self._shift_rate: Floats = np.zeros_like(self._shift)
+        self._twist, self._twist_rate, self._yaw, self._lift = np.zeros((4, *self._shape), np.float32)
         self._need, self._sink = np.zeros((2, self._shape[0]), np.float32)
         self._soles: Floats | None = None
 
@@ -52,7 +55,7 @@ class FootLock:
         """The next frame, (count, joints), with its feet held; `contacts` (count, legs) run from 0 to 1."""
         legs = self._legs
         firm = np.minimum(np.maximum(contacts * 1.8 - 0.45, 0), 1).astype(np.float32)
-        feet, ankles = pose.rotations.take(legs.ankles, axis=1), pose.positions.take(legs.ankles, axis=1)
+        feet, ankles = pose.rotations[..., legs.ankles, :], pose.positions[..., legs.ankles, :]
         turns = self._foot_turns(feet, ankles, firm)
         soles = legs.soles_of(ankles, rot.multiply(turns, feet))
         slide = pivot_slide(soles if self._soles is None else self._soles, soles, legs.length)
@@ -68,7 +71,10 @@ class FootLock:
         swing = np.tanh(np.hypot(slide[..., 0], slide[..., 2]) * (FPS / CLEARING_SPEED))
         clearing = free[..., 1] + 0.25 * np.maximum(legs.clearance * swing - lift - height, 0)
         rate = clearing - firm * (clearing + 0.4 * (lift + height))
-        self._shift_rate[..., 1], self._shift[..., 1] = rate, np.maximum(height + rate, -lift)
+        # A foot that is about to hit the ground is braked over a few frames; stopped at once, its knee would snap.
+        falling, self._lift = np.minimum(lift - self._lift, 0), lift
+        rate += BRAKING * np.maximum(-(lift + height + rate) - FORESIGHT * np.minimum(falling + rate, 0), 0)
+        self._shift_rate[..., 1], self._shift[..., 1] = rate, np.maximum(height + rate, -lift - GIVE * legs.length)
 
         self._need += 0.35 * ((legs.shortfall(pose, self._shift) * firm).max(axis=1) - self._need)
         self._sink += 0.35 * (self._need - self._sink)

@@ -5,6 +5,7 @@ import numpy as np
 from character.neural.experts import Array, Backend, Weights
 
 HIDDEN = 48
+SUREST = 2.0  # the bound on a logit; unbounded, one expert soon takes all, or the gate flips and the pose pops
 
 
 class ModeGate:
@@ -22,6 +23,7 @@ class ModeGate:
 
     def blend(self, weights: Weights, inputs: Array, phase: np.ndarray, backend: Backend) -> Array:
         values = inputs
-        for layer, then in enumerate((backend.elu, backend.elu, backend.softmax)):
-            values = then(values @ weights[f"gate_weight{layer}"] + weights[f"gate_bias{layer}"])
-        return values
+        for layer in range(3):
+            values = values @ weights[f"gate_weight{layer}"] + weights[f"gate_bias{layer}"]
+            values = backend.elu(values) if layer < 2 else values / (1 + (values / SUREST) ** 2) ** 0.5
+        return backend.softmax(values)

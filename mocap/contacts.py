@@ -33,7 +33,7 @@ def _stances(soles: Floats, still: Bools) -> tuple[list[tuple[int, int, int]], F
 
 
 def _levelled(soles: Floats, still: Bools, leg_length: float) -> Floats:
-    """The soles less each foot's own bias: markers sit higher on one foot than on another, and on a dog's front paws."""
+    """The soles less each foot's bias: markers sit higher on one foot than on another, and on a dog's front paws."""
     if not still.any(axis=0).all():
         return soles
     lows = np.array([np.percentile(soles[on, leg, :, 1].min(axis=1), 30) for leg, on in enumerate(still.T)])

@@ -65,7 +65,7 @@ def _steps(body: _Body) -> Ints:
     for start, stop in spans(gait != Gait.STAND):
         frames, legs = footsteps(contacts[start:stop, :2])
         edges, legs = np.r_[start, frames + start, stop], np.r_[-1, legs, -2]
-        for index in np.flatnonzero(np.diff(edges) > 0) if len(frames) else ():
+        for index in np.flatnonzero(np.diff(edges) > 0).tolist() if len(frames) else ():
             step, stride = slice(*edges[index : index + 2]), (edges[max(index - 1, 0)], edges[index + 1])
             whole = min(legs[index : index + 2]) >= 0
             if (legs[index] == legs[index + 1] and body.roles.arms) or step.stop - step.start > LONGEST_STEP * FPS:
@@ -83,7 +83,7 @@ def _steps(body: _Body) -> Ints:
 def _jumps(body: _Body) -> Bools:
     """Flights that are too long for a run, or leave from a stand, with the push before and the landing after."""
     jumping = np.zeros(len(body.contacts), bool)
-    for start, stop in spans(~body.contacts.any(axis=1)):
+    for start, stop in spans(body.contacts.sum(axis=1) == 0):
         seconds, pace = (stop - start) / FPS, body.froude[start:stop].mean()
         together = body.contacts[max(start - 5, 0)].all() and body.contacts[min(stop + 4, len(jumping) - 1)].all()
         long = seconds > LONGEST_RUNNING_FLIGHT + 0.04 * pace or (together and seconds > 0.15)
@@ -124,7 +124,9 @@ def label_gaits(legs: Legs, poses: Pose, contacts: Bools) -> Ints:
         gait[without_short(low, 0.3 * FPS) & (gait != Gait.OTHER)] = Gait.CROUCH
     gait[jumping] = Gait.JUMP
     gait[widened(_antics(body, jumping), round(0.15 * FPS))] = Gait.OTHER
-    for start, stop in spans(np.isin(gait, (*STEPPING, Gait.CROUCH))):  # steps between the moves of a dance, or on the spot
+    for start, stop in spans(
+        np.isin(gait, (*STEPPING, Gait.CROUCH))
+    ):  # steps between the moves of a dance, or on the spot
         hemmed = (gait[max(start - 1, 0)] == Gait.OTHER) + (gait[min(stop, len(gait) - 1)] == Gait.OTHER).astype(int)
         travel = body.froude[start:stop].sum() / FPS * np.sqrt(GRAVITY / body.leg)
         if travel < (0, 0.8, 1.8)[hemmed]:

@@ -39,7 +39,7 @@ class Legs:
 
     def soles(self, pose: Pose) -> Floats:
         """(..., legs, 2, 3): heel and ball, each lowered by its height in a flat foot, so a planted one is at 0."""
-        return self.soles_of(pose.positions.take(self.ankles, axis=-2), pose.rotations.take(self.ankles, axis=-2))
+        return self.soles_of(pose.positions[..., self.ankles, :], pose.rotations[..., self.ankles, :])
 
     def soles_of(self, ankles: Floats, feet: Floats) -> Floats:
         """The same, from the ankles' positions (..., legs, 3) and rotations (..., legs, 4)."""
@@ -73,7 +73,7 @@ class Legs:
         distance = np.minimum(distance, free) + give * np.tanh(np.maximum(distance - free, 0) / give)
         distance = np.maximum(distance, np.abs(thigh - shin) + 0.05 * full)
         # The thigh's own sideways axis settles the knee's plane, as a straight leg's bones cannot.
-        sideways = rot.to_matrix(pose.rotations.take(self.hips, axis=-2))[..., 0] * self._knee_side
+        sideways = rot.to_matrix(pose.rotations[..., self.hips, :])[..., 0] * self._knee_side
         hinge = rot.cross(bones[..., 0, :], bones[..., 1, :]) + 0.3 * thigh * shin * sideways
         down = (thigh * thigh - shin * shin + distance * distance) / (2 * distance)
         out = rot.unit(rot.cross(along, hinge)) * np.sqrt(np.maximum(thigh * thigh - down * down, 0))

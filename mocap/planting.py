@@ -15,6 +15,7 @@ from .series import speed
 
 FIRM = 1e3  # what must hold, against 1 for smoothness
 MOST_TWIST, MOST_HEEL_RISE = 0.5, 0.45  # radians
+HIGH_HEEL = 0.3  # leg lengths; a heel above this is boosted no further
 CLEARING_SPEED = 1.3  # m/s; a foot this fast has most of its clearance
 
 
@@ -51,20 +52,24 @@ def _on_tiptoe(legs: Legs, poses: Pose, shifts: Floats, turns: Floats, short: Fl
     """A trailing leg that is `short` (frames, legs) raises its heel, which spares the body from sinking."""
     ankles, feet = poses.positions[:, legs.ankles], rot.multiply(turns, poses.rotations[:, legs.ankles])
     to_ball = rot.rotate(feet, legs.balls)
-    lever = to_ball * np.float32([1, 0, 1])
+    lever = to_ball * np.array([1, 0, 1], "f4")
     trailing = rot.dot(poses.positions[:, legs.hips] - ankles - shifts, rot.unit(lever))[..., 0] / legs.length
     angle = short * np.clip(trailing / 0.2, 0, 1) / (rot.length(lever)[..., 0] + 0.02 * legs.length)
-    angle = gaussian_filter1d(maximum_filter1d(MOST_HEEL_RISE * np.tanh(angle / MOST_HEEL_RISE), 5, axis=0), 2.5, axis=0)
+    angle = gaussian_filter1d(
+        maximum_filter1d(MOST_HEEL_RISE * np.tanh(angle / MOST_HEEL_RISE), 5, axis=0), 2.5, axis=0
+    )
     pitch = rot.from_vector(rot.to_matrix(feet)[..., 0] * angle[..., None])
     return shifts + to_ball - rot.rotate(pitch, to_ball), rot.multiply(pitch, turns)
 
 
-def plant_feet(legs: Legs, poses: Pose, contacts: Bools, ground: Callable[[Floats], Floats], boost: float = 0) -> Pose:
+def plant_feet(
+    legs: Legs, poses: Pose, contacts: Bools, ground: Callable[[Floats], Floats], boost: Floats | None = None
+) -> Pose:
     """The poses, (frames, joints) at FPS, with feet still and on the ground in each stance, and clear of it between.
 
     `ground` gives the height under soles (frames, legs, 2, 3). Whatever slid in a stance is made up in the swings on
-    either side, so moving a body along another path and planting it also gives it new strides. `boost` raises
-    swinging feet by that share of their heels' height, and gives even a step on the spot an arc.
+    either side, so moving a body along another path and planting it also gives it new strides. `boost` (frames,)
+    raises swinging feet by up to that share of their heels' height, and gives even a step on the spot an arc.
     """
     soles, feet = legs.soles(poses), rot.to_matrix(poses.rotations[:, legs.ankles])
     yaw = np.unwrap(np.arctan2(-feet[..., 2, 0], feet[..., 0, 0]), axis=0)
@@ -79,8 +84,9 @@ def plant_feet(legs: Legs, poses: Pose, contacts: Bools, ground: Callable[[Float
     above = soles[..., 1] - ground(soles)
     lift = _bridge(-above.min(axis=-1), contacts)
     swing = np.tanh(speed(soles[..., ::2], FPS).min(axis=-1) / CLEARING_SPEED)
-    lift += boost * np.maximum(above[..., 0] + lift, 0) * gaussian_filter1d(1.0 - contacts, 2, axis=0) ** 2 * ~contacts
-    if boost:
+    if boost is not None:
+        heels = HIGH_HEEL * legs.length * np.tanh(np.maximum(above[..., 0] + lift, 0) / (HIGH_HEEL * legs.length))
+        lift += boost[:, None] * heels * gaussian_filter1d(1.0 - contacts, 2, axis=0) ** 2 * ~contacts
         swing = np.maximum(swing, 1.5 * gaussian_filter1d(1.0 - contacts, 3, axis=0) ** 4)
     scuff = np.maximum(legs.clearance * swing - above.min(axis=-1) - lift, 0) * ~contacts
     shifts[..., 1] = lift + gaussian_filter1d(maximum_filter1d(scuff, 3, axis=0), 1.5, axis=0)

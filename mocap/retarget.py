@@ -78,8 +78,8 @@ def mirror(clip: Clip) -> Clip:
     skeleton, labels, twin = clip.skeleton, clip.labels, np.arange(len(clip.skeleton))
     for left, right in skeleton.roles.mirror_pairs:
         twin[[left, right]] = right, left
-    turns = clip.poses.rotations[:, twin[riders(skeleton)]] * np.float32([1, -1, -1, 1])
-    poses = skeleton.pose(clip.poses.positions[:, 0] * np.float32([-1, 1, 1]), turns)
+    turns = clip.poses.rotations[:, twin[riders(skeleton)]] * np.array([1, -1, -1, 1], "f4")
+    poses = skeleton.pose(clip.poses.positions[:, 0] * np.array([-1, 1, 1], "f4"), turns)
     contacts = labels.contacts[:, np.arange(labels.contacts.shape[1]) ^ 1]
     swapped = Labels(contacts, (labels.phase + np.float32(0.5)) % 1, labels.gait)
     return replace(clip, poses=poses, known_labels=swapped, mirrored=not clip.mirrored)

@@ -12,7 +12,7 @@ from mocap.track import root_track, seen_from
 
 from .features import Encoder
 
-STRAIGHT_LEG = 0.992  # of its bones' length: a knee bent by 15 degrees
+STRAIGHT_LEG = 0.994  # of its bones' length: a knee bent by 13 degrees
 RUN_ON = FPS  # frames added after each clip, over which its root carries straight on
 
 

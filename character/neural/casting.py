@@ -6,6 +6,7 @@ import numpy as np
 
 from mocap.arrays import Bools, Floats, Ints
 from mocap.clip import FPS, STEPPING, Gait
+from mocap.gaits import GRAVITY
 
 from .capture import Capture
 from .features import JUMP_SECONDS
@@ -18,6 +19,9 @@ PACE, RUNNING_PACE = 0.11, 0.07
 STRIDE, STRIDE_BY_SPEED, TURN, RISE, JOIN = 0.02, 0.095, 0.22, 0.14, 0.24
 QUICKENING, CLIMB = 0.17, 0.12  # m/s gained or lost over a step, and leg lengths risen or fallen in it
 DAWDLING = 0.2  # seconds of a step spent with all feet down
+# A step quicker than BRISK times sqrt(leg length / gravity) costs 1 for each SCURRYING share. People patter into sharp
+# turns, and a network with no phase that has seen much of that may never settle back into its stride.
+BRISK, SCURRYING = 1.15, 0.07
 ODDNESS, WRONG_GAIT, CHANCE = 0.7, 12.0, 0.3
 STIRRING = 0.075  # m/s, with turning counted in; a root that moves less than this is stood on
 
@@ -31,6 +35,7 @@ class Piece:
     last: float = -1
     leg: int = -1  # the one that lands at its end, if it is a step
     jump: bool = False
+    size: float = 1  # as in Steps
 
 
 class Casting:
@@ -48,18 +53,24 @@ class Casting:
         pace = np.log(self._frames[:, None] / lengths) / np.where(steps.gait == Gait.RUN, RUNNING_PACE, PACE)
         # Slow steps are hurried more readily than quick ones are slowed, which would look like floating.
         pace *= np.where((pace < 0) & (lengths > np.median(lengths)), 0.6, 1)
-        waits = np.array([capture.contacts[a:b].all(axis=1).sum() for a, b in zip(steps.start, steps.stop, strict=True)])
+        resting = np.cumsum(np.r_[0, capture.contacts.all(axis=1)])
+        waits = resting[steps.stop] - resting[steps.start]
         dawdling = waits * self._frames[:, None] / lengths / (DAWDLING * FPS)
-        own = (pace**2 + dawdling**4 + ODDNESS * steps.oddness**2).astype(np.float32)
+        brisk = BRISK * np.sqrt(capture.encoder.legs.length / GRAVITY) * FPS
+        scurrying = np.maximum(brisk / self._frames[:, None] - 1, 0) / SCURRYING
+        own = (pace**2 + dawdling**4 + scurrying**2 + ODDNESS * steps.oddness**2).astype(np.float32)
         self._own_cost = [np.ascontiguousarray(own[:, side]) for side in self._sides]
         travel = steps.travel.reshape(len(steps), -1).astype(np.float32)
         self._travel = [np.c_[travel[side], travel[side] ** 2].T.copy() for side in self._sides]
-        self._openings = [self._joints(steps.start[side]) for side in self._sides]
+        self._openings = [self._joints(steps.start[side], steps.size[side, None]) for side in self._sides]
 
-    def _joints(self, frames: Ints | int) -> Floats:
+    def _joints(self, frames: Ints | int, size: Floats | float) -> Floats:
         """What must agree where two pieces meet."""
         landmarks = self._capture.landmarks.reshape(len(self._capture.landmarks), -1)
-        return np.concatenate([landmarks[frames], 0.3 * self._capture.contacts[frames]], axis=-1)
+        stand = self._stand[: landmarks.shape[1]]
+        return np.concatenate(
+            [stand + size * (landmarks[frames] - stand), 0.3 * self._capture.contacts[frames]], axis=-1
+        )
 
     def _step(self, root: Floats, now: int, leg: int, left: Floats, asked: Floats, rng: np.random.Generator) -> Piece:
         steps, side, leg_length = self._steps, self._sides[leg], self._capture.encoder.legs.length
@@ -67,8 +78,8 @@ class Casting:
         speed = np.hypot(*wanted[:, 1, :2].T).mean() * FPS / self._frames.mean()
         stride = STRIDE * leg_length + STRIDE_BY_SPEED * speed
         # Misses are weighed by the second; else the shortest step, which has least time to go wrong, always wins.
-        weights = np.outer([1, 1, 0.3], np.array([0.75 * stride, stride, TURN, RISE]) ** -2).ravel()
-        weights = np.outer((FPS / 2 / self._frames) ** 2, weights)
+        by_mark = np.outer([1, 1, 0.3], np.array([0.75 * stride, stride, TURN, RISE]) ** -2).ravel()
+        weights = np.outer((FPS / 2 / self._frames) ** 2, by_mark)
         # Steps that speed up or brake lean, so a steady root must not get them; one that lurches takes what there is.
         lurch = QUICKENING + 0.6 * np.hypot(*wanted[:, -1, :2].T).mean()
         weights = np.c_[weights, np.tile([(3 * lurch) ** -2, lurch**-2, 0, 0], (len(weights), 1))]
@@ -79,7 +90,8 @@ class Casting:
         others = np.square(self._openings[leg] - left).sum(axis=1) / JOIN**2 - CHANCE * rng.gumbel(size=len(side))
         others -= WRONG_GAIT * asked[steps.gait[side]]
         row, column = np.unravel_index((cost + others.astype(np.float32)).argmin(), cost.shape)
-        return Piece(int(self._frames[row]), steps.start[side[column]], steps.stop[side[column]], leg)
+        step = int(side[column])
+        return Piece(int(self._frames[row]), steps.start[step], steps.stop[step], leg, size=steps.size[step])
 
     def _jump(self, leg: int, standing: bool, stirring: Bools) -> Piece:
         leaps, on_the_spot = self._postures.leaps, self._postures.standing_jump
@@ -104,7 +116,7 @@ class Casting:
             if jump[now] and now >= may_jump:
                 piece, may_jump = self._jump(leg, standing, stirring[now:]), now + round(JUMP_SECONDS * FPS)
             if piece is None and stirring[now]:
-                left = self._stand if pieces[-1].first < 0 else self._joints(int(pieces[-1].last))
+                left = self._stand if pieces[-1].first < 0 else self._joints(int(pieces[-1].last), pieces[-1].size)
                 piece = self._step(root, now, leg, left, asked[min(now + 10, len(root) - 1)], rng)
             if piece is None:
                 wakes = stirring[now + 1 :] | (jump[now + 1 :] & (np.arange(now + 1, len(root)) >= may_jump))

@@ -31,8 +31,15 @@ def fingerprint(data: DataSet) -> str:
     return digest.hexdigest()
 
 
-def save(model: Path, job: dict[str, Any], steps: int, progress: float, network: Network, optimiser: Optimiser,
-         rng: np.random.Generator) -> None:  # fmt: skip
+def save(
+    model: Path,
+    job: dict[str, Any],
+    steps: int,
+    progress: float,
+    network: Network,
+    optimiser: Optimiser,
+    rng: np.random.Generator,
+) -> None:
     with store.create(path_for(model), KIND, VERSION) as file:
         file["state"] = json.dumps({"job": job, "steps": steps, "progress": progress, "rng": rng.bit_generator.state})
         write_arrays(file, "weights", network.arrays())

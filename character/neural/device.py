@@ -20,4 +20,4 @@ class OnDevice:
     def predict(self, inputs: Floats, phase: Floats) -> Floats:
         controls, feet = np.split(inputs, [-self._network.encoder.feet.stop], axis=1)
         with torch.no_grad():
-            return self._network.roll_out(controls[None], phase[None], feet)[0].cpu().numpy()
+            return self._network.roll_out(controls[None], phase[None], feet).outputs[0].cpu().numpy()

@@ -5,7 +5,7 @@ It is written once, in what numpy and torch have in common, and runs on either.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -23,6 +23,9 @@ class Backend:
     convert: Callable[[np.ndarray], Array]
 
 
+Forward = Callable[[Weights, Array, Array, Backend], Array]
+
+
 def _softmax(x: np.ndarray) -> np.ndarray:
     powers = np.exp(x - x.max(axis=-1, keepdims=True))
     return powers / powers.sum(axis=-1, keepdims=True)
@@ -34,10 +37,10 @@ NUMPY = Backend(lambda x: np.maximum(x, np.exp(np.minimum(x, 0)) - 1), _softmax,
 class Gate(Protocol):
     """Decides how much each expert counts."""
 
-    name: ClassVar[str]
-    uses_phase: ClassVar[bool]
-    default_experts: ClassVar[int]
-    default_hidden: ClassVar[int]
+    name: str
+    uses_phase: bool
+    default_experts: int
+    default_hidden: int
 
     def shapes(self, inputs: int, experts: int) -> dict[str, tuple[int, ...]]:
         """The gate's own weights, by name. Those of two axes are matrices, (in, out), and the others biases."""

@@ -21,11 +21,7 @@ from mocap.skeleton import Skeleton
 from ..trajectory import AHEAD, Outlook
 from ..world import World
 
-# Heel and ball, with their heights over the ground (6); the ball's velocity (3); load (1); and contact (1). Load is
-# contact blurred over time, so it ebbs before a lift. Without it a planted foot's likeliest next frame is always to
-# stay planted, and a network with no phase never takes a slow step.
-PER_FOOT = 11
-IDLE_RATES = 2 * np.pi / np.array([4.3, 7.1])  # of two slow clocks, which keep a standing character alive
+PER_FOOT = 10  # heel and ball, with their heights over the ground (6); the ball's velocity (3); and contact (1)
 JUMP_MARKS = np.linspace(0.15, 1.2, 8)  # seconds into a jump at which each of its inputs peaks
 JUMP_SECONDS = 1.35
 _AROUND = np.array([[0, 0.45], [0, -0.45], [0.25, 0], [-0.25, 0]])  # where the ground is felt, in leg lengths
@@ -75,34 +71,32 @@ class Encoder:
     @cached_property
     def relevance(self) -> Floats:
         """(controls,): how much each counts in saying that two moments are alike."""
-        samples = 1 + len(AHEAD)
-        counts = [5 * samples, len(AHEAD) + len(_AROUND), 2 * len(IDLE_RATES), len(self.gaits), len(JUMP_MARKS) * self.jumps]
-        return np.repeat(np.float32([1, 0.3, 0, 0.7, 1]), counts)
+        counts = [5 * (1 + len(AHEAD)), len(AHEAD) + len(_AROUND), len(self.gaits), len(JUMP_MARKS) * self.jumps]
+        return np.repeat(np.array([1, 0.3, 0.7, 1], np.float32), counts)
 
     @staticmethod
     def root_rates(controls: Floats) -> tuple[Floats, Floats]:
         """The root's velocity (..., 2), in its own frame, and its turn rate (...), read back out of controls."""
         return controls[..., :2], controls[..., 2 * (1 + len(AHEAD))]
 
-    def controls(self, outlook: Outlook, world: World, seconds: Floats, jump_seconds: Floats) -> tuple[Floats, Floats]:
+    def controls(self, outlook: Outlook, world: World, jump_seconds: Floats) -> tuple[Floats, Floats]:
         """The inputs that come from outside, (..., controls), and the height of the ground at the root, (...).
 
-        `seconds` is any steady clock. `jump_seconds` counts from the start of a jump, and is JUMP_SECONDS outside one.
+        `jump_seconds` counts from the start of a jump, and is JUMP_SECONDS outside one.
         """
         lead, moves = outlook.heading.shape, outlook.moves
         travel = rot.turn(moves[..., :2], -outlook.heading[..., None])
         speeds = np.hypot(moves[..., 0], moves[..., 1])
         # Whether to stand turns on small motions, which the plain values would hide among the large.
         stirring = np.tanh(4 * (speeds + 0.3 * np.abs(moves[..., 2])))
-        idle = seconds[..., None] * IDLE_RATES
-        if world.heights is None:
-            ground, heights = np.zeros(lead), np.zeros((*lead, len(AHEAD) + len(_AROUND)))
-        else:
+        ground: Floats = np.zeros(lead)
+        heights: Floats = np.zeros((*lead, len(AHEAD) + len(_AROUND)))
+        if world.heights is not None:
             around = rot.turn(_AROUND * self.legs.length, outlook.heading[..., None])
             places = np.concatenate([0 * moves[..., :1, :2], moves[..., 1:, :2], around], axis=-2)
-            heights = world.smoothed.height(places + outlook.position[..., None, :])
-            ground, heights = heights[..., 0], 0.8 * np.tanh((heights[..., 1:] - heights[..., :1]) / 0.8)
-        parts = [travel.reshape(*lead, -1), moves[..., 2], speeds, stirring, heights, np.sin(idle), np.cos(idle)]
+            felt = world.smoothed.height(places + outlook.position[..., None, :])
+            ground, heights = felt[..., 0], 0.8 * np.tanh((felt[..., 1:] - felt[..., :1]) / 0.8)
+        parts = [travel.reshape(*lead, -1), moves[..., 2], speeds, stirring, heights]
         parts.append(outlook.gaits.take(self.gaits, axis=-1) if self.gaits else outlook.gaits[..., :0])
         if self.jumps:
             parts.append(0.5 + 0.5 * np.cos(np.minimum(np.abs(jump_seconds[..., None] - JUMP_MARKS) / 0.15, 1) * np.pi))
@@ -123,10 +117,10 @@ class Encoder:
         return self.skeleton.pose(hips, turns)
 
     def footing(self, poses: Pose, contacts: Floats, outlook: Outlook, world: World) -> Floats:
-        """(frames, feet) of a recording in the world, whose `contacts` (frames, legs, 2) are load and contact."""
+        """(frames, feet) of a recording in the world, with `contacts` (frames, legs) from 0 to 1."""
         soles, heading = self.legs.soles(poses), -outlook.heading[:, None]
         velocity = rot.turn(np.gradient(soles[:, :, 1], axis=0) * FPS, heading)
         soles[..., 1] -= world.height(soles)
         soles[..., ::2] -= outlook.position[:, None, None]
-        parts = [rot.turn(soles, heading[..., None]).reshape(*contacts.shape[:2], 6), velocity, contacts]
+        parts = [rot.turn(soles, heading[..., None]).reshape(*contacts.shape, 6), velocity, contacts[..., None]]
         return np.concatenate(parts, axis=-1, dtype=np.float32).reshape(len(poses), -1)

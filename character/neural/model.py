@@ -19,6 +19,7 @@ from .experts import NUMPY, Gate, forward
 from .features import Encoder
 
 KIND, VERSION = "model", 1
+IDLE_RATES = 2 * np.pi / np.array([6.7, 4.3, 9.1, 3.4])  # of the motions that keep a standing character alive
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,7 @@ class Model:
     scaling: Scaling
     weights: dict[str, Floats]
     standing_feet: Floats  # what is fed back into the first frame
+    idle: Floats  # (len(IDLE_RATES), shape): too small for the network to learn beside its steps, so added to its stand
     about: dict[str, Any]  # how it was trained, and on what
 
     def scaled(self, inputs: Floats) -> Floats:
@@ -49,6 +51,13 @@ class Model:
         scaled = self.scaled(inputs)
         outputs = forward(self.weights, scaled, self.gate.blend(self.weights, scaled, phase, NUMPY), NUMPY)
         return outputs * self.scaling.output_scale + self.scaling.output_mean
+
+    def shapes(self, outputs: Floats, seconds: Floats) -> Floats:
+        """(batch, shape): the network's, swaying by any steady clock (batch,) as far as it stands."""
+        standing = outputs[:, self.encoder.standing, None] ** 2
+        return (
+            outputs[:, self.encoder.shape] + (standing * np.sin(seconds[:, None] * IDLE_RATES)).astype("f4") @ self.idle
+        )
 
     def carried(self, outputs: Floats, phase: Floats) -> tuple[Floats, Floats]:
         """The feet and the phase for the next frame."""
@@ -89,8 +98,12 @@ def write_model(model: Model, probes: Probes, path: Path) -> None:
         store.write_skeleton(file, model.encoder.skeleton)
         encoder = {"gaits": model.encoder.gaits, "jumps": model.encoder.jumps}
         file["spec"] = json.dumps({"gate": model.gate.name, "encoder": encoder, "handling": asdict(model.handling)})
-        file["about"], file["standing_feet"] = json.dumps(model.about), model.standing_feet
-        for name, arrays in (("scaling", asdict(model.scaling)), ("weights", model.weights), ("probes", asdict(probes))):
+        file["about"], file["standing_feet"], file["idle"] = json.dumps(model.about), model.standing_feet, model.idle
+        for name, arrays in (
+            ("scaling", asdict(model.scaling)),
+            ("weights", model.weights),
+            ("probes", asdict(probes)),
+        ):
             write_arrays(file, name, arrays)
 
 
@@ -98,9 +111,12 @@ def read_model(path: Path, gates: Mapping[str, Gate]) -> Model:
     with store.read(path, KIND, VERSION) as file:
         spec, scaling = json.loads(file["spec"][()]), Scaling(**read_arrays(file, "scaling"))
         encoder = Encoder(store.read_skeleton(file), tuple(spec["encoder"]["gaits"]), spec["encoder"]["jumps"])
-        rest = read_arrays(file, "weights"), file["standing_feet"][()], json.loads(file["about"][()])
+        rest = read_arrays(file, "weights"), file["standing_feet"][()], file["idle"][()], json.loads(file["about"][()])
         model = Model(gates[spec["gate"]], encoder, Handling(**spec["handling"]), scaling, *rest)
         probes = Probes(**read_arrays(file, "probes"))
         if not np.allclose(model.predict(probes.inputs, probes.phase), probes.outputs, atol=5e-3):
             raise ValueError("its weights no longer give the results that were stored with them")
+        stand = model.shapes(probes.outputs, probes.phase), probes.outputs[:, encoder.feet] - model.standing_feet
+        if not all(np.isfinite(part).all() for part in stand):
+            raise ValueError("its stand holds values that are not numbers")
         return model

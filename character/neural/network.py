@@ -1,5 +1,7 @@
 """The network in torch, and how far its roll-outs are from the samples."""
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -8,12 +10,12 @@ from torch.nn import functional
 from mocap.arrays import Floats, Ints
 from mocap.clip import FPS
 
-from .experts import Backend, Gate, expert_shapes, forward
+from .experts import Backend, Forward, Gate, expert_shapes, forward
 from .features import PER_FOOT, Encoder
 from .model import Scaling
 from .samples import Samples
 
-SK = 200
+SKATING, GATE_RHYTHM, GATE_CALM = 200, 4, 10  # weights in the loss
 PHASE_NOISE = 0.012  # cycles
 FIRST_NOISE, FEEDBACK_NOISE = 0.2, 0.02  # on the feet, in their own scale: as a roll-out starts, and at every frame
 
@@ -30,7 +32,9 @@ def find_scaling(encoder: Encoder, samples: Samples) -> Scaling:
     return Scaling(np.r_[controls.mean(axis=0), mean[encoder.feet]], input_scale, mean, scale)
 
 
-def first_weights(gate: Gate, scaling: Scaling, hidden: int, experts: int, rng: np.random.Generator) -> dict[str, Floats]:
+def first_weights(
+    gate: Gate, scaling: Scaling, hidden: int, experts: int, rng: np.random.Generator
+) -> dict[str, Floats]:
     """Experts start as one network with a little of their own, so that any blend of them is well scaled."""
     inputs, outputs, weights = len(scaling.input_mean), len(scaling.output_mean), {}
     for name, shape in (gate.shapes(inputs, experts) | expert_shapes(inputs, hidden, outputs, experts)).items():
@@ -39,12 +43,18 @@ def first_weights(gate: Gate, scaling: Scaling, hidden: int, experts: int, rng: 
     return weights
 
 
+class RollOut(NamedTuple):
+    outputs: Tensor  # (frames, batch, outputs)
+    blends: Tensor  # (frames, batch, experts)
+
+
 class Network:
     def __init__(self, gate: Gate, encoder: Encoder, scaling: Scaling, weights: dict[str, Floats], device: str) -> None:
         def tensor(values: np.ndarray) -> Tensor:
             return torch.as_tensor(values, dtype=torch.float32, device=device)
 
         self.gate, self.encoder, self.tensor = gate, encoder, tensor
+        self.layers: Forward = forward
         self.weights = {name: tensor(values.copy()).requires_grad_() for name, values in weights.items()}
         self._backend = Backend(functional.elu, lambda x: x.softmax(-1), tensor)
         self._input_mean, self._input_scale = tensor(scaling.input_mean), tensor(scaling.input_scale)
@@ -56,32 +66,32 @@ class Network:
         table = np.zeros((len(encoder.joints), 16, len(points), 3), np.float32)
         np.add.at(table, encoder.leaders, skeleton.position_table.reshape(len(skeleton), 16, -1, 3)[:, :, points])
         self._position_table = tensor(table.reshape(-1, 3 * len(points)))
-        emphasis = np.where(np.arange(len(points))[:, None] < len(feet), [1.5, 2.5, 1.5], 0.6)
+        emphasis = np.full((len(points), 3), 0.6)
+        emphasis[: len(feet)], emphasis[len(feet) : len(feet) + len(roles.legs)] = (1.5, 2.5, 1.5), 1.5  # and knees
         self._emphasis = tensor(emphasis / skeleton.leg_length)
         importance = np.full(len(scaling.output_mean), 0.3 / len(encoder.joints))
         importance[encoder.feet] = 3 / encoder.feet.stop
         importance[encoder.contacts] = 0.5 / len(roles.legs)
-        importance[PER_FOOT - 2 : encoder.feet.stop : PER_FOOT] = 2 / len(roles.legs)
         importance[[encoder.phase_rate, encoder.standing]] = 0.5 * gate.uses_phase, 0.1
         self._importance = tensor(importance)
 
     def arrays(self) -> dict[str, Floats]:
         return {name: values.detach().cpu().numpy().copy() for name, values in self.weights.items()}
 
-    def roll_out(self, controls: Floats, phase: Floats, feet: Floats, noise: Floats | None = None) -> Tensor:
-        """(frames, batch, outputs), from (frames, batch, controls), (frames, batch) and the feet just before.
+    def roll_out(self, controls: Floats, phase: Floats, feet: Floats, noise: Floats | None = None) -> RollOut:
+        """From (frames, batch, controls), (frames, batch) and the feet just before.
 
         Each frame is fed the network's own feet, as at runtime. `noise` (frames, batch, feet) is added to them.
         """
         count = controls.shape[-1]
         scaled = (self.tensor(controls) - self._input_mean[:count]) / self._input_scale[:count]
-        fed, outputs = (self.tensor(feet) - self._input_mean[count:]) / self._input_scale[count:], []
+        fed, outputs, blends = (self.tensor(feet) - self._input_mean[count:]) / self._input_scale[count:], [], []
         for frame in range(len(controls)):
             inputs = torch.cat([scaled[frame], fed if noise is None else fed + self.tensor(noise[frame])], dim=1)
-            blend = self.gate.blend(self.weights, inputs, phase[frame], self._backend)
-            outputs.append(forward(self.weights, inputs, blend, self._backend))
+            blends.append(self.gate.blend(self.weights, inputs, phase[frame], self._backend))
+            outputs.append(self.layers(self.weights, inputs, blends[-1], self._backend))
             fed = outputs[-1][:, self.encoder.feet]
-        return torch.stack(outputs) * self._scale + self._mean
+        return RollOut(torch.stack(outputs) * self._scale + self._mean, torch.stack(blends))
 
     def points(self, outputs: Tensor) -> Tensor:
         """(..., points, 3): feet, knees, elbows, hands, hips and head, by forward kinematics."""
@@ -99,14 +109,27 @@ class Network:
         noise[0] *= FIRST_NOISE / FEEDBACK_NOISE * 2 * rng.random((batch, 1), np.float32)
         phase = samples.phase[windows] + rng.normal(0, PHASE_NOISE, batch)
         controls, wanted = samples.controls[windows], self.tensor(samples.outputs[windows])
-        outputs = self.roll_out(controls, phase, feet, noise * FEEDBACK_NOISE)
+        outputs, blends = self.roll_out(controls, phase, feet, noise * FEEDBACK_NOISE)
         misses, own = (outputs - wanted) / self._scale, self.encoder.feet.stop
-        plain = torch.cat([_size(misses[..., :own], 1), _size(misses[..., own:], 0.3)], -1).mean((0, 1)) @ self._importance
+        plain = torch.cat([_size(misses[..., :own], 1), _size(misses[..., own:], 0.3)], -1).mean((0, 1))
+        loss = plain @ self._importance
+        if not self.gate.uses_phase:
+            loss = loss + self._gate_faults(blends, phase, wanted[..., self.encoder.standing, None])
         points = self.points(outputs)
         errors = (points - self.points(wanted)) * self._emphasis
         slips = errors.diff(dim=0)
         terms = (12, _size(errors, 0.02)), (120, _size(slips, 0.002)), (60, _size(slips.diff(dim=0), 0.002))
-        return plain + sum(weight * term.mean() for weight, term in terms) + SK * self._skating(outputs, points, controls)
+        loss = loss + SKATING * self._skating(outputs, points, controls)
+        return loss + sum(weight * term.mean() for weight, term in terms)
+
+    def _gate_faults(self, blends: Tensor, phase: Floats, standing: Tensor) -> Tensor:
+        """A gate that is never given the phase is still taught to keep time: to pass through its experts once a
+        stride, and smoothly. Left alone it sorts by gait, and slow steps average into a dragged pose.
+        """
+        count = blends.shape[-1]
+        beats = self.tensor(np.cos(2 * np.pi * (phase[..., None] + np.arange(count) / count)))
+        offbeat = blends - (1 + beats * (1 - standing)) / count
+        return GATE_RHYTHM * offbeat.square().sum(-1).mean() + GATE_CALM * blends.diff(dim=0).square().sum(-1).mean()
 
     def _skating(self, outputs: Tensor, points: Tensor, controls: Floats) -> Tensor:
         """How far the balls of the feet slide while the network itself says that they are down, in leg lengths.

@@ -10,9 +10,11 @@ from mocap.clip import FPS, Clip, Gait
 from mocap.series import spans
 
 from .capture import Capture
+from .model import IDLE_RATES
 from .steps import cut
 
-IDLE_SWAY = 0.016  # leg lengths that the liveliest joint moves each way, for each of the idle motions
+IDLE_SWAY = 0.035  # leg lengths that the liveliest joint moves each way, for each of the idle motions
+HIP_SWAY = 0.0015  # metres; hips that wander further read as drift
 CROUCH_DEPTH = 0.24  # leg lengths
 FLIGHT = 0.45  # seconds; the jump that stays in the air for about this long is the one used
 WIND_UP, RECOVERY = round(0.35 * FPS), round(0.5 * FPS)  # of a standing jump
@@ -21,7 +23,7 @@ WIND_UP, RECOVERY = round(0.35 * FPS), round(0.5 * FPS)  # of a standing jump
 @dataclass(frozen=True, eq=False)
 class Postures:
     stand: Floats  # a shape
-    idle: Floats  # (2, shape), added to it in turn
+    idle: Floats  # (len(IDLE_RATES), shape), added to it by turns
     crouch: Floats  # added to any shape; zero if nobody crouched
     standing_jump: tuple[int, int] | None  # frames of the capture
     leaps: tuple[tuple[int, int], ...]  # by the leg that lands; or none
@@ -45,16 +47,21 @@ def _stand(capture: Capture) -> Floats:
 
 
 def _idle(capture: Capture, stand: Floats) -> Floats:
-    """The two main motions of the calmer half of the standing seconds."""
+    """The main motions of the calmer half of the standing seconds, above the legs."""
     starts = [first for a, b in spans(capture.gait == Gait.STAND) for first in range(a, b - FPS // 2, FPS // 4)]
-    if len(starts) < 4:
-        return np.zeros((2, len(stand)), np.float32)
+    if len(starts) < 2 * len(IDLE_RATES):
+        return np.zeros((len(IDLE_RATES), len(stand)), np.float32)
     changes = capture.shapes[np.add(starts, FPS // 2)] - capture.shapes[starts]
+    legs = np.searchsorted(
+        capture.encoder.joints, [j for leg in capture.encoder.skeleton.roles.legs for j in leg.chain]
+    )
+    changes[:, 3 + 4 * legs[:, None] + np.arange(4)] = 0
     sizes = np.linalg.norm(changes, axis=1)
-    motions = np.linalg.svd(changes[sizes <= np.median(sizes)], full_matrices=False)[2][:2]
-    motions[:, :3] *= 0.15  # hips that wander read as drift
+    motions = np.linalg.svd(changes[sizes <= np.median(sizes)], full_matrices=False)[2][: len(IDLE_RATES)]
     moved = rot.length(capture.landmarks_of(stand + 0.01 * motions) - capture.landmarks_of(stand)).max(axis=1)
-    return motions * np.minimum(0.01 * IDLE_SWAY / (moved + 1e-9), 0.1)
+    motions *= np.minimum(0.01 * IDLE_SWAY / (moved + 1e-9), 0.15)
+    motions[:, :3] = np.clip(motions[:, :3], -HIP_SWAY, HIP_SWAY)
+    return motions
 
 
 def _crouch(capture: Capture, stand: Floats) -> Floats:
@@ -75,7 +82,7 @@ def standing_jumps(clip: Clip) -> list[tuple[int, int]]:
     contacts, gait = clip.labels.contacts, clip.labels.gait
     return [
         (a, b)
-        for a, b in spans(~contacts.any(axis=1))
+        for a, b in spans(contacts.sum(axis=1) == 0)
         if a >= WIND_UP and b + RECOVERY < len(clip) and (gait[a:b] == Gait.JUMP).all()
         if contacts[a - WIND_UP : a - 5].all() and contacts[b + 5 : b + RECOVERY].all()
     ]

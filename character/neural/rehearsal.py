@@ -6,13 +6,14 @@ runtime's own trajectory over random ground, and for every step the best-fitting
 
 from dataclasses import dataclass, fields
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from mocap.arrays import Bools, Floats
 from mocap.clip import FPS, Gait
+from mocap.gaits import GRAVITY
 from mocap.legs import Legs
 from mocap.planting import plant_feet
 from mocap.retarget import with_bent_toes
@@ -25,14 +26,15 @@ from ..trajectory import Handling, Outlook, Trajectory
 from ..world import World
 from .capture import Capture
 from .casting import Casting, Piece
-from .features import IDLE_RATES, JUMP_SECONDS
+from .features import JUMP_SECONDS
 from .postures import Postures
 from .samples import Samples, encoded, joined
 
 TAKE = 20 * FPS  # frames
 UNEVEN_SHARE = 0.3
 PATCH_METRES = 50
-LIFT = 0.3  # swinging feet go this much higher; averaging many steps flattens their arcs by about as much
+# Swinging feet go this much higher at a walk and at a run: averaging many steps flattens their arcs by about as much.
+LIFTS, LIFT_PACES = (0.35, 0.75), (0.6, 1.0)  # the paces are shares of sqrt(gravity * leg length)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,18 +59,19 @@ class Rehearsal:
         times = np.linspace(piece.first, piece.last, piece.frames + 1)
         before, share = times.astype(int), (times % 1).astype(np.float32)[:, None]
         shapes = capture.shapes[before] * (1 - share) + capture.shapes[before + 1] * share
+        shapes += (1 - piece.size) * (self.postures.stand - shapes)
         return shapes, capture.contacts[np.rint(times).astype(int)]
 
     def _spliced(self, pieces: list[Piece]) -> tuple[Floats, Bools]:
         """The pieces end to end. Where two meet, each bends part of the way to the other."""
         shapes, contacts = zip(*map(self._played, pieces), strict=True)
-        for index, (before, after) in enumerate(zip(pieces, pieces[1:], strict=False)):
+        for index, (before, after) in enumerate(pairwise(pieces)):
             gap = shapes[index + 1][0] - shapes[index][-1]
             share = 0 if before.first < 0 or after.jump else 0.75 if after.first < 0 else 0.5
             for part, piece, amount in ((shapes[index][::-1], before, share), (shapes[index + 1], after, share - 1)):
                 fading = np.linspace(0, np.pi, min(piece.frames, FPS // 2) + 1, dtype=np.float32)
                 part[: len(fading)] += amount * gap * (0.5 + 0.5 * np.cos(fading))[:, None]
-            if after.leg >= 0 and contacts[index].shape[1] == 2:  # a foot that is on its way does not touch down in passing
+            if after.leg >= 0 and contacts[index].shape[1] == 2:  # a foot on its way does not touch down in passing
                 contacts[index + 1][:-1, after.leg] &= contacts[index][-2, after.leg]
         planted = np.concatenate([part[:-1] for part in contacts])
         planted = np.stack([without_short(~without_short(~foot, 4), 3) for foot in planted.T], axis=1)
@@ -78,7 +81,8 @@ class Rehearsal:
         encoder, frames = self.capture.encoder, len(jump)
         root = np.c_[outlook.position, outlook.heading, world.smoothed.height(outlook.position)]
         pieces = self.casting.cast(root, outlook.moves, outlook.gaits, jump, rng)
-        shapes, contacts = (values[:frames] for values in self._spliced(pieces))
+        shapes, contacts = self._spliced(pieces)
+        shapes, contacts = shapes[:frames], contacts[:frames]
         starts, jump_seconds = np.cumsum([0] + [piece.frames for piece in pieces]), np.full(frames, JUMP_SECONDS)
         knots, values = [0], [0.0]
         for piece, start, stop in zip(pieces, starts, starts[1:], strict=False):
@@ -87,16 +91,16 @@ class Rehearsal:
             if piece.leg >= 0:
                 share = 0.5 if contacts.shape[1] == 2 else 1  # of a cycle
                 opening = values[-1] + (0.5 - piece.leg / 2 - share - values[-1]) % 1
-                knots, values = [*knots, start - 0.5, start, stop - 0.51], [*values, values[-1], opening, opening + share]
+                knots += [start - 0.5, start, stop - 0.51]
+                values += [values[-1], opening, opening + share]
         cycles = np.interp(np.arange(frames), knots, values)
-        seconds = np.arange(frames) / FPS + rng.uniform(0, 1000)
-        standing = gaussian_filter1d((np.diff(cycles, append=cycles[-1]) == 0).astype(np.float32), 0.1 * FPS)
-        shapes += standing[:, None] * np.sin(seconds[:, None] * IDLE_RATES) @ self.postures.idle
         shapes += outlook.gaits[:, Gait.CROUCH, None] * self.postures.crouch
-        controls, ground = encoder.controls(outlook, world, seconds, jump_seconds)
+        controls, ground = encoder.controls(outlook, world, jump_seconds)
         poses = encoder.pose(shapes, outlook.position, outlook.heading, ground)
+        pace = np.hypot(*outlook.moves[:, 0, :2].T) / np.sqrt(GRAVITY * encoder.legs.length)
+        lift = np.interp(pace, LIFT_PACES, LIFTS)
         # The runtime tilts the feet to the slope, so here each is level, at the height under its middle.
-        poses = plant_feet(self._legs, poses, contacts, lambda soles: world.height(soles.mean(axis=2))[..., None], LIFT)
+        poses = plant_feet(self._legs, poses, contacts, lambda soles: world.height(soles.mean(axis=2))[..., None], lift)
         poses = with_bent_toes(encoder.legs, poses, world.height(encoder.legs.soles(poses).mean(axis=2)))
         return encoded(self.capture, poses, contacts, cycles, outlook, world, controls)
 

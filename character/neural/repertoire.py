@@ -30,10 +30,11 @@ def prepare_rehearsal(clips: list[Clip], lead_by_side: bool) -> Rehearsal:
     skeleton = clips[0].skeleton
     capture = Capture(Encoder(skeleton, (), False), clips)
     steps = find_steps(capture)
-    if len(steps) < FEWEST_STEPS:
-        raise TooFewSteps(f"holds {len(steps) // 2} whole steps of walking or running; training needs at least 2")
+    recorded = steps.gait[steps.size == 1]
+    if len(recorded) < FEWEST_STEPS:
+        raise TooFewSteps(f"holds {len(recorded) // 2} whole steps of walking or running; training needs at least 2")
     postures = find_postures(capture)
-    gaits = [int(gait) for gait in STEPPING if (steps.gait == gait).sum() >= FEWEST_STEPS]
+    gaits = [int(gait) for gait in STEPPING if (recorded == gait).sum() >= FEWEST_STEPS]
     gaits = gaits * (len(gaits) > 1) + [int(Gait.CROUCH)] * bool(postures.crouch.any())
     capture.encoder = replace(capture.encoder, gaits=tuple(gaits), jumps=bool(postures.leaps))
 

@@ -51,7 +51,8 @@ class NeuralController:
     def reset(self, position: ArrayLike = (0.0, 0.0), heading: ArrayLike = 0.0) -> None:
         self._trajectory.reset(position, heading)
         self._feet = np.tile(self._model.standing_feet, (self.count, 1))
-        self._phase, self._seconds = np.zeros(self.count), np.arange(self.count) * 1.7  # a crowd idles out of step
+        self._phase: Floats = np.zeros(self.count)
+        self._seconds = np.arange(self.count) * 1.7  # a crowd idles out of step
         self._jump_seconds, self._jump_wanted = np.full(self.count, JUMP_SECONDS), np.zeros(self.count, bool)
         self._may_jump = np.ones(self.count, bool)
         if self._lock:
@@ -71,14 +72,14 @@ class NeuralController:
         self._outlook = outlook = self._trajectory.advance(velocity, facing, gait)
         self._time_jumps(gait == Gait.JUMP)
         self._seconds += DT
-        controls, ground = encoder.controls(outlook, self.world, self._seconds, self._jump_seconds)
+        controls, ground = encoder.controls(outlook, self.world, self._jump_seconds)
         self._last_inputs = np.concatenate([controls, self._feet], axis=1), self._phase
         outputs = self._predict(*self._last_inputs)
         contacts, standing = outputs[:, encoder.contacts], outputs[:, encoder.standing]
         landed = (contacts > 0.5) > (self._feet[:, encoder.contacts] > 0.5)
         self._may_jump = landed[:, 0] | landed[:, 1] | (standing > 0.8)
         self._feet, self._phase = self._model.carried(outputs, self._phase)
-        pose = encoder.pose(outputs[:, encoder.shape], outlook.position, outlook.heading, ground)
+        pose = encoder.pose(self._model.shapes(outputs, self._seconds), outlook.position, outlook.heading, ground)
         return self._lock.apply(pose, contacts) if self._lock else pose
 
     def signals(self) -> dict[str, Floats]:

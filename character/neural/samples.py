@@ -46,12 +46,7 @@ def encoded(
 ) -> Samples:
     """One take, from poses in the world and their unwrapped phase."""
     encoder, rate = capture.encoder, np.diff(cycles, append=cycles[-1]) * FPS
-    blurred = np.stack([gaussian_filter1d(contacts.astype(np.float32), blur, axis=0) for blur in (7, 0.8)], axis=-1)
-    import os
-    # The load must not ebb ahead of a command that has yet to come, or a stand would learn to set itself off.
-    stirring = np.tanh(4 * np.abs(outlook.moves).sum(axis=(1, 2)))[:, None] * float(os.environ.get('LOAD',1))
-    blurred[..., 0] = blurred[..., 1] + stirring * (blurred[..., 0] - blurred[..., 1])
-    feet = encoder.footing(poses, blurred, outlook, world)
+    feet = encoder.footing(poses, gaussian_filter1d(contacts.astype(np.float32), 0.8, axis=0), outlook, world)
     root = np.c_[outlook.position, outlook.heading, world.smoothed.height(outlook.position)]
     shapes = encoder.shapes(local_poses(poses, root), capture.signs)
     outputs = np.concatenate([feet, shapes, rate[:, None], rate[:, None] == 0], axis=1, dtype=np.float32)
@@ -63,6 +58,6 @@ def as_recorded(capture: Capture, clip: Clip, world: World) -> Samples:
     root, frames = root_of(capture.encoder.legs, clip), np.arange(len(clip))
     ahead = [(root[frames + 1] - root[frames]) * FPS, *(root[frames + round(s * FPS)] - root[frames] for s in AHEAD)]
     outlook = Outlook(root[frames, :2], root[frames, 2], np.stack(ahead, 1)[..., :3], np.zeros((len(clip), len(Gait))))
-    controls, _ = capture.encoder.controls(outlook, world, frames / FPS, np.full(len(clip), JUMP_SECONDS))
+    controls, _ = capture.encoder.controls(outlook, world, np.full(len(clip), JUMP_SECONDS))
     cycles = np.unwrap(clip.labels.phase, period=1)
     return encoded(capture, clip.poses, clip.labels.contacts, cycles, outlook, world, controls).first(len(clip) - 1)

@@ -18,6 +18,7 @@ from .capture import Capture
 MARKS = np.array([0.5, 1, 1.5])  # the shares of a step at which its travel is measured
 PREPARING = round(0.13 * FPS)  # frames from the start of a first step to the foot's lifting
 NEIGHBOURS = 24
+SHRUNK_SIZES, MOST_SHRUNK = (0.7, 0.45, 0.25, 0.08), 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class Steps:
     gait: Ints
     travel: Floats  # as `travel_of` gives it
     oddness: Floats  # how unlike the steps that travel alike its poses are; about 1 for a usual one
+    size: Floats  # 1 as recorded; a shrunk step travels, and departs from the stand, by this share
 
     def __len__(self) -> int:
         return len(self.start)
@@ -52,7 +54,7 @@ def travel_of(root: Floats, start: Ints, frames: Ints) -> Floats:
 
 def _bounds(contacts: Bools) -> Iterator[tuple[int, int, int]]:
     """The start, stop and landing leg of each step. One that follows a pause starts just before a foot lifts."""
-    two_legs, resting = contacts.shape[1] == 2, contacts.all(axis=1)
+    two_legs, resting = contacts.shape[1] == 2, contacts.sum(axis=1) == contacts.shape[1]
     frames, legs = footsteps(contacts[:, :2])
     frames, legs = (frames, legs) if two_legs else (frames[legs == 1], legs[legs == 1])
     for index, (stop, leg) in enumerate(zip(frames.tolist(), legs.tolist(), strict=True)):
@@ -65,6 +67,14 @@ def _bounds(contacts: Bools) -> Iterator[tuple[int, int, int]]:
             yield previous, stop, leg
 
 
+def _is_whole(contacts: Bools, swung: Floats, leg: int) -> bool:
+    """A stride on four legs must bear repeating: each foot has one stance, and one swing of most of a leg's length."""
+    if contacts.shape[1] == 2:
+        return bool(swung[leg] > 0.15)
+    landings = (contacts > np.roll(contacts, 1, axis=0)).sum(axis=0)
+    return bool((landings == 1).all() and np.ptp(contacts.mean(axis=0)) < 0.35 and swung.min() > 0.7)
+
+
 def cut(clip: Clip, gaits: tuple[Gait, ...] = STEPPING) -> list[tuple[int, int, int, int]]:
     """The start, stop, landing leg and gait of each whole step of these gaits. Shuffles are not steps."""
     found, ankles = [], clip.poses.positions[:, [leg.end for leg in clip.skeleton.roles.legs]]
@@ -72,8 +82,8 @@ def cut(clip: Clip, gaits: tuple[Gait, ...] = STEPPING) -> list[tuple[int, int, 
         labels = clip.labels.gait[start:stop]
         if not 0.15 * FPS <= len(labels) <= LONGEST_STEP * FPS or Gait.OTHER in labels:
             continue
-        gait, swung = int(np.bincount(labels).argmax()), np.linalg.norm(ankles[stop, leg] - ankles[start, leg])
-        if gait in gaits and swung > 0.15 * clip.skeleton.leg_length:
+        gait, swung = int(np.bincount(labels).argmax()), np.linalg.norm(ankles[stop] - ankles[start], axis=-1)
+        if gait in gaits and _is_whole(clip.labels.contacts[start:stop], swung / clip.skeleton.leg_length, leg):
             found.append((start, stop, leg, gait))
     return found
 
@@ -96,4 +106,15 @@ def find_steps(capture: Capture) -> Steps:
     start, stop, leg, gait = np.array(rows, int).reshape(-1, 4).T
     travel = travel_of(capture.root, start, stop - start)
     oddness = _oddness(capture, start, stop, leg, travel) if rows else np.zeros(0)
-    return Steps(start, stop, leg, gait, travel, oddness)
+    # Few sets have slow steps, or steps on the spot. They are made by shrinking the plainest walking ones.
+    speeds = np.hypot(*travel[:, 1, :2].T) * FPS / (stop - start)
+    unsuited = oddness + speeds + 3 * np.abs(travel[:, 1:, 2]).sum(axis=1) + 3 * np.hypot(*travel[:, -1, :2].T)
+    plain = np.argsort(
+        unsuited + 100 * (gait != Gait.WALK) + 10 * (travel[:, 1, 1] < 0.4 * capture.encoder.legs.length)
+    )
+    plain = plain[: min(MOST_SHRUNK, len(plain) // 12 + 2)]
+    taken = np.r_[np.arange(len(start)), np.tile(plain, len(SHRUNK_SIZES))]
+    size = np.r_[np.ones(len(start)), np.repeat(SHRUNK_SIZES, len(plain))]
+    return Steps(
+        start[taken], stop[taken], leg[taken], gait[taken], travel[taken] * size[:, None, None], oddness[taken], size
+    )

@@ -2,11 +2,11 @@
 
 import signal
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -74,7 +74,7 @@ def _save(model: Model, network: Network, samples: Samples, path: Path) -> None:
     rows = np.linspace(1, len(samples) - 1, 8).astype(int)
     controls, feet, phase = samples.controls[rows], samples.outputs[rows - 1, model.encoder.feet], samples.phase[rows]
     with torch.no_grad():
-        outputs = network.roll_out(controls[None], phase[None], feet)[0].cpu().numpy()
+        outputs = network.roll_out(controls[None], phase[None], feet).outputs[0].cpu().numpy()
     write_model(model, Probes(np.c_[controls, feet], phase, outputs), path)
 
 
@@ -87,27 +87,33 @@ def train(data: DataSet, gate: Gate, settings: Settings, path: Path) -> None:
 
     A checkpoint beside it lets the same call carry on after a kill or a Ctrl-C, which also writes the model so far.
     """
-    began = time.monotonic()
+    began = monotonic()
     gate.shapes(1, settings.experts)
     clips, held_out = hold_out(data, np.random.default_rng([settings.seed, 1]))
     rehearsal = prepare_rehearsal(clips, lead_by_side=not gate.uses_phase)
     encoder, samples = rehearsal.capture.encoder, _rehearse(rehearsal, settings)
     scaling, rng = find_scaling(encoder, samples), np.random.default_rng([settings.seed, 2])
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    network = Network(gate, encoder, scaling, first_weights(gate, scaling, settings.hidden, settings.experts, rng), device)
+    network = Network(
+        gate, encoder, scaling, first_weights(gate, scaling, settings.hidden, settings.experts, rng), device
+    )
     optimiser, validation = Optimiser(network.weights), Validation(rehearsal.capture, held_out)
     job = {"gate": gate.name, **asdict(settings), "data": checkpoint.fingerprint(data)}
     steps, start = checkpoint.resume(path, job, network, optimiser, rng)
-    print(f"{gate.name} on {device}: {len(samples) / FPS / 60:.0f} minutes rehearsed from {len(_names(clips))} clips"
-          f", {len(_names(held_out))} held out" + f"; resuming at {start:.0%}" * (steps > 0), flush=True)  # fmt: skip
+    print(
+        f"{gate.name} on {device}: {len(samples) / FPS / 60:.0f} minutes rehearsed from {len(_names(clips))} clips"
+        f", {len(_names(held_out))} held out" + f"; resuming at {start:.0%}" * (steps > 0),
+        flush=True,
+    )
 
-    now = reported = learning_began = time.monotonic()
+    now = reported = learning_began = monotonic()
     # Preparation that overruns a very short budget still leaves half of it for learning.
     seconds = max(settings.minutes * 60 - (now - began) - 1, settings.minutes * 30)
     progress, losses, strays, first_step = start, [], Strays(samples), steps
 
     def model_now(about: dict[str, Any]) -> Model:
-        return Model(gate, encoder, rehearsal.handling, scaling, network.arrays(), samples.outputs[0, encoder.feet], about)
+        stand = samples.outputs[0, encoder.feet], rehearsal.postures.idle
+        return Model(gate, encoder, rehearsal.handling, scaling, network.arrays(), *stand, about)
 
     bar = tqdm(total=100, initial=round(100 * start), bar_format="{l_bar}{bar}| {remaining} left", disable=None)
     with _deferred_interrupt() as stop, bar:
@@ -120,7 +126,7 @@ def train(data: DataSet, gate: Gate, settings: Settings, path: Path) -> None:
             loss = network.loss(samples, starts + np.arange(1, ROLL_OUT + 1)[:, None], feet, rng)
             optimiser.step(loss, _learning_rate(progress))
             losses.append(loss.item())
-            steps, now = steps + 1, time.monotonic()
+            steps, now = steps + 1, monotonic()
             progress = min(start + (now - learning_began) / seconds, 1)
             bar.update(round(100 * progress) - bar.n)
             if now - reported > REPORT_SECONDS or progress == 1 or stop.is_set():

@@ -50,6 +50,6 @@ class Validation:
         samples, windows = self._samples, self._windows
         with torch.no_grad():
             feet = samples.outputs[windows[0], network.encoder.feet]
-            outputs = network.roll_out(samples.controls[windows[1:]], samples.phase[windows[1:]], feet)
+            outputs, _ = network.roll_out(samples.controls[windows[1:]], samples.phase[windows[1:]], feet)
             errors = network.points(outputs) - network.points(network.tensor(samples.outputs[windows[1:]]))
         return 100 * errors.norm(dim=-1).mean().item()

@@ -1,12 +1,9 @@
 """The peak memory and the time of `footwork preprocess`, in a process of its own."""
 
-import multiprocessing
 import shutil
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +11,12 @@ import numpy as np
 from mocap import rotations as rot
 from mocap.clip import FPS, Clip
 from mocap.dataset import write_set
-from mocap.errors import FootworkError
 from mocap.formats import write_clip
 from mocap.preprocess import preprocess
 from mocap.skeleton import Skeleton
 
 from . import Row
+from ._memory import alone
 
 BUDGET_MB = 1000
 FILES, SECONDS = 240, 5  # 20 minutes of 31 joints at 120 frames a second, like the CMU locomotion clips
@@ -36,30 +33,19 @@ def measure(clips: Path | None) -> Iterator[Row]:
             write_clip(_marching(), first := Path(folder, "0.bvh"))
             for number in range(1, FILES):
                 shutil.copy(first, Path(folder, f"{number}.bvh"))
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-            count, motion, taken, peak = pool.submit(_job, clips or Path(folder), Path(folder, "set.h5")).result()
+        (count, motion, taken), peak = alone(_job, clips or Path(folder), Path(folder, "set.h5"))
     what = f"{count} clips, {motion / 60:.1f} minutes"
     yield Row(what, "MB", peak, "the budget", BUDGET_MB, target=1)
     yield Row(what, "s", taken, "the motion lasts", motion)
 
 
-def _job(clips: Path, output: Path) -> tuple[int, float, float, float]:
-    """The number of clips, their seconds, the CPU seconds of all threads, and the peak megabytes."""
+def _job(clips: Path, output: Path) -> tuple[int, float, float]:
+    """The number of clips, their seconds, and the CPU seconds of all threads."""
     start = time.process_time()
     data, _ = preprocess([clips])
     write_set(data, output)
     lengths = [len(clip) for clip in data.clips if not clip.mirrored]
-    return len(lengths), sum(lengths) / FPS, time.process_time() - start, _peak_bytes() / 1e6
-
-
-def _peak_bytes() -> int:
-    if sys.platform == "linux":  # where getrusage counts the parent's peak too
-        return 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
-    if sys.platform == "win32":
-        raise FootworkError("peak memory is measured on Linux and macOS only; name the other parts of the bench")
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return len(lengths), sum(lengths) / FPS, time.process_time() - start
 
 
 def _marching() -> Clip:

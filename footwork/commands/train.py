@@ -27,7 +27,9 @@ def run(args: argparse.Namespace) -> None:
 
     check_writable(args.output, inputs=[args.data])
     gate = GATES[args.kind]
-    settings = Settings(args.minutes, args.seed, args.experts or gate.default_experts, args.hidden or gate.default_hidden)
+    settings = Settings(
+        args.minutes, args.seed, args.experts or gate.default_experts, args.hidden or gate.default_hidden
+    )
     try:
         train(read_set(args.data), gate, settings, args.output)
     except TooFewSteps as error:

@@ -1,0 +1,93 @@
+import json
+import re
+import signal
+
+import numpy as np
+import pytest
+
+import footwork
+from character.drivers import record
+from character.neural import training
+from character.neural.optimiser import Optimiser
+from footwork.cli import main
+from mocap.legs import Legs
+from tests.walker import write_walker
+
+
+@pytest.fixture
+def budget(monkeypatch):
+    """Makes the clock count updates, so that a test does not depend on the machine's speed: one is 0.06 s."""
+    clock, step = {"updates": 0, "interrupt": None}, Optimiser.step
+
+    def counted(*arguments):
+        step(*arguments)
+        clock["updates"] += 1
+        if clock["updates"] == clock["interrupt"]:
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(Optimiser, "step", counted)
+    monkeypatch.setattr(training, "monotonic", lambda: 0.06 * clock["updates"])
+    return clock
+
+
+def train(kind, data, path, minutes, *more):
+    return main(["train", kind, str(data), "-o", str(path), "--minutes", str(minutes), "--hidden", "64", *more])
+
+
+def facts(path, capsys):
+    capsys.readouterr()
+    assert main(["inspect", str(path), "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+@pytest.mark.parametrize("kind", ["pfnn", "mann"])
+def test_a_short_training_learns_to_step(kind, set_file, tmp_path, budget):
+    assert train(kind, set_file, tmp_path / "model.h5", 0.5) == 0
+    controller = footwork.load(tmp_path / "model.h5", raw=True)
+    soles = Legs(controller.skeleton).soles(record(controller, [footwork.Command((0, 1.2))] * 400))[160:, 0, :, 1]
+    speeds = np.linalg.norm(np.diff(soles, axis=0), axis=-1) * 60
+    # A dragged pose would move both feet at 1.2 m/s throughout.
+    assert (np.percentile(speeds, 30, axis=0) < 0.4).all() and (np.percentile(speeds, 90, axis=0) > 2.2).all()
+    assert [path.name for path in tmp_path.iterdir()] == ["model.h5"]
+
+
+def test_the_seed_decides_the_model(set_file, tmp_path, budget):
+    poses = []
+    for seed in ("1", "1", "2"):
+        budget["updates"] = 0
+        assert train("mann", set_file, tmp_path / "model.h5", 0.01, "--seed", seed, "--experts", "3") == 0
+        controller = footwork.load(tmp_path / "model.h5")
+        poses.append(controller.step(footwork.Command((0, 1))).positions)
+    assert controller.signals()["experts"].shape == (1, 3)
+    assert np.abs(poses[0] - poses[1]).max() < 1e-4 < np.abs(poses[0] - poses[2]).max()
+
+
+def test_ctrl_c_keeps_the_model_and_the_same_command_carries_on(set_file, tmp_path, budget, capsys):
+    path, budget["interrupt"] = tmp_path / "model.h5", 12
+    assert train("pfnn", set_file, path, 0.05) != 0
+    stopped = facts(path, capsys)["training"]
+    assert stopped["steps"] == 12 and 0.2 < stopped["progress"] < 0.5
+
+    assert train("pfnn", set_file, path, 0.05, "--seed", "7") == 1
+    assert "other seed" in capsys.readouterr().err
+
+    assert train("pfnn", set_file, path, 0.05) == 0
+    assert re.search(r"resuming at [2-4]\d%", capsys.readouterr().out)
+    finished = facts(path, capsys)["training"]
+    assert finished["progress"] == 1 and finished["steps"] == budget["updates"] < 40
+    assert [file.name for file in tmp_path.iterdir()] == ["model.h5"]
+
+
+def test_what_cannot_be_trained_gets_one_line(set_file, tmp_path, capsys):
+    write_walker(tmp_path / "stand.bvh", [(3, 0, 0)])
+    assert main(["preprocess", str(tmp_path / "stand.bvh"), "-o", str(tmp_path / "still.h5")]) == 0
+    for data, output, more, cause in (
+        (tmp_path / "still.h5", tmp_path / "model.h5", [], "still.h5: holds 0 whole steps"),
+        (set_file, tmp_path / "model.h5", ["--experts", "6"], "a PFNN has 4 experts"),
+        (set_file, set_file, [], "set.h5"),
+    ):
+        capsys.readouterr()
+        assert train("pfnn", data, output, 0.01, *more) == 1
+        error = capsys.readouterr().err
+        assert cause in error and error.count("\n") == 1
+    assert not (tmp_path / "model.h5").exists()
