@@ -79,6 +79,11 @@ class Encoder:
         """The root's velocity (..., 2), in its own frame, and its turn rate (...), read back out of controls."""
         return controls[..., :2], controls[..., 2 * (1 + len(AHEAD))]
 
+    @staticmethod
+    def stirring(controls: Floats) -> Floats:
+        """(...): 0 where the root is at rest and will stay so, and soon 1 as it moves."""
+        return controls[..., 4 * (1 + len(AHEAD)) : 5 * (1 + len(AHEAD))].max(axis=-1)
+
     def controls(self, outlook: Outlook, world: World, jump_seconds: Floats) -> tuple[Floats, Floats]:
         """The inputs that come from outside, (..., controls), and the height of the ground at the root, (...).
 

@@ -19,6 +19,9 @@ from .experts import NUMPY, Gate, forward
 from .features import Encoder
 
 KIND, VERSION = "model", 1
+SETTLING = (
+    0.04  # at rest, the fed-back feet go this share of the way to the stand each frame, so that they cannot creep
+)
 IDLE_RATES = 2 * np.pi / np.array([6.7, 4.3, 9.1, 3.4])  # of the motions that keep a standing character alive
 
 
@@ -59,13 +62,15 @@ class Model:
             outputs[:, self.encoder.shape] + (standing * np.sin(seconds[:, None] * IDLE_RATES)).astype("f4") @ self.idle
         )
 
-    def carried(self, outputs: Floats, phase: Floats) -> tuple[Floats, Floats]:
+    def carried(self, controls: Floats, outputs: Floats, phase: Floats) -> tuple[Floats, Floats]:
         """The feet and the phase for the next frame."""
         encoder, (lowest, highest) = self.encoder, self._feet_range
         if self.gate.uses_phase:  # a stand draws it to the nearer footfall, which is where stands were learned
             pull = 0.5 * outputs[:, encoder.standing] ** 2 * np.sin(4 * np.pi * phase)
             phase = (phase + (np.maximum(outputs[:, encoder.phase_rate], 0) - pull) / FPS) % 1
-        return np.minimum(np.maximum(outputs[:, encoder.feet], lowest), highest), phase
+        feet, resting = outputs[:, encoder.feet], np.maximum(1 - 10 * encoder.stirring(controls), 0)
+        feet = feet + SETTLING * resting[:, None] * (self.standing_feet - feet)
+        return np.minimum(np.maximum(feet, lowest), highest), phase
 
     @cached_property
     def _feet_range(self) -> tuple[Floats, Floats]:

@@ -78,7 +78,7 @@ class NeuralController:
         contacts, standing = outputs[:, encoder.contacts], outputs[:, encoder.standing]
         landed = (contacts > 0.5) > (self._feet[:, encoder.contacts] > 0.5)
         self._may_jump = landed[:, 0] | landed[:, 1] | (standing > 0.8)
-        self._feet, self._phase = self._model.carried(outputs, self._phase)
+        self._feet, self._phase = self._model.carried(controls, outputs, self._phase)
         pose = encoder.pose(self._model.shapes(outputs, self._seconds), outlook.position, outlook.heading, ground)
         return self._lock.apply(pose, contacts) if self._lock else pose
 

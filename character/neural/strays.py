@@ -13,7 +13,7 @@ from mocap.clip import FPS
 from .model import Model
 from .samples import Samples
 
-RUNS, FRAMES, EVERY = 96, 2 * FPS, 6  # free runs, their length, and the frames between the states that are kept
+RUNS, FRAMES, EVERY = 96, 5 * FPS, 12  # free runs, their length, and the frames between the states that are kept
 CANDIDATES = 40_000
 REMEMBERED = 6  # rounds
 
@@ -35,11 +35,14 @@ class Strays:
         samples, own = self._samples, model.encoder.feet
         frames = samples.starts(RUNS, FRAMES, rng)
         feet, phase, visited = samples.outputs[frames, own], samples.phase[frames + 1], []
+        patient = np.arange(RUNS) % 2 == 0  # these hold their first steady command, as some drifts take seconds
         for frame in range(1, FRAMES):
-            controls = samples.controls[frames + frame]
+            steady = np.abs(samples.controls[frames] - samples.controls[frames - 10]).max(axis=1) < 0.02
+            frames = frames + ~(steady & patient)
+            controls = samples.controls[frames]
             if frame % EVERY == 0:
                 visited.append((controls, feet, phase))
-            feet, phase = model.carried(model.predict(np.c_[controls, feet], phase), phase)
+            feet, phase = model.carried(controls, model.predict(np.c_[controls, feet], phase), phase)
         controls, feet, phase = map(np.concatenate, zip(*visited, strict=True))
         known = samples.starts(min(CANDIDATES, len(samples)), window, rng)
         keys = self._keys(model, samples.controls[known + 1], samples.outputs[known, own], samples.phase[known + 1])
