@@ -34,9 +34,9 @@ def unpack(command: Command, count: int) -> tuple[Floats, Floats, Ints]:
     velocity, facing, gait = np.empty((count, 2)), np.empty(count), np.empty(count, int)
     names = [command.gait] if command.gait is None or isinstance(command.gait, str) else command.gait
     try:
-        if np.shape(command.velocity)[-1:] != (2,):
+        if (given := np.asarray(command.velocity)).shape[-1:] != (2,):
             raise ValueError
-        velocity[:] = command.velocity
+        velocity[:] = given
         facing[:] = np.nan if command.facing is None else command.facing
         gait[:] = [GAITS[name] if name else BY_SPEED for name in names]
     except KeyError as error:
@@ -45,7 +45,8 @@ def unpack(command: Command, count: int) -> tuple[Floats, Floats, Ints]:
         raise FootworkError(
             f"a command for {count} needs a velocity of shape (2,) or ({count}, 2), and one facing and gait or {count}"
         ) from None
-    if not np.isfinite(velocity).all() or np.isinf(facing).any():
+    if np.count_nonzero(np.isfinite(velocity)) < velocity.size or np.count_nonzero(np.isinf(facing)):
         raise FootworkError("a command's velocity and facing must be finite")
-    velocity[gait == Gait.STAND] = 0
+    if "stand" in names:
+        velocity[gait == Gait.STAND] = 0
     return velocity, facing, gait

@@ -1,15 +1,39 @@
-"""Holding planted feet still and on the ground, frame by frame, whatever made the pose."""
+"""Holding planted feet still and on the ground, frame by frame, whatever made the pose.
+
+Each foot carries an offset that undoes its sliding as firmly as it is in contact, and otherwise dies away. There are
+no states to switch between, so nothing pops, and a foot rolls from heel to ball while it is held.
+"""
+
+from math import atan2, cos, hypot, sin, tanh
+from typing import NamedTuple
 
 import numpy as np
 
-from mocap import rotations as rot
 from mocap.arrays import Floats
 from mocap.clip import FPS
-from mocap.legs import Legs, pivot_slide
+from mocap.ik import Leg, bend, bones_of, shortfall_of, slide_of, sole_of
+from mocap.kernels import Table, kernel, part
+from mocap.legs import Legs
 from mocap.planting import CLEARING_SPEED, MOST_TWIST
 from mocap.pose import Pose
+from mocap.scalars import (
+    Quat,
+    Vec,
+    clamp,
+    from_vector,
+    length,
+    multiply,
+    positive,
+    put_quat,
+    put_vec,
+    quat,
+    rotate,
+    scaled,
+    vec,
+    wrap,
+)
 
-from .world import World
+from .world import World, height_at, normal_at
 
 SLACK = 0.3  # leg lengths that a foot may be held away from where the pose has it; past that it slips
 STEEPEST_TILT = 0.45  # radians
@@ -18,64 +42,124 @@ KEEP, PULL = 0.62, 0.05
 BRAKING, FORESIGHT = 0.2, 3  # a falling foot loses this share of the depth that it would reach in this many frames
 GIVE = 0.008  # leg lengths that a foot may enter the ground for all that
 
+# What is remembered of a foot, three numbers each. _TWIST is the twist, its rate and the pose's own yaw; _TILT is the
+# tilt about x and z, and then the sole's height over the ground.
+_SHIFT, _RATE, _HEEL, _BALL, _TWIST, _TILT, _SLOTS = range(7)
+
+
+class _Body(NamedTuple):
+    legs: tuple[Leg, ...]
+    length: float
+    clearance: float
+    give: float
+    easy: float
+    tilts: bool
+
 
 class FootLock:
-    """Each foot carries an offset that undoes its sliding as firmly as it is in contact, and otherwise dies away.
-
-    There are no states to switch between, so nothing pops, and a foot rolls from heel to ball while it is held.
-    """
-
     def __init__(self, legs: Legs, world: World, count: int) -> None:
-        self._legs, self._world, self._shape = legs, world, (count, len(legs.ankles))
+        self._ground, self._count, self._turns = world.grid, count, np.zeros((count, len(legs.each), 4))
+        self._body = _Body(legs.each, legs.length, legs.clearance, legs.give, legs.easy, world.heights is not None)
         self.reset()
 
     def reset(self) -> None:
-        self._shift, self._tilt = np.zeros((2, *self._shape, 3), np.float32)
-        self._shift_rate: Floats = np.zeros_like(self._shift)
-        self._twist, self._twist_rate, self._yaw, self._lift = np.zeros((4, *self._shape), np.float32)
-        self._need, self._sink = np.zeros((2, self._shape[0]), np.float32)
-        self._soles: Floats | None = None
-
-    def _foot_turns(self, feet: Floats, ankles: Floats, firm: Floats) -> Floats:
-        """Undo the twisting of feet that are down flat, and tilt them to the slope."""
-        axes = rot.to_matrix(feet)
-        yaw = np.arctan2(-axes[..., 2, 0], axes[..., 0, 0])
-        held = firm * np.minimum(np.maximum(10 * axes[..., 1, 1] - 8.8, 0), 1) * (self._soles is not None)
-        free = KEEP * self._twist_rate - PULL * self._twist
-        self._twist_rate = free - held * (free + rot.wrap(yaw - self._yaw))
-        self._twist, self._yaw = np.minimum(np.maximum(self._twist + self._twist_rate, -MOST_TWIST), MOST_TWIST), yaw
-        turns = rot.about_y(self._twist)
-        if self._world.heights is None:
-            return turns
-        lean = rot.cross(rot.UP, self._world.normal(ankles + self._shift + 0.06 * self._legs.length * axes[..., 2]))
-        self._tilt += 0.25 * (lean / np.maximum(rot.length(lean) / STEEPEST_TILT, 1) - self._tilt)
-        return rot.multiply(rot.from_vector(self._tilt), turns)
+        self._feet = np.zeros((self._count, len(self._body.legs) * _SLOTS, 3))
+        self._rises, self._begun = np.zeros((self._count, 2)), False
 
     def apply(self, pose: Pose, contacts: Floats) -> Pose:
         """The next frame, (count, joints), with its feet held; `contacts` (count, legs) run from 0 to 1."""
-        legs = self._legs
-        firm = np.minimum(np.maximum(contacts * 1.8 - 0.45, 0), 1).astype(np.float32)
-        feet, ankles = pose.rotations[..., legs.ankles, :], pose.positions[..., legs.ankles, :]
-        turns = self._foot_turns(feet, ankles, firm)
-        soles = legs.soles_of(ankles, rot.multiply(turns, feet))
-        slide = pivot_slide(soles if self._soles is None else self._soles, soles, legs.length)
-        self._soles = soles
+        positions, rotations = pose.positions.astype("f4", "C"), pose.rotations.astype("f4", "C")
+        memory = self._begun, self._feet, self._turns, self._rises
+        _hold(positions, rotations, contacts.astype(float, "C"), self._body, self._ground, *memory)
+        positions[..., 1] += self._rises[:, 1:]
+        self._begun = True
+        return Pose(positions, rotations)
 
-        free = KEEP * self._shift_rate - PULL * self._shift
-        self._shift_rate = free - firm[..., None] * (free + slide)
-        self._shift[..., ::2] += self._shift_rate[..., ::2]
-        self._shift /= np.maximum(rot.length(self._shift) / (SLACK * legs.length), 1)
 
-        above = soles[..., 1] - self._world.height(soles + self._shift[..., None, :])
-        lift, height = np.minimum(above[..., 0], above[..., 1]), self._shift[..., 1]
-        swing = np.tanh(np.hypot(slide[..., 0], slide[..., 2]) * (FPS / CLEARING_SPEED))
-        clearing = free[..., 1] + 0.25 * np.maximum(legs.clearance * swing - lift - height, 0)
-        rate = clearing - firm * (clearing + 0.4 * (lift + height))
-        # A foot that is about to hit the ground is braked over a few frames; stopped at once, its knee would snap.
-        falling, self._lift = np.minimum(lift - self._lift, 0), lift
-        rate += BRAKING * np.maximum(-(lift + height + rate) - FORESIGHT * np.minimum(falling + rate, 0), 0)
-        self._shift_rate[..., 1], self._shift[..., 1] = rate, np.maximum(height + rate, -lift - GIVE * legs.length)
+@part
+def _untwisted(feet: Table, who: int, slots: int, foot: Quat, firm: float) -> Quat:
+    """The turn that undoes the twisting of a foot that is down flat."""
+    (x, y, z, w), (twist, rate, yaw_before) = foot, vec(feet, who, slots + _TWIST)
+    yaw, upright = atan2(2 * (w * y - x * z), 1 - 2 * (y * y + z * z)), 1 - 2 * (x * x + z * z)
+    free = KEEP * rate - PULL * twist
+    rate = free - firm * clamp(10 * upright - 8.8, 0.0, 1.0) * (free + wrap(yaw - yaw_before))
+    twist = clamp(twist + rate, -MOST_TWIST, MOST_TWIST)
+    put_vec(feet, who, slots + _TWIST, (twist, rate, yaw))
+    return 0.0, sin(twist / 2), 0.0, cos(twist / 2)
 
-        self._need += 0.35 * ((legs.shortfall(pose, self._shift) * firm).max(axis=1) - self._need)
-        self._sink += 0.35 * (self._need - self._sink)
-        return legs.reach(pose, self._shift, turns, -self._sink)
+
+@part
+def _tilted(feet: Table, who: int, slots: int, ankle: Vec, ahead: Vec, ground: Table) -> Quat:
+    """The turn that lays a foot on the slope."""
+    shift, (about_x, about_z, lift) = vec(feet, who, slots + _SHIFT), vec(feet, who, slots + _TILT)
+    x, _, z = normal_at(ground, ankle[0] + shift[0] + ahead[0], ankle[2] + shift[2] + ahead[2])
+    within = 1 / max(hypot(x, z) / STEEPEST_TILT, 1.0)
+    about_x, about_z = about_x + 0.25 * (z * within - about_x), about_z + 0.25 * (-x * within - about_z)
+    put_vec(feet, who, slots + _TILT, (about_x, about_z, lift))
+    return from_vector((about_x, 0.0, about_z))
+
+
+@part
+def _shifted(
+    feet: Table, who: int, slots: int, sole: tuple[Vec, Vec], slide: Vec, firm: float, body: _Body, ground: Table
+) -> Vec:
+    """The offset that undoes a foot's slide, sets it on the ground, and keeps it clear in its swing."""
+    (x, y, z), (rate_x, rate_y, rate_z) = vec(feet, who, slots + _SHIFT), vec(feet, who, slots + _RATE)
+    rate_x = (1 - firm) * (KEEP * rate_x - PULL * x) - firm * slide[0]
+    rate_z = (1 - firm) * (KEEP * rate_z - PULL * z) - firm * slide[2]
+    held = x + rate_x, y, z + rate_z
+    x, y, z = scaled(held, 1 / max(length(held) / (SLACK * body.length), 1.0))
+    heel, ball = sole
+    if body.tilts:
+        heel_lift = heel[1] - height_at(ground, heel[0] + x, heel[2] + z)
+        lift = min(heel_lift, ball[1] - height_at(ground, ball[0] + x, ball[2] + z))
+    else:
+        lift = min(heel[1], ball[1])
+    swing = tanh(hypot(slide[0], slide[2]) * (FPS / CLEARING_SPEED))
+    clearing = KEEP * rate_y - PULL * y + 0.25 * positive(body.clearance * swing - lift - y)
+    rate_y = clearing - firm * (clearing + 0.4 * (lift + y))
+    # A foot that is about to hit the ground is braked over a few frames; stopped at once, its knee would snap.
+    falling, feet[who, slots + _TILT, 2] = positive(feet[who, slots + _TILT, 2] - lift), lift
+    rate_y += BRAKING * positive(FORESIGHT * positive(falling - rate_y) - (lift + y + rate_y))
+    shift = x, max(y + rate_y, -lift - GIVE * body.length), z
+    put_vec(feet, who, slots + _RATE, (rate_x, rate_y, rate_z))
+    put_vec(feet, who, slots + _SHIFT, shift)
+    return shift
+
+
+@kernel
+def _hold(
+    positions: Table,
+    rotations: Table,
+    contacts: Table,
+    body: _Body,
+    ground: Table,
+    begun: bool,
+    feet: Table,
+    turns: Table,
+    rises: Table,
+) -> None:
+    """Moves on the `feet`, their `turns` and the body's twice-filtered `rises`, and bends the legs in place."""
+    for who in range(len(positions)):
+        short = 0.0
+        for index, leg in enumerate(body.legs):
+            slots, firm = index * _SLOTS, clamp(contacts[who, index] * 1.8 - 0.45, 0.0, 1.0)
+            ankle, foot = vec(positions, who, leg.ankle), quat(rotations, who, leg.ankle)
+            turn = _untwisted(feet, who, slots, foot, firm * begun)
+            if body.tilts:
+                ahead = rotate(foot, (0.0, 0.0, 0.06 * body.length))
+                turn = multiply(_tilted(feet, who, slots, ankle, ahead, ground), turn)
+            put_quat(turns, who, index, turn)
+            sole = sole_of(leg, ankle, multiply(turn, foot))
+            before = (vec(feet, who, slots + _HEEL), vec(feet, who, slots + _BALL)) if begun else sole
+            put_vec(feet, who, slots + _HEEL, sole[0])
+            put_vec(feet, who, slots + _BALL, sole[1])
+            shift = _shifted(feet, who, slots, sole, slide_of(before, sole, body.length), firm, body, ground)
+            if firm > 0:
+                thigh, shin = bones_of(positions, who, leg)
+                short = max(short, firm * shortfall_of(thigh, shin, shift, body.easy))
+        rises[who, 0] += 0.35 * (-short - rises[who, 0])
+        rises[who, 1] += 0.35 * (rises[who, 0] - rises[who, 1])
+        for index, leg in enumerate(body.legs):
+            x, y, z = vec(feet, who, index * _SLOTS + _SHIFT)
+            bend(positions, rotations, who, leg, (x, y - rises[who, 1], z), quat(turns, who, index), body.give)

@@ -1,13 +1,15 @@
 """The root that answers the stick: where each character is, and where it is about to go."""
 
 from dataclasses import dataclass
+from math import atan2, cos, hypot, isnan
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mocap import rotations as rot
 from mocap.arrays import Floats, Ints
 from mocap.clip import FPS, Gait
+from mocap.kernels import Table, kernel
+from mocap.scalars import positive, wrap
 
 from .controller import DT
 from .obstacles import deflected, kept_out
@@ -85,16 +87,25 @@ class Trajectory:
         handling, state = self._handling, self._state
         if len(self._world.obstacles):
             velocity = deflected(self._world.obstacles, self.position, velocity, handling.velocity_lag)
-        speed, course = np.hypot(velocity[:, 0], velocity[:, 1]), np.arctan2(velocity[:, 0], velocity[:, 1])
-        travels = speed >= SLOWEST
-        facing = np.where(np.isnan(facing), np.where(travels, course, state[2, 0]), facing)
-        forward = np.maximum(np.cos(course - facing), 0) ** 4
-        limit = handling.side_speed + (handling.top_speed - handling.side_speed) * forward
-        state[:2, 0] = velocity.T * (travels * limit / np.maximum(speed, limit))
-        state[2, 0] = state[2, 2] + rot.wrap(facing - state[2, 2])
-        state[3:, 0] = gait == np.arange(len(Gait))[:, None]
+        _aim(velocity, facing, gait, handling.side_speed, handling.top_speed, state)
         self._state = state = self._step @ state
         self.position = self.position + state[:2, -1].T * DT
         if len(self._world.obstacles):
             self.position = kept_out(self._world.obstacles, self.position)
         return Outlook(self.position, state[2, -1], (self._moves @ state[:3]).T, state[3:, -1].T)
+
+
+@kernel
+def _aim(velocity: Table, facing: Table, gait: Table, side_speed: float, top_speed: float, state: Table) -> None:
+    """Sets each channel's goal, within what the character can do."""
+    for who in range(len(velocity)):
+        x, z, heading = velocity[who, 0], velocity[who, 1], facing[who]
+        speed, course = hypot(x, z), atan2(x, z)
+        if isnan(heading):
+            heading = course if speed >= SLOWEST else state[2, 0, who]
+        limit = side_speed + (top_speed - side_speed) * positive(cos(course - heading)) ** 4
+        share = min(limit / speed, 1.0) if speed >= SLOWEST else 0.0
+        state[0, 0, who], state[1, 0, who] = x * share, z * share
+        state[2, 0, who] = state[2, 2, who] + wrap(heading - state[2, 2, who])
+        for channel in range(3, len(state)):
+            state[channel, 0, who] = 1.0 if gait[who] == channel - 3 else 0.0

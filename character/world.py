@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from mocap import rotations as rot
 from mocap.arrays import Floats
+from mocap.kernels import Table, kernel, part, rows
+from mocap.scalars import Vec, clamp, length, scaled
 
 CELL = 0.1  # metres between neighbouring heights
-_INSIDE = 1 - 1e-6  # keeps a place off the last row and column, in single precision too
+_INSIDE = 1 + 1e-9  # keeps a place off the last row and column
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,27 +30,48 @@ class World:
         """The lie of the land without its steps and stones, which is what a body's trunk follows."""
         if self.heights is None:
             return self
-        kernel = np.exp(-0.5 * (np.arange(-8, 9) * CELL / 0.25) ** 2)
-        heights = np.pad(self.heights, len(kernel) // 2, "edge")
+        bell = np.exp(-0.5 * (np.arange(-8, 9) * CELL / 0.25) ** 2)
+        heights = np.pad(self.heights, len(bell) // 2, "edge")
         for axis in (0, 1):
-            heights = sliding_window_view(heights, len(kernel), axis) @ (kernel / kernel.sum())
+            heights = sliding_window_view(heights, len(bell), axis) @ (bell / bell.sum())
         return World(heights, self.obstacles)
+
+    @cached_property
+    def grid(self) -> Floats:
+        """The heights as kernels take them."""
+        return np.zeros((2, 2), np.float32) if self.heights is None else np.require(self.heights, "f4", ["C", "W"])
 
     def height(self, places: Floats) -> Floats:
         """The ground under (..., 2) places as (x, z), or under (..., 3) points."""
-        if self.heights is None:
-            return np.zeros(places.shape[:-1], np.float32)
-        rows, columns = self.heights.shape
-        x = np.minimum(np.maximum(places[..., 0] / CELL + (columns - 1) / 2, 0), (columns - 1) * _INSIDE)
-        z = np.minimum(np.maximum(places[..., -1] / CELL + (rows - 1) / 2, 0), (rows - 1) * _INSIDE)
-        (across, column), (along, row) = np.modf(x), np.modf(z)
-        corner, flat = row.astype(int) * columns + column.astype(int), self.heights.reshape(-1)
-        near, far = flat[corner], flat[corner + columns]
-        near, far = near + (flat[corner + 1] - near) * across, far + (flat[corner + columns + 1] - far) * across
-        return (near + (far - near) * along).astype(np.float32)
+        heights = np.zeros(places.shape[:-1], np.float32)
+        if self.heights is not None:
+            axes = places.shape[-1]
+            _heights(rows(places, heights.shape, axes), axes - 1, self.grid, heights.reshape(-1))
+        return heights
 
-    def normal(self, places: Floats) -> Floats:
-        """The ground's upward unit normal, (..., 3), averaged over two cells."""
-        around = self.height(places[..., None, [0, -1]] + np.array([[-CELL, 0], [CELL, 0], [0, -CELL], [0, CELL]]))
-        slopes = around[..., ::2] - around[..., 1::2]
-        return rot.unit(np.stack([slopes[..., 0], np.full_like(slopes[..., 0], 2 * CELL), slopes[..., 1]], axis=-1))
+
+@part
+def height_at(grid: Table, x: float, z: float) -> float:
+    depth, width = grid.shape
+    right, back = width - _INSIDE, depth - _INSIDE
+    x, z = x / CELL + 0.5 * right, z / CELL + 0.5 * back
+    if not (0.0 <= x <= right and 0.0 <= z <= back):
+        x, z = clamp(x, 0.0, right), clamp(z, 0.0, back)
+    column, row = int(x), int(z)
+    near, far, across = grid[row, column], grid[row + 1, column], x - column
+    near, far = near + (grid[row, column + 1] - near) * across, far + (grid[row + 1, column + 1] - far) * across
+    return near + (far - near) * (z - row)
+
+
+@part
+def normal_at(grid: Table, x: float, z: float) -> Vec:
+    """The ground's upward unit normal, averaged over two cells."""
+    across = height_at(grid, x - CELL, z) - height_at(grid, x + CELL, z)
+    up = across, 2 * CELL, height_at(grid, x, z - CELL) - height_at(grid, x, z + CELL)
+    return scaled(up, 1 / length(up))
+
+
+@kernel
+def _heights(places: Table, last: int, grid: Table, heights: Table) -> None:
+    for row in range(len(places)):
+        heights[row] = height_at(grid, places[row, 0], places[row, last])

@@ -4,11 +4,13 @@ import numpy as np
 
 from . import rotations as rot
 from .arrays import Floats
+from .ik import Leg, bend, bones_of, shortfall_of, slide_of, sole_of
+from .kernels import Table, kernel, rows
 from .pose import Pose
+from .scalars import put_vec, quat, vec
 from .skeleton import Skeleton
 
 BALL_HEIGHT = 0.025  # of a flat foot's toe joint, in leg lengths
-LEAST_RESERVE = 0.004  # of a leg's length, which IK keeps back: a knee bent by 10 degrees
 
 
 class Legs:
@@ -18,7 +20,7 @@ class Legs:
         """`give` and `easy` are shares of the length that a bent leg has in reserve. It eases towards using `give`,
         which by default halves its knee's bend, as a knee let go fully straight snaps. Past `easy`, the body sinks.
         """
-        self._give, self._easy = give, easy
+        self.give, self.easy = give, easy
         legs, rest = skeleton.roles.legs, skeleton.rest.positions
         self.skeleton, self.length = skeleton, skeleton.leg_length
         self.clearance = 0.036 * self.length**0.3  # metres that a swinging foot keeps from the ground
@@ -27,15 +29,16 @@ class Legs:
         has_toe = np.array([[leg.chain[-1] != leg.end] for leg in legs])
         ball = np.where(has_toe, rest[[leg.chain[-1] for leg in legs]] - rest[self.ankles], skeleton.tips[self.ankles])
         self.balls = ball  # from each ankle, at rest
+        self.each = tuple(map(self._leg, self.joints.tolist(), ball.tolist()))
+
+    def _leg(self, joints: list[int], to_ball: list[float]) -> Leg:
+        (hip, knee, ankle), ball = joints, (to_ball[0], to_ball[1], to_ball[2])
         # People land on the heel and leave from the ball; four-legged animals keep to their toes.
-        points = np.stack([ball * (len(legs) > 2), ball], axis=1)
-        self._sole_table = np.einsum("qrv,lpv->lqpr", rot.MATRIX_TABLE.reshape(16, 3, 3), points).reshape(-1, 16, 6)
-        self._to_sole = ((ball[:, None, 1:2] - points[..., 1:2] - BALL_HEIGHT * self.length) * rot.UP).astype("f4")
-        hip, knee, ankle = np.moveaxis(rest[self.joints], 1, 0)
-        self._knee_side = np.where((knee - (hip + ankle) / 2)[:, 2:] < -0.02 * self.length, -1, 1).astype("f4")
-        self._moves_with = np.zeros(len(skeleton), int)  # 0 for the trunk, then thigh, shin and foot of each leg
-        for part, joint in enumerate(self.joints.flat, start=1):
-            self._moves_with[skeleton.ancestry[:, joint] > 0] = part
+        heel, height = ball if len(self.joints) > 2 else (0.0, 0.0, 0.0), BALL_HEIGHT * self.length
+        ahead = self.skeleton.rest.positions[joints, 2] @ [-0.5, 1, -0.5]
+        side = -1.0 if ahead < -0.02 * self.length else 1.0
+        stops = tuple((joints + self.skeleton.ancestry[:, joints].sum(axis=0)).astype(int).tolist())
+        return Leg(hip, knee, ankle, stops, heel, ball, height + heel[1] - ball[1], height, side)
 
     def soles(self, pose: Pose) -> Floats:
         """(..., legs, 2, 3): heel and ball, each lowered by its height in a flat foot, so a planted one is at 0."""
@@ -43,53 +46,64 @@ class Legs:
 
     def soles_of(self, ankles: Floats, feet: Floats) -> Floats:
         """The same, from the ankles' positions (..., legs, 3) and rotations (..., legs, 4)."""
-        outer = (feet[..., :, None] * feet[..., None, :]).reshape(*feet.shape[:-1], 1, 16)
-        points = (outer @ self._sole_table).reshape(*feet.shape[:-1], 2, 3)
-        return points + self._to_sole + ankles[..., None, :]
+        lead, count = ankles.shape[:-2], len(self.each)
+        soles = rows(0, lead, 2 * count, 3)
+        _soles(rows(ankles, lead, count, 3), rows(feet, lead, count, 4), self.each, soles)
+        return soles.astype(np.float32).reshape(*lead, count, 2, 3)
 
     def shortfall(self, pose: Pose, shifts: Floats) -> Floats:
         """(..., legs): how far the body must sink for each ankle to move by `shifts` without overstretching."""
-        joints = pose.positions.take(self.joints, axis=-2)
-        bones = joints[..., 1:, :] - joints[..., :2, :]
-        span, lengths = bones[..., 0, :] + bones[..., 1, :], rot.length(bones)
-        now = rot.length(span)
-        reach = (now + self._easy * (lengths[..., 0, :] + lengths[..., 1, :] - now))[..., 0] ** 2
-        wanted = span + shifts
-        height = np.sqrt(np.maximum(reach - wanted[..., 0] ** 2 - wanted[..., 2] ** 2, reach / 4))
-        return np.maximum(-wanted[..., 1] - height, 0)
+        lead, count = pose.positions.shape[:-2], len(self.each)
+        positions, short = rows(pose.positions, lead, len(self.skeleton), 3), rows(0, lead, count)
+        _shortfalls(positions, rows(shifts, lead, count, 3), self.each, self.easy, short)
+        return short.astype(np.float32).reshape(*lead, count)
 
     def reach(self, pose: Pose, shifts: Floats, foot_turns: Floats, rise: Floats) -> Pose:
         """Move the ankles by `shifts` (..., legs, 3), turn the feet by `foot_turns` (..., legs, 4), and raise the body
         by `rise` (...). Bones keep their lengths; a leg that cannot get there straightens softly, and falls short.
         """
-        joints, rise = pose.positions.take(self.joints, axis=-2), rise[..., None] * rot.UP
-        bones = joints[..., 1:, :] - joints[..., :2, :]
-        span, lengths = bones[..., 0, :] + bones[..., 1, :], rot.length(bones)
-        thigh, shin, wanted = lengths[..., 0, :], lengths[..., 1, :], span + shifts - rise[..., None, :]
-        distance, full = rot.length(wanted) + 1e-9, thigh + shin
-        along = wanted / distance
-        reserve = np.hypot(full - rot.length(span), 1.5 * LEAST_RESERVE * full)
-        free, give = full - reserve, self._give * (reserve - LEAST_RESERVE * full)
-        distance = np.minimum(distance, free) + give * np.tanh(np.maximum(distance - free, 0) / give)
-        distance = np.maximum(distance, np.abs(thigh - shin) + 0.05 * full)
-        # The thigh's own sideways axis settles the knee's plane, as a straight leg's bones cannot.
-        sideways = rot.to_matrix(pose.rotations[..., self.hips, :])[..., 0] * self._knee_side
-        hinge = rot.cross(bones[..., 0, :], bones[..., 1, :]) + 0.3 * thigh * shin * sideways
-        down = (thigh * thigh - shin * shin + distance * distance) / (2 * distance)
-        out = rot.unit(rot.cross(along, hinge)) * np.sqrt(np.maximum(thigh * thigh - down * down, 0))
-        moved = np.empty_like(bones)
-        moved[..., 0, :] = along * down + out
-        moved[..., 1, :] = along * distance - moved[..., 0, :]
-        turns = np.empty((*rise.shape[:-1], 1 + self.joints.size, 4), np.float32)
-        turns[..., 0, :] = rot.IDENTITY
-        swings = rot.between(bones, moved)
-        turns[..., 1::3, :], turns[..., 2::3, :], turns[..., 3::3, :] = swings[..., 0, :], swings[..., 1, :], foot_turns
-        rotations = rot.multiply(turns.take(self._moves_with, axis=-2), pose.rotations)
-        return self.skeleton.pose((pose.positions[..., 0, :] + rise).astype(np.float32), rotations)
+        lead, count, joints = pose.positions.shape[:-2], len(self.each), len(self.skeleton)
+        positions, rotations = pose.positions.astype("f4", "C"), pose.rotations.astype("f4", "C")
+        wanted = rows(shifts - rise[..., None, None] * rot.UP, lead, count, 3), rows(foot_turns, lead, count, 4)
+        _bend(positions.reshape(-1, joints, 3), rotations.reshape(-1, joints, 4), *wanted, self.each, self.give)
+        positions[..., 1] += rise[..., None]
+        return Pose(positions, rotations)
 
 
 def pivot_slide(before: Floats, after: Floats, leg_length: float) -> Floats:
     """(..., legs, 3): how far the point that each foot rolls on moved between two sets of soles."""
-    on_ball = 0.5 + 0.5 * np.tanh((after[..., 0, 1:2] - after[..., 1, 1:2]) / (0.015 * leg_length))
-    moved = after - before
-    return moved[..., 0, :] + (moved[..., 1, :] - moved[..., 0, :]) * on_ball
+    lead = after.shape[:-2]
+    slides = rows(0, lead, 1, 3)
+    _slides(rows(before, lead, 2, 3), rows(after, lead, 2, 3), leg_length, slides)
+    return slides.astype(np.float32).reshape(*lead, 3)
+
+
+@kernel
+def _soles(ankles: Table, feet: Table, legs: tuple[Leg, ...], soles: Table) -> None:
+    for row in range(len(ankles)):
+        for index, leg in enumerate(legs):
+            heel, ball = sole_of(leg, vec(ankles, row, index), quat(feet, row, index))
+            put_vec(soles, row, 2 * index, heel)
+            put_vec(soles, row, 2 * index + 1, ball)
+
+
+@kernel
+def _slides(before: Table, after: Table, leg_length: float, slides: Table) -> None:
+    for row in range(len(before)):
+        soles = (vec(before, row, 0), vec(before, row, 1)), (vec(after, row, 0), vec(after, row, 1))
+        put_vec(slides, row, 0, slide_of(soles[0], soles[1], leg_length))
+
+
+@kernel
+def _shortfalls(positions: Table, shifts: Table, legs: tuple[Leg, ...], easy: float, short: Table) -> None:
+    for row in range(len(positions)):
+        for index, leg in enumerate(legs):
+            thigh, shin = bones_of(positions, row, leg)
+            short[row, index] = shortfall_of(thigh, shin, vec(shifts, row, index), easy)
+
+
+@kernel
+def _bend(positions: Table, rotations: Table, shifts: Table, turns: Table, legs: tuple[Leg, ...], give: float) -> None:
+    for row in range(len(positions)):
+        for index, leg in enumerate(legs):
+            bend(positions, rotations, row, leg, vec(shifts, row, index), quat(turns, row, index), give)

@@ -13,6 +13,7 @@ RANKS = {package: rank for rank, layer in enumerate(LAYERS) for package in layer
 TRAINING = ("checkpoint", "device", "network", "optimiser", "training", "validation")
 HOMES = {
     "torch": (*(f"character/neural/{name}.py" for name in TRAINING), "footwork/bench/"),
+    "numba": ("mocap/kernels.py",),
     "pyglet": ("viewer/",),
     "mujoco": ("physics/", "creatures/"),
     "networkx": ("motiongraph/",),

@@ -71,6 +71,7 @@ class Capture:
 
     def landmarks_of(self, shapes: Floats) -> Floats:
         """The landmarks of any (..., shape)."""
-        origin = np.zeros(shapes.shape[:-1])
-        positions = self.encoder.pose(shapes, origin[..., None], origin, origin).positions
-        return positions[..., self.landmark_joints, :] / self.encoder.legs.length
+        flat = shapes.reshape(-1, shapes.shape[-1])
+        origin = np.zeros((len(flat), 2))
+        points = self.encoder.pose(flat, origin, *origin.T).positions[:, self.landmark_joints]
+        return points.reshape(*shapes.shape[:-1], *points.shape[1:]) / self.encoder.legs.length

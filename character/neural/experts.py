@@ -31,7 +31,8 @@ def _softmax(x: np.ndarray) -> np.ndarray:
     return powers / powers.sum(axis=-1, keepdims=True)
 
 
-NUMPY = Backend(lambda x: np.maximum(x, np.exp(np.minimum(x, 0)) - 1), _softmax, np.asarray)
+_ZERO, _ONE = np.zeros((), np.float32), np.ones((), np.float32)  # numpy takes these faster than plain numbers
+NUMPY = Backend(lambda x: np.maximum(x, np.exp(np.minimum(x, _ZERO)) - _ONE), _softmax, np.asarray)
 
 
 class Gate(Protocol):

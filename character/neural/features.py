@@ -7,24 +7,31 @@ ignore the stick. All is seen from the root, in metres.
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import cos, hypot, sin, tanh
 
 import numpy as np
 
 from mocap import rotations as rot
 from mocap.arrays import Floats, Ints
 from mocap.clip import FPS
+from mocap.kernels import Table, kernel, part, rows
 from mocap.legs import Legs
 from mocap.pose import Pose
 from mocap.retarget import riders
+from mocap.scalars import vec
 from mocap.skeleton import Skeleton
 
 from ..trajectory import AHEAD, Outlook
-from ..world import World
+from ..world import World, height_at
 
 PER_FOOT = 10  # heel and ball, with their heights over the ground (6); the ball's velocity (3); and contact (1)
 JUMP_MARKS = np.linspace(0.15, 1.2, 8)  # seconds into a jump at which each of its inputs peaks
 JUMP_SECONDS = 1.35
-_AROUND = np.array([[0, 0.45], [0, -0.45], [0.25, 0], [-0.25, 0]])  # where the ground is felt, in leg lengths
+_AROUND = ((0.0, 0.45), (0.0, -0.45), (0.25, 0.0), (-0.25, 0.0))  # where the ground is felt, in leg lengths
+# The controls begin with each move's x and z. These are where the other groups begin; the jump's marks come last.
+_MOVES = 1 + len(AHEAD)
+_TURNS, _SPEEDS, _STIRRING, _HEIGHTS = (_MOVES * group for group in (2, 3, 4, 5))
+_GAITS = _HEIGHTS + len(AHEAD) + len(_AROUND)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +43,10 @@ class Encoder:
     @cached_property
     def legs(self) -> Legs:
         return Legs(self.skeleton)
+
+    @cached_property
+    def _gaits(self) -> Ints:
+        return np.array(self.gaits, int)
 
     @cached_property
     def joints(self) -> Ints:
@@ -71,41 +82,31 @@ class Encoder:
     @cached_property
     def relevance(self) -> Floats:
         """(controls,): how much each counts in saying that two moments are alike."""
-        counts = [5 * (1 + len(AHEAD)), len(AHEAD) + len(_AROUND), len(self.gaits), len(JUMP_MARKS) * self.jumps]
+        counts = [_HEIGHTS, _GAITS - _HEIGHTS, len(self.gaits), len(JUMP_MARKS) * self.jumps]
         return np.repeat(np.array([1, 0.3, 0.7, 1], np.float32), counts)
 
     @staticmethod
     def root_rates(controls: Floats) -> tuple[Floats, Floats]:
         """The root's velocity (..., 2), in its own frame, and its turn rate (...), read back out of controls."""
-        return controls[..., :2], controls[..., 2 * (1 + len(AHEAD))]
-
-    @staticmethod
-    def stirring(controls: Floats) -> Floats:
-        """(...): 0 where the root is at rest and will stay so, and soon 1 as it moves."""
-        return controls[..., 4 * (1 + len(AHEAD)) : 5 * (1 + len(AHEAD))].max(axis=-1)
+        return controls[..., :2], controls[..., _TURNS]
 
     def controls(self, outlook: Outlook, world: World, jump_seconds: Floats) -> tuple[Floats, Floats]:
         """The inputs that come from outside, (..., controls), and the height of the ground at the root, (...).
 
         `jump_seconds` counts from the start of a jump, and is JUMP_SECONDS outside one.
         """
-        lead, moves = outlook.heading.shape, outlook.moves
-        travel = rot.turn(moves[..., :2], -outlook.heading[..., None])
-        speeds = np.hypot(moves[..., 0], moves[..., 1])
-        # Whether to stand turns on small motions, which the plain values would hide among the large.
-        stirring = np.tanh(4 * (speeds + 0.3 * np.abs(moves[..., 2])))
-        ground: Floats = np.zeros(lead)
-        heights: Floats = np.zeros((*lead, len(AHEAD) + len(_AROUND)))
+        lead = outlook.heading.shape
+        roots = rows(outlook.position, lead, 2), rows(outlook.heading, lead), rows(outlook.moves, lead, _MOVES, 3)
+        controls, ground = np.zeros((len(roots[0]), len(self.relevance)), np.float32), np.zeros(len(roots[0]))
+        _travel(*roots[1:], controls)
         if world.heights is not None:
-            around = rot.turn(_AROUND * self.legs.length, outlook.heading[..., None])
-            places = np.concatenate([0 * moves[..., :1, :2], moves[..., 1:, :2], around], axis=-2)
-            felt = world.smoothed.height(places + outlook.position[..., None, :])
-            ground, heights = felt[..., 0], 0.8 * np.tanh((felt[..., 1:] - felt[..., :1]) / 0.8)
-        parts = [travel.reshape(*lead, -1), moves[..., 2], speeds, stirring, heights]
-        parts.append(outlook.gaits.take(self.gaits, axis=-1) if self.gaits else outlook.gaits[..., :0])
-        if self.jumps:
-            parts.append(0.5 + 0.5 * np.cos(np.minimum(np.abs(jump_seconds[..., None] - JUMP_MARKS) / 0.15, 1) * np.pi))
-        return np.concatenate(parts, axis=-1, dtype=np.float32), ground
+            _feel(*roots, world.smoothed.grid, self.legs.length, controls, ground)
+        controls, gaits = controls.reshape(*lead, -1), _GAITS + len(self.gaits)
+        controls[..., _GAITS:gaits] = outlook.gaits.take(self._gaits, axis=-1)
+        if self.jumps and jump_seconds.min() < JUMP_SECONDS:
+            away = np.minimum(np.abs(jump_seconds[..., None] - JUMP_MARKS) / 0.15, 1)
+            controls[..., gaits:] = 0.5 + 0.5 * np.cos(away * np.pi)
+        return controls, ground.reshape(lead)
 
     def shapes(self, local: Pose, signs: Floats) -> Floats:
         """(..., shape) of poses seen from the root. Each quaternion takes the sign nearer to its row of `signs`."""
@@ -113,13 +114,12 @@ class Encoder:
         return np.concatenate([local.positions[..., 0, :], turns.reshape(*turns.shape[:-2], -1)], axis=-1)
 
     def pose(self, shapes: Floats, position: Floats, heading: Floats, ground: Floats) -> Pose:
-        """Shapes, put in the world on a root."""
-        turns = rot.unit(shapes[..., 3:].reshape(*shapes.shape[:-1], -1, 4))
-        turns = rot.multiply(rot.about_y(heading)[..., None, :], turns).take(self.leaders, axis=-2)
-        hips = rot.turn(shapes[..., :3], heading)
-        hips[..., ::2] += position
-        hips[..., 1] += ground
-        return self.skeleton.pose(hips, turns)
+        """Shapes (count, shape), put in the world on roots."""
+        count = len(shapes)
+        hips, spins = shapes[:, :3].astype(np.float32), np.zeros((count, 4, 4), np.float32)
+        _place(hips, position.astype(float, "C"), heading.astype(float), ground.astype(float), spins)
+        turns = rot.unit(shapes[:, 3:].reshape(count, -1, 4) @ spins)
+        return self.skeleton.pose(hips, turns.take(self.leaders, axis=1))
 
     def footing(self, poses: Pose, contacts: Floats, outlook: Outlook, world: World) -> Floats:
         """(frames, feet) of a recording in the world, with `contacts` (frames, legs) from 0 to 1."""
@@ -129,3 +129,53 @@ class Encoder:
         soles[..., ::2] -= outlook.position[:, None, None]
         parts = [rot.turn(soles, heading[..., None]).reshape(*contacts.shape, 6), velocity, contacts[..., None]]
         return np.concatenate(parts, axis=-1, dtype=np.float32).reshape(len(poses), -1)
+
+
+@part
+def stirring_of(controls: Table, row: int) -> float:
+    """0 where the root is at rest and will stay so, and soon 1 as it moves."""
+    most = 0.0
+    for column in range(_STIRRING, _HEIGHTS):
+        most = max(most, controls[row, column])
+    return most
+
+
+@kernel
+def _travel(heading: Table, moves: Table, controls: Table) -> None:
+    for row in range(len(heading)):
+        along, across = cos(heading[row]), sin(heading[row])
+        for move in range(_MOVES):
+            x, z, turn = vec(moves, row, move)
+            controls[row, 2 * move], controls[row, 2 * move + 1] = x * along - z * across, z * along + x * across
+            controls[row, _TURNS + move], controls[row, _SPEEDS + move] = turn, hypot(x, z)
+            # Whether to stand turns on small motions, which the plain values would hide among the large.
+            controls[row, _STIRRING + move] = tanh(4 * (hypot(x, z) + 0.3 * abs(turn)))
+
+
+@kernel
+def _feel(
+    position: Table, heading: Table, moves: Table, grid: Table, leg_length: float, controls: Table, ground: Table
+) -> None:
+    for row in range(len(position)):
+        x, z = position[row, 0], position[row, 1]
+        ground[row] = here = height_at(grid, x, z)
+        for move in range(1, _MOVES):
+            rise = height_at(grid, x + moves[row, move, 0], z + moves[row, move, 1]) - here
+            controls[row, _HEIGHTS + move - 1] = 0.8 * tanh(rise / 0.8)
+        along, across = leg_length * cos(heading[row]), leg_length * sin(heading[row])
+        for index, (side, ahead) in enumerate(_AROUND):
+            rise = height_at(grid, x + side * along + ahead * across, z + ahead * along - side * across) - here
+            controls[row, _HEIGHTS + _MOVES - 1 + index] = 0.8 * tanh(rise / 0.8)
+
+
+@kernel
+def _place(hips: Table, position: Table, heading: Table, ground: Table, spins: Table) -> None:
+    """Moves `hips` onto their roots, and gives the matrices that turn rows of quaternions to each heading."""
+    for row in range(len(hips)):
+        along, across, x, z = cos(heading[row]), sin(heading[row]), hips[row, 0], hips[row, 2]
+        hips[row, 0] = position[row, 0] + x * along + z * across
+        hips[row, 1] += ground[row]
+        hips[row, 2] = position[row, 1] + z * along - x * across
+        along, across = cos(heading[row] / 2), sin(heading[row] / 2)
+        spins[row, 0, 0] = spins[row, 1, 1] = spins[row, 2, 2] = spins[row, 3, 3] = along
+        spins[row, 2, 0], spins[row, 3, 1], spins[row, 0, 2], spins[row, 1, 3] = across, across, -across, -across

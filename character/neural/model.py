@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from math import pi, sin
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +14,16 @@ import numpy as np
 from mocap import store
 from mocap.arrays import Floats
 from mocap.clip import FPS
+from mocap.kernels import Table, kernel
+from mocap.scalars import positive
 
 from ..trajectory import Handling
 from .experts import NUMPY, Gate, forward
-from .features import Encoder
+from .features import Encoder, stirring_of
 
 KIND, VERSION = "model", 1
-SETTLING = (
-    0.04  # at rest, the fed-back feet go this share of the way to the stand each frame, so that they cannot creep
-)
+# At rest, the fed-back feet go this share of the way to the stand each frame, so that they cannot creep.
+SETTLING = 0.04
 IDLE_RATES = 2 * np.pi / np.array([6.7, 4.3, 9.1, 3.4])  # of the motions that keep a standing character alive
 
 
@@ -57,26 +59,31 @@ class Model:
 
     def shapes(self, outputs: Floats, seconds: Floats) -> Floats:
         """(batch, shape): the network's, swaying by any steady clock (batch,) as far as it stands."""
-        standing = outputs[:, self.encoder.standing, None] ** 2
-        return (
-            outputs[:, self.encoder.shape] + (standing * np.sin(seconds[:, None] * IDLE_RATES)).astype("f4") @ self.idle
-        )
+        sway = outputs[:, self.encoder.standing, None] ** 2 * np.sin(seconds[:, None] * IDLE_RATES)
+        return outputs[:, self.encoder.shape] + sway.astype(np.float32) @ self.idle
 
     def carried(self, controls: Floats, outputs: Floats, phase: Floats) -> tuple[Floats, Floats]:
         """The feet and the phase for the next frame."""
         encoder, (lowest, highest) = self.encoder, self._feet_range
-        if self.gate.uses_phase:  # a stand draws it to the nearer footfall, which is where stands were learned
-            pull = 0.5 * outputs[:, encoder.standing] ** 2 * np.sin(4 * np.pi * phase)
-            phase = (phase + (np.maximum(outputs[:, encoder.phase_rate], 0) - pull) / FPS) % 1
-        feet, resting = outputs[:, encoder.feet], np.maximum(1 - 10 * encoder.stirring(controls), 0)
-        feet = feet + SETTLING * resting[:, None] * (self.standing_feet - feet)
-        return np.minimum(np.maximum(feet, lowest), highest), phase
+        phase, settling = phase.astype(float), np.empty((len(phase), 1), np.float32)
+        _carry(controls, outputs, encoder.phase_rate, encoder.standing, self.gate.uses_phase, phase, settling)
+        feet = outputs[:, encoder.feet]
+        return np.minimum(np.maximum(feet + settling * (self.standing_feet - feet), lowest), highest), phase
 
     @cached_property
     def _feet_range(self) -> tuple[Floats, Floats]:
         """Wider than any true motion, and there so that no command can make the feedback run away."""
         mean, scale = self.scaling.output_mean[self.encoder.feet], self.scaling.output_scale[self.encoder.feet]
         return mean - 12 * scale, mean + 12 * scale
+
+
+@kernel
+def _carry(controls: Table, outputs: Table, rate: int, stand: int, timed: bool, phase: Table, settling: Table) -> None:
+    for row in range(len(controls)):
+        settling[row, 0] = SETTLING * positive(1 - 10 * stirring_of(controls, row))
+        if timed:  # a stand draws the phase to the nearer footfall, which is where stands were learned
+            pull = 0.5 * outputs[row, stand] ** 2 * sin(4 * pi * phase[row])
+            phase[row] = (phase[row] + (max(outputs[row, rate], 0.0) - pull) / FPS) % 1
 
 
 @dataclass(frozen=True, eq=False)

@@ -70,7 +70,7 @@ class NeuralController:
         encoder = self._model.encoder
         velocity, facing, gait = unpack(command, self.count)
         self._outlook = outlook = self._trajectory.advance(velocity, facing, gait)
-        self._time_jumps(gait == Gait.JUMP)
+        self._time_jumps(gait == Gait.JUMP.value)
         self._seconds += DT
         controls, ground = encoder.controls(outlook, self.world, self._jump_seconds)
         self._last_inputs = np.concatenate([controls, self._feet], axis=1), self._phase

@@ -5,7 +5,7 @@ from scipy.interpolate import RegularGridInterpolator
 from scipy.ndimage import gaussian_filter
 
 from character.terrain import PRESETS, load_terrain, random_patch
-from character.world import World
+from character.world import World, normal_at
 from mocap.errors import FootworkError
 
 RNG = np.random.default_rng(0)
@@ -25,7 +25,7 @@ def test_the_far_corner_of_a_large_grid_is_within_it():
 
 
 def test_the_normal_of_a_plane():
-    normal = World(0.5 * X - 0.2 * Z[:, None]).normal(np.array([0.1, 0.05]))
+    normal = normal_at(World(0.5 * X - 0.2 * Z[:, None]).grid, 0.1, 0.05)
     assert np.allclose(normal, np.array([-0.5, 1, 0.2]) / np.sqrt(1.29), atol=1e-5)
 
 
