@@ -67,8 +67,11 @@ class FootLock:
         self._rises, self._begun = np.zeros((self._count, 2)), False
 
     def apply(self, pose: Pose, contacts: Floats) -> Pose:
-        """The next frame, (count, joints), with its feet held; `contacts` (count, legs) run from 0 to 1."""
-        positions, rotations = pose.positions.astype("f4", "C"), pose.rotations.astype("f4", "C")
+        """The next frame, (count, joints), with its feet held; `contacts` (count, legs) run from 0 to 1.
+
+        The pose that is given may be overwritten, which spares a crowd the copy.
+        """
+        positions, rotations = np.asarray(pose.positions, "f4", "C"), np.asarray(pose.rotations, "f4", "C")
         memory = self._begun, self._feet, self._turns, self._rises
         _hold(positions, rotations, contacts.astype(float, "C"), self._body, self._ground, *memory)
         positions[..., 1] += self._rises[:, 1:]

@@ -32,7 +32,7 @@ class Handling:
 
 @dataclass(frozen=True, eq=False)
 class Outlook:
-    """All that a network is told of the root, with free leading axes."""
+    """All that a network is told of the root, for many characters or for many frames."""
 
     position: Floats  # (..., 2)
     heading: Floats  # (...)

@@ -25,5 +25,5 @@ class ModeGate:
         values = inputs
         for layer in range(3):
             values = values @ weights[f"gate_weight{layer}"] + weights[f"gate_bias{layer}"]
-            values = backend.elu(values) if layer < 2 else values / (1 + (values / SUREST) ** 2) ** 0.5
+            values = backend.elu(values) if layer < 2 else values * (1 + values * values * SUREST**-2) ** -0.5
         return backend.softmax(values)

@@ -1,4 +1,4 @@
-"""Names for the array types. Shapes and units are given where each array is used."""
+"""Names for the array types, and the blocks that long arrays are worked in. Shapes and units are given at each use."""
 
 from typing import Any
 
@@ -8,3 +8,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+BLOCK = 256  # rows whose temporaries still fit in a processor's cache
+
+
+def blocks(count: int) -> list[slice]:
+    return [slice(start, start + BLOCK) for start in range(0, count, BLOCK)]

@@ -88,8 +88,9 @@ class Skeleton:
 
     def pose(self, root_position: Floats, rotations: Floats) -> Pose:
         """Forward kinematics from the root's position (..., 3) and world rotations (..., joints, 4)."""
-        outer = (rotations[..., :, None] * rotations[..., None, :]).reshape(-1, len(self) * 16)
-        from_root = (outer @ self.position_table).reshape(*rotations.shape[:-1], 3)
+        parts = rotations.reshape(-1, len(self), 4).transpose(1, 2, 0).copy()  # numpy is fastest along a long last axis
+        outer = (parts[:, :, None] * parts[:, None]).reshape(len(self) * 16, -1)
+        from_root = (outer.T @ self.position_table).reshape(*rotations.shape[:-1], 3)
         return Pose(from_root + root_position[..., None, :], rotations)
 
     def local_rotations(self, pose: Pose) -> Floats:

@@ -4,12 +4,9 @@ import numpy as np
 
 from character.neural.experts import Array, Backend, Weights
 from mocap.errors import FootworkError
+from mocap.kernels import Table, kernel
 
 EXPERTS = 4
-# Powers of the share of the way along a segment -> the weights of the control points before, at, after and beyond it.
-_BASIS = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
-_SEGMENTS = np.array([np.roll(_BASIS, segment - 1, axis=1) for segment in range(EXPERTS)])
-_POWERS = np.arange(4)
 
 
 class PhaseGate:
@@ -21,6 +18,18 @@ class PhaseGate:
         return {}
 
     def blend(self, weights: Weights, inputs: Array, phase: np.ndarray, backend: Backend) -> Array:
-        segment, share = np.divmod(phase * EXPERTS, 1)
-        blend = share[:, None, None] ** _POWERS @ _SEGMENTS[segment.astype(int) % EXPERTS]
-        return backend.convert(blend[:, 0].astype(np.float32))
+        blend = np.empty((len(phase), EXPERTS), np.float32)
+        _spline(phase.astype(float), blend)
+        return backend.convert(blend)
+
+
+@kernel
+def _spline(phase: Table, blend: Table) -> None:
+    """The weights of the control points before, at, after and beyond each phase."""
+    for row in range(len(phase)):
+        along = phase[row] % 1 * EXPERTS
+        point, share, rest = int(along), along % 1, 1 - along % 1
+        blend[row, (point - 1) % EXPERTS] = -0.5 * share * rest * rest
+        blend[row, point % EXPERTS] = 1 + share * share * (1.5 * share - 2.5)
+        blend[row, (point + 1) % EXPERTS] = 1 + rest * rest * (1.5 * rest - 2.5)
+        blend[row, (point + 2) % EXPERTS] = -0.5 * rest * share * share

@@ -19,7 +19,7 @@ class Backend:
     """The few functions that the two libraries spell differently."""
 
     elu: Callable[[Array], Array]
-    softmax: Callable[[Array], Array]  # along the last axis
+    softmax: Callable[[Array], Array]  # along the last axis, of small values
     convert: Callable[[np.ndarray], Array]
 
 
@@ -27,8 +27,8 @@ Forward = Callable[[Weights, Array, Array, Backend], Array]
 
 
 def _softmax(x: np.ndarray) -> np.ndarray:
-    powers = np.exp(x - x.max(axis=-1, keepdims=True))
-    return powers / powers.sum(axis=-1, keepdims=True)
+    powers = np.exp(x)
+    return powers / np.add.reduce(powers, -1, keepdims=True)
 
 
 _ZERO, _ONE = np.zeros((), np.float32), np.ones((), np.float32)  # numpy takes these faster than plain numbers
@@ -60,10 +60,10 @@ def expert_shapes(inputs: int, hidden: int, outputs: int, experts: int) -> dict[
 
 def forward(weights: Weights, inputs: Array, blend: Array, backend: Backend) -> Array:
     """(batch, outputs). A layer is one product with all its experts stacked, so no sample needs weights of its own."""
-    values = inputs
+    values, column = inputs, blend[:, :, None]
     for layer in range(LAYERS):
         stacked = weights[f"weight{layer}"]
-        shares = (blend[:, :, None] * values[:, None, :]).reshape(len(values), -1)
+        shares = (column * values[:, None]).reshape(len(values), -1)
         values = shares @ stacked.reshape(-1, stacked.shape[-1]) + blend @ weights[f"bias{layer}"]
         if layer < LAYERS - 1:
             values = backend.elu(values)

@@ -7,14 +7,14 @@ ignore the stick. All is seen from the root, in metres.
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import cos, hypot, sin, tanh
+from math import cos, hypot, pi, sin, tanh
 
 import numpy as np
 
 from mocap import rotations as rot
-from mocap.arrays import Floats, Ints
+from mocap.arrays import BLOCK, Floats, Ints, blocks
 from mocap.clip import FPS
-from mocap.kernels import Table, kernel, part, rows
+from mocap.kernels import Table, kernel, part
 from mocap.legs import Legs
 from mocap.pose import Pose
 from mocap.retarget import riders
@@ -25,7 +25,7 @@ from ..trajectory import AHEAD, Outlook
 from ..world import World, height_at
 
 PER_FOOT = 10  # heel and ball, with their heights over the ground (6); the ball's velocity (3); and contact (1)
-JUMP_MARKS = np.linspace(0.15, 1.2, 8)  # seconds into a jump at which each of its inputs peaks
+JUMP_MARKS, MARK_SECONDS = 8, 0.15  # a jump has so many inputs, which peak one after another, this far apart
 JUMP_SECONDS = 1.35
 _AROUND = ((0.0, 0.45), (0.0, -0.45), (0.25, 0.0), (-0.25, 0.0))  # where the ground is felt, in leg lengths
 # The controls begin with each move's x and z. These are where the other groups begin; the jump's marks come last.
@@ -82,7 +82,7 @@ class Encoder:
     @cached_property
     def relevance(self) -> Floats:
         """(controls,): how much each counts in saying that two moments are alike."""
-        counts = [_HEIGHTS, _GAITS - _HEIGHTS, len(self.gaits), len(JUMP_MARKS) * self.jumps]
+        counts = [_HEIGHTS, _GAITS - _HEIGHTS, len(self.gaits), JUMP_MARKS * self.jumps]
         return np.repeat(np.array([1, 0.3, 0.7, 1], np.float32), counts)
 
     @staticmethod
@@ -91,22 +91,18 @@ class Encoder:
         return controls[..., :2], controls[..., _TURNS]
 
     def controls(self, outlook: Outlook, world: World, jump_seconds: Floats) -> tuple[Floats, Floats]:
-        """The inputs that come from outside, (..., controls), and the height of the ground at the root, (...).
+        """The inputs that come from outside, (count, controls), and the height of the ground at each root, (count,).
 
         `jump_seconds` counts from the start of a jump, and is JUMP_SECONDS outside one.
         """
-        lead = outlook.heading.shape
-        roots = rows(outlook.position, lead, 2), rows(outlook.heading, lead), rows(outlook.moves, lead, _MOVES, 3)
-        controls, ground = np.zeros((len(roots[0]), len(self.relevance)), np.float32), np.zeros(len(roots[0]))
-        _travel(*roots[1:], controls)
+        heading, moves = outlook.heading.astype(float), outlook.moves.astype(float, "C")
+        controls, ground = np.zeros((len(moves), len(self.relevance)), np.float32), np.zeros(len(moves))
+        _travel(heading, moves, controls)
+        _manner(outlook.gaits.astype(float, "C"), self._gaits, jump_seconds, self.jumps, controls)
         if world.heights is not None:
-            _feel(*roots, world.smoothed.grid, self.legs.length, controls, ground)
-        controls, gaits = controls.reshape(*lead, -1), _GAITS + len(self.gaits)
-        controls[..., _GAITS:gaits] = outlook.gaits.take(self._gaits, axis=-1)
-        if self.jumps and jump_seconds.min() < JUMP_SECONDS:
-            away = np.minimum(np.abs(jump_seconds[..., None] - JUMP_MARKS) / 0.15, 1)
-            controls[..., gaits:] = 0.5 + 0.5 * np.cos(away * np.pi)
-        return controls, ground.reshape(lead)
+            position = outlook.position.astype(float, "C")
+            _feel(position, heading, moves, world.smoothed.grid, self.legs.length, controls, ground)
+        return controls, ground
 
     def shapes(self, local: Pose, signs: Floats) -> Floats:
         """(..., shape) of poses seen from the root. Each quaternion takes the sign nearer to its row of `signs`."""
@@ -115,7 +111,13 @@ class Encoder:
 
     def pose(self, shapes: Floats, position: Floats, heading: Floats, ground: Floats) -> Pose:
         """Shapes (count, shape), put in the world on roots."""
-        count = len(shapes)
+        count, joints = len(shapes), len(self.skeleton)
+        if count > BLOCK:
+            whole = Pose(np.empty((count, joints, 3), np.float32), np.empty((count, joints, 4), np.float32))
+            for rows in blocks(count):
+                some = self.pose(shapes[rows], position[rows], heading[rows], ground[rows])
+                whole.positions[rows], whole.rotations[rows] = some.positions, some.rotations
+            return whole
         hips, spins = shapes[:, :3].astype(np.float32), np.zeros((count, 4, 4), np.float32)
         _place(hips, position.astype(float, "C"), heading.astype(float), ground.astype(float), spins)
         turns = rot.unit(shapes[:, 3:].reshape(count, -1, 4) @ spins)
@@ -150,6 +152,17 @@ def _travel(heading: Table, moves: Table, controls: Table) -> None:
             controls[row, _TURNS + move], controls[row, _SPEEDS + move] = turn, hypot(x, z)
             # Whether to stand turns on small motions, which the plain values would hide among the large.
             controls[row, _STIRRING + move] = tanh(4 * (hypot(x, z) + 0.3 * abs(turn)))
+
+
+@kernel
+def _manner(shares: Table, gaits: Table, jump_seconds: Table, jumps: bool, controls: Table) -> None:
+    for row in range(len(shares)):
+        for index in range(len(gaits)):
+            controls[row, _GAITS + index] = shares[row, gaits[index]]
+        if jumps and jump_seconds[row] < JUMP_SECONDS:
+            for mark in range(JUMP_MARKS):
+                away = min(abs(jump_seconds[row] / MARK_SECONDS - 1 - mark), 1.0)
+                controls[row, _GAITS + len(gaits) + mark] = 0.5 + 0.5 * cos(away * pi)
 
 
 @kernel

@@ -12,7 +12,7 @@ import h5py
 import numpy as np
 
 from mocap import store
-from mocap.arrays import Floats
+from mocap.arrays import BLOCK, Floats, blocks
 from mocap.clip import FPS
 from mocap.kernels import Table, kernel
 from mocap.scalars import positive
@@ -24,7 +24,7 @@ from .features import Encoder, stirring_of
 KIND, VERSION = "model", 1
 # At rest, the fed-back feet go this share of the way to the stand each frame, so that they cannot creep.
 SETTLING = 0.04
-IDLE_RATES = 2 * np.pi / np.array([6.7, 4.3, 9.1, 3.4])  # of the motions that keep a standing character alive
+IDLE_RATES = tuple(2 * pi / period for period in (6.7, 4.3, 9.1, 3.4))  # of the motions that keep a stand alive
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,14 +53,17 @@ class Model:
 
     def predict(self, inputs: Floats, phase: Floats) -> Floats:
         """(batch, outputs) from (batch, inputs) and (batch,)."""
+        if len(inputs) > BLOCK:
+            return np.concatenate([self.predict(inputs[rows], phase[rows]) for rows in blocks(len(inputs))])
         scaled = self.scaled(inputs)
         outputs = forward(self.weights, scaled, self.gate.blend(self.weights, scaled, phase, NUMPY), NUMPY)
         return outputs * self.scaling.output_scale + self.scaling.output_mean
 
     def shapes(self, outputs: Floats, seconds: Floats) -> Floats:
         """(batch, shape): the network's, swaying by any steady clock (batch,) as far as it stands."""
-        sway = outputs[:, self.encoder.standing, None] ** 2 * np.sin(seconds[:, None] * IDLE_RATES)
-        return outputs[:, self.encoder.shape] + sway.astype(np.float32) @ self.idle
+        sway = np.empty((len(outputs), len(IDLE_RATES)), np.float32)
+        _sway(outputs, self.encoder.standing, seconds, sway)
+        return outputs[:, self.encoder.shape] + sway @ self.idle
 
     def carried(self, controls: Floats, outputs: Floats, phase: Floats) -> tuple[Floats, Floats]:
         """The feet and the phase for the next frame."""
@@ -75,6 +78,13 @@ class Model:
         """Wider than any true motion, and there so that no command can make the feedback run away."""
         mean, scale = self.scaling.output_mean[self.encoder.feet], self.scaling.output_scale[self.encoder.feet]
         return mean - 12 * scale, mean + 12 * scale
+
+
+@kernel
+def _sway(outputs: Table, standing: int, seconds: Table, sway: Table) -> None:
+    for row in range(len(outputs)):
+        for index, rate in enumerate(IDLE_RATES):
+            sway[row, index] = outputs[row, standing] ** 2 * sin(seconds[row] * rate)
 
 
 @kernel

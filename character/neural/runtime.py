@@ -5,8 +5,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mocap.arrays import Bools, Floats
-from mocap.clip import Gait
+from mocap.arrays import Floats
 from mocap.pose import Pose
 
 from ..command import Command, unpack
@@ -15,7 +14,7 @@ from ..footlock import FootLock
 from ..trajectory import Trajectory
 from ..world import World
 from .experts import NUMPY
-from .features import JUMP_SECONDS
+from .jumps import JumpClock
 from .model import Model
 
 SETTLING_STEPS = 20  # taken unseen at a reset, so that the first frame is already the network's own stand
@@ -53,34 +52,25 @@ class NeuralController:
         self._feet = np.tile(self._model.standing_feet, (self.count, 1))
         self._phase: Floats = np.zeros(self.count)
         self._seconds = np.arange(self.count) * 1.7  # a crowd idles out of step
-        self._jump_seconds, self._jump_wanted = np.full(self.count, JUMP_SECONDS), np.zeros(self.count, bool)
-        self._may_jump = np.ones(self.count, bool)
+        self._jumps = JumpClock(self.count)
+        self._outputs: Floats = np.tile(self._model.scaling.output_mean, (self.count, 1))
         if self._lock:
             self._lock.reset()
         for _ in range(SETTLING_STEPS):
             self.step(Command())
 
-    def _time_jumps(self, asked: Bools) -> None:
-        """A jump that is asked for begins as the next foot lands, or at once from a stand."""
-        ready = self._jump_seconds >= JUMP_SECONDS
-        self._jump_wanted = (self._jump_wanted | asked) & ready
-        self._jump_seconds = np.minimum(self._jump_seconds + DT, JUMP_SECONDS) * ~(self._jump_wanted & self._may_jump)
-
     def step(self, command: Command) -> Pose:
         encoder = self._model.encoder
         velocity, facing, gait = unpack(command, self.count)
         self._outlook = outlook = self._trajectory.advance(velocity, facing, gait)
-        self._time_jumps(gait == Gait.JUMP.value)
+        jump_seconds = self._jumps.advance(gait, self._outputs, encoder.standing)
         self._seconds += DT
-        controls, ground = encoder.controls(outlook, self.world, self._jump_seconds)
+        controls, ground = encoder.controls(outlook, self.world, jump_seconds)
         self._last_inputs = np.concatenate([controls, self._feet], axis=1), self._phase
-        outputs = self._predict(*self._last_inputs)
-        contacts, standing = outputs[:, encoder.contacts], outputs[:, encoder.standing]
-        landed = (contacts > 0.5) > (self._feet[:, encoder.contacts] > 0.5)
-        self._may_jump = landed[:, 0] | landed[:, 1] | (standing > 0.8)
+        self._outputs = outputs = self._predict(*self._last_inputs)
         self._feet, self._phase = self._model.carried(controls, outputs, self._phase)
         pose = encoder.pose(self._model.shapes(outputs, self._seconds), outlook.position, outlook.heading, ground)
-        return self._lock.apply(pose, contacts) if self._lock else pose
+        return self._lock.apply(pose, outputs[:, encoder.contacts]) if self._lock else pose
 
     def signals(self) -> dict[str, Floats]:
         model, (inputs, phase) = self._model, self._last_inputs

@@ -59,7 +59,7 @@ def replayed(rehearsal, commands, world):
 def test_the_runtime_feeds_a_network_what_training_fed_it(rehearsal, terrain):
     samples, fed, _, _ = replayed(rehearsal, COMMANDS, load_terrain(terrain))
     trained = np.c_[samples.controls[1:], samples.outputs[:-1, rehearsal.capture.encoder.feet]]
-    np.testing.assert_allclose(fed[1:], trained, atol=1e-5)
+    np.testing.assert_allclose(fed[1:], trained, atol=1e-4)  # at rest the runtime draws the feet to the stand
 
 
 def test_a_clip_comes_back_whole_from_its_samples(rehearsal, data):
