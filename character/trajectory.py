@@ -57,6 +57,18 @@ def _forecasts(lag: float) -> Floats:
     return np.array([(np.linalg.matrix_power(_chain(lag), n) @ held)[-1] for n in range(round(AHEAD[-1] * FPS) + 1)])
 
 
+def filters(handling: Handling) -> tuple[Floats, Floats]:
+    """Matrices on each channel's stages: those that move x, z, heading and each gait on by a frame, and those that
+    give the first three's moves.
+    """
+    lags = [handling.velocity_lag] * 2 + [handling.facing_lag] + [handling.velocity_lag] * len(Gait)
+    marks = [round(seconds * FPS) for seconds in AHEAD]
+    speeds, headings = _forecasts(handling.velocity_lag), _forecasts(handling.facing_lag)
+    travel = np.r_[speeds[:1], np.cumsum(speeds[1:], axis=0)[np.subtract(marks, 1)] * DT]
+    turning = np.r_[(headings[1:2] - headings[:1]) / DT, headings[marks] - headings[0]]
+    return np.array([_chain(lag) for lag in lags]), np.array([travel, travel, turning])
+
+
 class Trajectory:
     """Velocity, heading and gait each follow their goal through a chain of filters: a critically damped spring
     behind a smoothed stick. The root never overshoots, and even its jerk is continuous.
@@ -64,13 +76,7 @@ class Trajectory:
 
     def __init__(self, handling: Handling, world: World, count: int) -> None:
         self._handling, self._world, self._count = handling, world, count
-        lags = [handling.velocity_lag] * 2 + [handling.facing_lag] + [handling.velocity_lag] * len(Gait)
-        self._step = np.array([_chain(lag) for lag in lags])
-        marks = [round(seconds * FPS) for seconds in AHEAD]
-        speeds, headings = _forecasts(handling.velocity_lag), _forecasts(handling.facing_lag)
-        travel = np.r_[speeds[:1], np.cumsum(speeds[1:], axis=0)[np.subtract(marks, 1)] * DT]
-        turning = np.r_[(headings[1:2] - headings[:1]) / DT, headings[marks] - headings[0]]
-        self._moves = np.array([travel, travel, turning])
+        self._step, self._moves = filters(handling)
         self.reset((0, 0), 0)
 
     def reset(self, position: ArrayLike, heading: ArrayLike) -> None:

@@ -14,6 +14,7 @@ TRAINING = ("checkpoint", "device", "network", "optimiser", "training", "validat
 HOMES = {
     "torch": (*(f"character/neural/{name}.py" for name in TRAINING), "footwork/bench/"),
     "numba": ("mocap/kernels.py",),
+    "onnx": ("footwork/portable/",),
     "pyglet": ("viewer/",),
     "mujoco": ("physics/", "creatures/"),
     "networkx": ("motiongraph/",),

@@ -1,6 +1,6 @@
 """The network that PFNN and MANN share: layers of experts, blended by a gate.
 
-It is written once, in what numpy and torch have in common, and runs on either.
+It is written once, in what numpy, torch and the ONNX writer have in common.
 """
 
 from collections.abc import Callable, Mapping
@@ -9,14 +9,14 @@ from typing import Any, Protocol
 
 import numpy as np
 
-Array = Any  # a numpy array or a torch tensor
+Array = Any  # a numpy array, a torch tensor or an ONNX symbol
 Weights = Mapping[str, Array]
 LAYERS = 3
 
 
 @dataclass(frozen=True)
 class Backend:
-    """The few functions that the two libraries spell differently."""
+    """The few functions that the libraries spell differently."""
 
     elu: Callable[[Array], Array]
     softmax: Callable[[Array], Array]  # along the last axis, of small values
@@ -62,9 +62,9 @@ def forward(weights: Weights, inputs: Array, blend: Array, backend: Backend) -> 
     """(batch, outputs). A layer is one product with all its experts stacked, so no sample needs weights of its own."""
     values, column = inputs, blend[:, :, None]
     for layer in range(LAYERS):
-        stacked = weights[f"weight{layer}"]
-        shares = (column * values[:, None]).reshape(len(values), -1)
-        values = shares @ stacked.reshape(-1, stacked.shape[-1]) + blend @ weights[f"bias{layer}"]
+        experts = weights[f"weight{layer}"]
+        stacked = experts.reshape(-1, experts.shape[-1])
+        values = (column * values[:, None]).reshape(-1, len(stacked)) @ stacked + blend @ weights[f"bias{layer}"]
         if layer < LAYERS - 1:
             values = backend.elu(values)
     return values

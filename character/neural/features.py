@@ -27,11 +27,11 @@ from ..world import World, height_at
 PER_FOOT = 10  # heel and ball, with their heights over the ground (6); the ball's velocity (3); and contact (1)
 JUMP_MARKS, MARK_SECONDS = 8, 0.15  # a jump has so many inputs, which peak one after another, this far apart
 JUMP_SECONDS = 1.35
-_AROUND = ((0.0, 0.45), (0.0, -0.45), (0.25, 0.0), (-0.25, 0.0))  # where the ground is felt, in leg lengths
+AROUND = ((0.0, 0.45), (0.0, -0.45), (0.25, 0.0), (-0.25, 0.0))  # where the ground is felt, in leg lengths
 # The controls begin with each move's x and z. These are where the other groups begin; the jump's marks come last.
 _MOVES = 1 + len(AHEAD)
 _TURNS, _SPEEDS, _STIRRING, _HEIGHTS = (_MOVES * group for group in (2, 3, 4, 5))
-_GAITS = _HEIGHTS + len(AHEAD) + len(_AROUND)
+_GAITS = _HEIGHTS + len(AHEAD) + len(AROUND)
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,7 +176,7 @@ def _feel(
             rise = height_at(grid, x + moves[row, move, 0], z + moves[row, move, 1]) - here
             controls[row, _HEIGHTS + move - 1] = 0.8 * tanh(rise / 0.8)
         along, across = leg_length * cos(heading[row]), leg_length * sin(heading[row])
-        for index, (side, ahead) in enumerate(_AROUND):
+        for index, (side, ahead) in enumerate(AROUND):
             rise = height_at(grid, x + side * along + ahead * across, z + ahead * along - side * across) - here
             controls[row, _HEIGHTS + _MOVES - 1 + index] = 0.8 * tanh(rise / 0.8)
 

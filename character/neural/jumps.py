@@ -29,5 +29,5 @@ def _advance(gait: Table, outputs: Table, standing: int, down: Table, wanted: Ta
         left, right = outputs[who, PER_FOOT - 1] > 0.5, outputs[who, 2 * PER_FOOT - 1] > 0.5
         may = (left and not down[who, 0]) or (right and not down[who, 1]) or outputs[who, standing] > 0.8
         down[who, 0], down[who, 1] = left, right
-        wanted[who] = (wanted[who] or gait[who] == _JUMP) and seconds[who] >= JUMP_SECONDS
+        wanted[who] = (wanted[who] or gait[who] == _JUMP) and seconds[who] > JUMP_SECONDS - DT / 2
         seconds[who] = 0.0 if wanted[who] and may else min(seconds[who] + DT, JUMP_SECONDS)

@@ -67,14 +67,14 @@ class Model:
 
     def carried(self, controls: Floats, outputs: Floats, phase: Floats) -> tuple[Floats, Floats]:
         """The feet and the phase for the next frame."""
-        encoder, (lowest, highest) = self.encoder, self._feet_range
+        encoder, (lowest, highest) = self.encoder, self.feet_range
         phase, settling = phase.astype(float), np.empty((len(phase), 1), np.float32)
         _carry(controls, outputs, encoder.phase_rate, encoder.standing, self.gate.uses_phase, phase, settling)
         feet = outputs[:, encoder.feet]
         return np.minimum(np.maximum(feet + settling * (self.standing_feet - feet), lowest), highest), phase
 
     @cached_property
-    def _feet_range(self) -> tuple[Floats, Floats]:
+    def feet_range(self) -> tuple[Floats, Floats]:
         """Wider than any true motion, and there so that no command can make the feedback run away."""
         mean, scale = self.scaling.output_mean[self.encoder.feet], self.scaling.output_scale[self.encoder.feet]
         return mean - 12 * scale, mean + 12 * scale
