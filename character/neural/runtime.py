@@ -75,7 +75,7 @@ class NeuralController:
     def signals(self) -> dict[str, Floats]:
         model, (inputs, phase) = self._model, self._last_inputs
         blend = model.gate.blend(model.weights, model.scaled(inputs), phase, NUMPY)
-        found = {"experts": blend, "contacts": np.clip(self._feet[:, model.encoder.contacts], 0, 1)}
+        found = {"experts": blend, "contacts": np.clip(self._outputs[:, model.encoder.contacts], 0, 1)}
         return found | ({"phase": phase[:, None]} if model.gate.uses_phase else {})
 
     def overlays(self) -> dict[str, Floats]:

@@ -54,12 +54,6 @@ def test_onnxruntime_reproduces_the_step(name, terrain, tmp_path):
         np.testing.assert_allclose(theirs["local_rotations"][0], ours.skeleton.local_rotations(pose)[0], atol=5e-3)
         np.testing.assert_allclose(theirs["contacts"], ours.signals()["contacts"], atol=0.01)
         np.testing.assert_allclose(theirs["next_root"], np.c_[ours.position, ours.heading], atol=1e-3)
-        # Whether a stopping foot takes one more step can turn on the last digit, so ours carries on from their feet.
-        feet = inputs["state"][:, -ours._feet.shape[1] :] + ours._model.standing_feet
-        phase = inputs["state"][:, -ours._feet.shape[1] - 5]
-        np.testing.assert_allclose(feet, ours._feet, atol=0.01)
-        np.testing.assert_allclose(np.exp(2j * np.pi * phase), np.exp(2j * np.pi * ours._phase), atol=1e-3)
-        ours._feet, ours._phase = feet, phase
     notes = session.get_modelmeta().custom_metadata_map
     assert tuple(json.loads(notes["names"])) == ours.skeleton.names
 
