@@ -18,6 +18,7 @@ from .steps import find_steps
 
 FEWEST_STEPS = 4  # with their mirror images
 LAGS = {2: (0.38, 0.52), 4: (0.45, 0.52)}  # of velocity and facing, in seconds, by the number of legs
+SIDE_PACES = {2: 0.65, 4: 0.3}  # the fastest sideways or backwards; any faster, an animal's made-up steps slide
 # The speeds that a player asks for, evenly likely, as shares of sqrt(gravity * leg length). People walk at 0.45.
 PACES = (0.04, 0.22, 0.33, 0.42, 0.48, 0.6, 0.9, 1.08, 1.25)
 
@@ -41,6 +42,7 @@ def prepare_rehearsal(clips: list[Clip], lead_by_side: bool) -> Rehearsal:
     unit = float(np.sqrt(GRAVITY * skeleton.leg_length))
     speeds = np.hypot(*steps.travel[:, 1, :2].T) * FPS / (steps.stop - steps.start)
     top = float(np.clip(1.15 * np.sort(speeds)[-min(len(speeds), 8)], 0.55 * unit, 2 * unit))
-    handling = Handling(*LAGS[len(skeleton.roles.legs)], top, min(top, 0.65 * unit))
+    legs = len(skeleton.roles.legs)
+    handling = Handling(*LAGS[legs], top, min(top, SIDE_PACES[legs] * unit))
     asked = (*(pace * unit for pace in PACES if pace * unit < top), top)
     return Rehearsal(capture, postures, Casting(capture, steps, postures, lead_by_side), handling, asked)
