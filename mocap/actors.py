@@ -3,38 +3,45 @@
 A clip alone may be a second long, or show its actor lying down; all of an actor's clips tell far more.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from . import rotations as rot
-from .arrays import Bools
+from .arrays import Bools, Floats, Ints
 from .calibration import calibrate, upright_frames
 from .cleanup import resample
 from .clip import FPS, Clip
 from .errors import FootworkError
 from .pose import Pose
-from .rates import doubled, judge_steps
+from .rates import contradiction, judge_steps
 from .roles import find_roles
 from .series import speed
+from .settings import Settings
 from .skeleton import Roles, Skeleton
-from .track import centre
+from .track import back_line, centre
+from .treadmill import missing_travel
 from .units import find_unit, find_up
 
 SAMPLE_FRAMES = 6000
+
+
+@dataclass(frozen=True, eq=False)
+class Actor:
+    """What was measured of a body, which is all that it takes to standardise any of its clips."""
+
+    rig: Skeleton  # as its files have it
+    skeleton: Skeleton  # calibrated
+    metres: float  # in one of its files' units
+    to_y: Floats  # (4,), the turn from its files' up axis
+    rest: Floats  # (joints, 4), its files' rotations in the rest pose
+    notes: tuple[str, ...]
 
 
 def same_body(a: Skeleton, b: Skeleton) -> bool:
     if a.names != b.names or not np.array_equal(a.parents, b.parents):
         return False
     return bool(np.abs(a.offsets - b.offsets)[1:].sum() <= 0.01 * np.abs(a.offsets[1:]).sum())
-
-
-def _from_hips(skeleton: Skeleton, hips: int) -> tuple[Skeleton, list[int]]:
-    """The skeleton without what is above or beside the hips, such as a root that stays on the floor."""
-    kept = np.flatnonzero(skeleton.ancestry[:, hips]).tolist()
-    parents = np.r_[-1, np.searchsorted(kept, skeleton.parents[kept[1:]])]
-    return Skeleton(tuple(skeleton.names[j] for j in kept), parents, skeleton.offsets[kept], skeleton.tips[kept]), kept
 
 
 def _flat_feet(skeleton: Skeleton, poses: Pose, speeds: np.ndarray) -> Bools:
@@ -47,52 +54,72 @@ def _flat_feet(skeleton: Skeleton, poses: Pose, speeds: np.ndarray) -> Bools:
 
 def _stood_up(roles: Roles, poses: Pose) -> Pose:
     """Each pose turned so that its back lies as it does in a stand."""
-    tops = poses.positions[:, [limb.upper for limb in roles.legs + roles.arms]]
-    back = rot.unit(tops[:, 2:].sum(axis=1) - tops[:, :2].sum(axis=1))
-    normal = rot.unit(rot.cross(tops[:, 0] - tops[:, 1], back))
+    back, hips = back_line(roles, poses.positions), poses.positions[:, [leg.upper for leg in roles.legs]]
+    normal = rot.unit(rot.cross(hips[:, 0] - hips[:, 1], back))
     left = rot.cross(back, normal)
-    turns = rot.from_matrix(np.stack([left, back, normal] if roles.arms else [left, -normal, back], axis=1))[:, None]
+    axes = [left, back, normal] if len(roles.legs) == 2 else [left, -normal, back]
+    turns = rot.from_matrix(np.stack(axes, axis=1))[:, None]
     return Pose(rot.rotate(turns, poses.positions), rot.multiply(turns, poses.rotations))
 
 
-def standardise(clips: list[Clip]) -> list[Clip]:
-    """One actor's cleaned clips on that actor's calibrated skeleton, at FPS."""
-    stride = sum(map(len, clips)) // SAMPLE_FRAMES + 1
-    positions = np.concatenate([clip.poses.positions[::stride] for clip in clips])
-    skeleton, kept = _from_hips(clips[0].skeleton, find_roles(clips[0].skeleton, positions).hips)
-    roles = find_roles(skeleton, positions[:, kept])
-    (unit, metres), (up, to_y) = find_unit(roles, positions[:, kept]), find_up(roles, positions[:, kept])
-    skeleton = Skeleton(skeleton.names, skeleton.parents, skeleton.offsets * metres, skeleton.tips * metres, roles)
+def _in_world(roles: Roles, metres: float, to_y: Floats, clip: Clip, settings: Settings) -> tuple[Floats, bool]:
+    """The clip's positions in metres with Y up, and whether it was given travel for walking in place."""
+    points = clip.poses.positions @ rot.to_matrix(to_y).T * np.float32(metres)
+    travel = missing_travel(roles, points, clip.fps, settings.in_place)
+    return (points, False) if travel is None else (points + travel[:, None], True)
 
-    def converted(poses: Pose) -> Pose:
-        points = poses.positions[:, kept] @ rot.to_matrix(to_y).T * np.float32(metres)
-        return Pose(points, rot.multiply(to_y, poses.rotations[:, kept]))
 
-    turns = np.concatenate([clip.poses.rotations[::stride] for clip in clips])
-    sample = converted(Pose(positions, turns))
-    speeds = np.concatenate([speed(clip.poses.positions[:, kept], clip.fps)[::stride] * metres for clip in clips])
+def measure(takes: list[tuple[Clip, Settings]]) -> Actor:
+    """From one actor's cleaned clips."""
+    rig, body = takes[0][0].skeleton, takes[0][1].body
+    stride = sum(len(clip) for clip, _ in takes) // SAMPLE_FRAMES + 1
+    positions = np.concatenate([clip.poses.positions[::stride] for clip, _ in takes])
+    roles = find_roles(rig, positions, body)
+    (unit, metres), (up, to_y) = find_unit(roles, positions, body.unit), find_up(roles, positions, body.up)
+    skeleton = Skeleton(rig.names, rig.parents, rig.offsets * metres, rig.tips * metres, roles)
+    points, turns, paces = [], [], []
+    for clip, settings in takes:
+        world, _ = _in_world(roles, metres, to_y, clip, settings)
+        points.append(world[::stride].copy())
+        turns.append(rot.multiply(to_y, clip.poses.rotations[::stride]))
+        paces.append(speed(world, clip.fps)[::stride].copy())
+    sample, speeds = Pose(np.concatenate(points), np.concatenate(turns)), np.concatenate(paces)
     notes = [f"read as {unit}, {up} up"]
+    if len(roles.legs) == 2 and not roles.arms:
+        notes.append("found no arms; if it has them, set left_arm and right_arm")
     try:
         upright = upright_frames(roles, sample)
         sample, speeds = sample[upright], speeds[upright]
     except FootworkError:
         sample = _stood_up(roles, sample)
-        notes.append("the actor is never upright, so the rest pose is a guess")
+        notes.append("the actor is never upright, so the rest pose is a guess; add a clip of standing, or set up")
     calibrated, rest = calibrate(skeleton, sample, _flat_feet(skeleton, sample, speeds))
+    return Actor(rig, calibrated, metres, to_y, rest, tuple(notes))
 
-    halved = [False] * len(clips)
-    if roles.arms:
-        verdicts = [judge_steps(roles, converted(clip.poses).positions, clip.fps) for clip in clips]
-        halved = doubled(verdicts, [clip.fps for clip in clips])
 
-    def standard(clip: Clip, halve: bool) -> Clip:
-        if halve:
-            note = f"steps too quickly for {clip.fps:.0f} frames a second; taken as {clip.fps / 2:.0f}"
-            clip = replace(clip, fps=clip.fps / 2, notes=(*clip.notes, note))
-        clip = resample(clip, FPS)
-        source = converted(clip.poses)
-        poses = calibrated.pose(source.positions[:, 0] * 0, rot.multiply(source.rotations, rot.inverse(rest)))
-        poses = Pose(poses.positions + (centre(roles, source) - centre(roles, poses))[:, None], poses.rotations)
-        return replace(clip, skeleton=calibrated, poses=poses, notes=(*clip.notes, *notes))
+def rate_verdicts(actor: Actor, clip: Clip, settings: Settings) -> Ints:
+    """What a cleaned clip's steps say of its frame rate, as `judge_steps` has it. Only people's are known well."""
+    roles = actor.skeleton.roles
+    if len(roles.legs) > 2 or settings.fps:
+        return np.zeros(0, int)
+    return judge_steps(roles, _in_world(roles, actor.metres, actor.to_y, clip, settings)[0], clip.fps)
 
-    return list(map(standard, clips, halved))
+
+def standardise(actor: Actor, clip: Clip, settings: Settings, factor: float) -> Clip:
+    """A cleaned clip on its actor's calibrated skeleton, at FPS. Its true rate is `factor` times what it says."""
+    roles, notes = actor.skeleton.roles, [*clip.notes, *actor.notes]
+    if factor != 1:
+        rate = clip.fps * factor
+        notes.append(f"steps too quickly for {clip.fps:.0f} frames a second; taken as {rate:.0f} (fps overrides that)")
+        origin = clip.origin and replace(clip.origin, pace=clip.origin.pace * factor)
+        clip = replace(clip, fps=rate, origin=origin)
+    points, travel = _in_world(roles, actor.metres, actor.to_y, clip, settings)
+    if travel:
+        notes.append("walks in place, and was given the travel that its feet imply (in_place overrides that)")
+    if len(roles.legs) == 2 and not settings.fps and (manner := contradiction(judge_steps(roles, points, clip.fps))):
+        notes.append(f"steps too {manner} for {clip.fps:.0f} frames a second; if that rate is wrong, set fps")
+    clip = resample(replace(clip, poses=Pose(points, clip.poses.rotations)), FPS)
+    turns = rot.multiply(rot.multiply(actor.to_y, clip.poses.rotations), rot.inverse(actor.rest))
+    poses = actor.skeleton.pose(clip.poses.positions[:, 0] * 0, turns)
+    poses = Pose(poses.positions + (centre(roles, clip.poses) - centre(roles, poses))[:, None], poses.rotations)
+    return replace(clip, skeleton=actor.skeleton, poses=poses, notes=tuple(notes))

@@ -14,7 +14,7 @@ from .errors import FootworkError
 from .legs import Legs
 from .pose import Pose
 from .skeleton import Limb, Roles, Skeleton
-from .track import centre, facing
+from .track import back_line, centre, facing
 
 X, Y, Z = np.eye(3, dtype=np.float32)
 
@@ -58,18 +58,17 @@ def _rest_rotations(skeleton: Skeleton, poses: Pose, flat: Bools) -> Floats:
     """(joints, 4): each joint's world rotation in the rest pose. `poses` are upright, and face +Z."""
     roles, usual = skeleton.roles, rot.mean(poses.rotations)
     rest = {joint: usual[joint] for joint in roles.joints}
-    if roles.arms:
-        trunk = (poses.positions[:, [arm.upper for arm in roles.arms]].mean(axis=1) - centre(roles, poses)).mean(axis=0)
-        upright = rot.between(trunk, Y)
+    if len(roles.legs) == 2:
+        upright = rot.between(back_line(roles, poses.positions).mean(axis=0), Y)
         rest |= {joint: rot.multiply(upright, usual[joint]) for joint in rest if joint not in roles.neck}
         shapes = [(-Y, X, X), (-Y, X, X), (X, -Y, -X), (-X, Y, -X)]
-        for limb, shape in zip(roles.legs + roles.arms, shapes, strict=True):
+        for limb, shape in zip(roles.legs + roles.arms, shapes, strict=False):
             for joint in limb.chain[limb.chain.index(limb.upper) :]:
                 del rest[joint]
             rest |= _straightened(poses, limb, *shape)
     for index, leg in enumerate(roles.legs):
         rest.pop(leg.chain[-1], None)
-        rest[leg.end] = _flattened(poses[flat[:, index]], leg, bool(roles.arms))
+        rest[leg.end] = _flattened(poses[flat[:, index]], leg, len(roles.legs) == 2)
     local, turns = rot.mean(skeleton.local_rotations(poses)), usual.copy()
     for joint, parent in enumerate(skeleton.parents):
         turns[joint] = rest[joint] if joint in rest else rot.multiply(turns[parent], local[joint])
@@ -88,9 +87,10 @@ def _symmetric(roles: Roles, vectors: Floats) -> Floats:
 def upright_frames(roles: Roles, poses: Pose) -> Bools:
     """Frames in which the body is about as high over its lowest foot as it gets, with its back in the usual line."""
     height = centre(roles, poses)[:, 1] - poses.positions[:, [leg.end for leg in roles.legs], 1].min(axis=1)
-    tops = poses.positions[:, [limb.upper for limb in roles.legs + roles.arms]]
-    back = rot.unit(tops[:, 2:].sum(axis=1) - tops[:, :2].sum(axis=1))[:, 1]
-    upright = (height > 0.85 * np.percentile(height, 90)) & (back > 0.9 if roles.arms else np.abs(back) < 0.35)
+    back = back_line(roles, poses.positions)[:, 1]
+    upright = (height > 0.85 * np.percentile(height, 90)) & (
+        back > 0.9 if len(roles.legs) == 2 else np.abs(back) < 0.35
+    )
     if not upright.any():
         raise FootworkError("the actor is never upright, so there is no telling how the body rests")
     return upright

@@ -12,6 +12,8 @@ from .arrays import Floats
 from .clip import Clip
 from .errors import FootworkError
 from .pose import Pose
+from .roles import find_roles
+from .settings import Body, Settings
 from .skeleton import Skeleton
 
 SHORTEST_SECONDS = 0.25
@@ -21,25 +23,47 @@ GLITCH = 0.3  # how far a quaternion may lie from the median of its neighbours: 
 SMALL_PART = 0.055  # of the body's size: fingers and toes, which glitch in most captures, are shorter
 
 
-def clean(clip: Clip) -> Clip:
-    """The clip without added poses and glitches, still in its file's units, axes and frame rate."""
-    if len(clip) < (fewest := max(8, round(SHORTEST_SECONDS * clip.fps))):
-        raise FootworkError(f"is too short: it has {len(clip)} frames, and at its rate a clip needs {fewest}")
-    if clip.fps < LOWEST_FPS:
-        raise FootworkError(f"has {clip.fps:.3g} frames a second; footsteps need at least {LOWEST_FPS}")
+def clean(clip: Clip, settings: Settings) -> Clip:
+    """The body's own joints, with no added poses or glitches, still in the file's units, axes and frame rate."""
+    assert clip.origin
+    origin, fps, take = clip.origin, settings.fps or clip.fps, slice(0, len(clip))
+    if settings.trim:
+        start, stop = (round(min(time * clip.fps, len(clip))) for time in settings.trim)
+        take = slice(start, min(stop + 1, len(clip)))
+    if (count := take.stop - take.start) < (fewest := max(8, round(SHORTEST_SECONDS * fps))):
+        has = "trim leaves" if settings.trim else "it has"
+        raise FootworkError(f"is too short: {has} {count} frames, and at its rate a clip needs {fewest}")
+    if fps < LOWEST_FPS:
+        raise FootworkError(f"has {fps:.3g} frames a second, and footsteps need {LOWEST_FPS}; if wrongly, set fps")
     if not _size(clip.poses) > 0:
         raise FootworkError("holds no body: all its joints are at one point")
-    take = true_take(clip)
-    ends = [end for end, added in (("start", take.start > 0), ("end", take.stop < len(clip))) if added]
-    notes = (*clip.notes, *(f"dropped an added pose at the {end}" for end in ends))
-    return _repair(replace(clip, poses=clip.poses[take], notes=notes))
+    clip, notes = _from_hips(replace(clip, fps=fps), settings.body), ["trimmed"]
+    if not settings.trim:
+        take = _true_take(clip)
+        ends = [end for end, added in (("start", take.start > 0), ("end", take.stop < len(clip))) if added]
+        notes = [f"dropped an added pose at the {end}" for end in ends]
+    origin = replace(origin, start=take.start / origin.fps, pace=fps / origin.fps)
+    clip = replace(clip, poses=clip.poses[take], notes=(*clip.notes, *notes), origin=origin)
+    return _repair(clip) if settings.repair else clip
+
+
+def _from_hips(clip: Clip, body: Body) -> Clip:
+    """Without what is above or beside the hips, such as a root that stays on the floor and an engine's IK targets."""
+    skeleton, poses = clip.skeleton, clip.poses
+    hips = find_roles(skeleton, poses.positions[:: len(clip) // 100 + 1], body).hips
+    if not hips:
+        return clip
+    kept = np.flatnonzero(skeleton.ancestry[:, hips])
+    parents = np.r_[-1, np.searchsorted(kept, skeleton.parents[kept[1:]])]
+    skeleton = Skeleton(tuple(skeleton.names[j] for j in kept), parents, skeleton.offsets[kept], skeleton.tips[kept])
+    return replace(clip, skeleton=skeleton, poses=poses[:, kept])
 
 
 def _size(poses: Pose) -> float:
     return float(np.linalg.norm(np.ptp(poses.positions[len(poses) // 2], axis=0)))
 
 
-def true_take(clip: Clip) -> slice:
+def _true_take(clip: Clip) -> slice:
     """The frames that were captured. Exporters put a T-pose, or a frame at the origin, before or after them."""
     jumps = np.linalg.norm(np.diff(clip.poses.positions, axis=0), axis=-1).max(axis=1)
 
@@ -69,7 +93,7 @@ def _repair(clip: Clip) -> Clip:
     flips[:, :1] |= rot.length(root - median_filter(root, window, mode="nearest"))[..., 0] > 0.08 * _size(clip.poses)
     serious = flips[:, _reach(clip.skeleton) > SMALL_PART * _size(clip.poses)].any(axis=1)
     if serious.mean() > 0.5:  # kept, it would also spoil the measuring of its actor's other clips
-        raise FootworkError(f"its joints leap about in {serious.mean():.0%} of its frames, which is beyond repair")
+        raise FootworkError(f"its joints leap about in {serious.mean():.0%} of its frames; set trim, or repair = false")
     broken = flips @ clip.skeleton.ancestry.T > 0
     positions[:, 1:] -= root  # so that a bridged limb stays with the body, however that moves
     for joint in np.flatnonzero(broken.any(axis=0) & ((~broken).sum(axis=0) >= 2)):

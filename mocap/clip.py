@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from pathlib import Path
+from typing import Any
 
 from .arrays import Bools, Floats, Ints
 from .errors import FootworkError
@@ -36,6 +38,21 @@ class Labels:
     gait: Ints  # (frames,) of Gait
 
 
+@dataclass(frozen=True)
+class Origin:
+    """Where a prepared clip came from. Its times are by the source file's own clock, even if that is wrong."""
+
+    file: Path
+    overrides: Path  # the file that holds the user's corrections to it, or would
+    fps: float  # as the source states it
+    start: float = 0  # the source's time at the clip's first frame
+    pace: float = 1  # the source's seconds in one true second
+
+    def seconds(self, frames: Any) -> Any:
+        """The source's time at a frame of the prepared clip, or at each of an array."""
+        return self.start + frames * self.pace / FPS
+
+
 @dataclass(frozen=True, eq=False)
 class Clip:
     name: str
@@ -45,6 +62,7 @@ class Clip:
     known_labels: Labels | None = None
     notes: tuple[str, ...] = ()  # what was odd, assumed or repaired, one line each
     mirrored: bool = False
+    origin: Origin | None = None
 
     def __len__(self) -> int:
         return len(self.poses)

@@ -57,20 +57,28 @@ def floor_under(places: Floats, soles: Floats, still: Bools, leg_length: float) 
     return plane[0] + (places[:, ::2] - middle) @ plane[1:]
 
 
-def supported(soles: Floats, still: Bools, body: Floats, leg_length: float) -> tuple[Bools, Floats]:
-    """Contacts, and the ground's height under each (frames, legs), for a clip whose floor is at zero.
+def supported(soles: Floats, still: Bools, body: Floats, leg_length: float, flat: bool) -> Bools:
+    """Contacts (frames, legs), for a clip whose floor is at zero.
 
     A still foot above the floor stands on something only if it bears the body alone for a while, as on a stair.
     """
-    soles = _levelled(soles, still, leg_length)
-    contacts, ground = np.zeros_like(still), np.zeros(still.shape, np.float32)
+    soles, contacts = _levelled(soles, still, leg_length), np.zeros_like(still)
     alone = still.sum(axis=1) <= still.shape[1] // 2
     for (leg, start, stop), (_, height, _) in zip(*_stances(soles, still), strict=True):
         span = slice(start, stop)
         if height < 0.075 * np.sqrt(leg_length):
             contacts[span, leg] = soles[span, leg, :, 1].min(axis=1) < height + 0.04 * np.sqrt(leg_length)
-        elif (alone[span] & (body[span, 1] > height + 0.6 * leg_length)).sum() > 0.12 * FPS:
-            contacts[span, leg], ground[span, leg] = True, height
+        elif not flat and (alone[span] & (body[span, 1] > height + 0.6 * leg_length)).sum() > 0.12 * FPS:
+            contacts[span, leg] = True
     for foot in contacts.T:
         foot[:] = without_short(~without_short(~foot, 0.1 * FPS), 2)
-    return contacts, ground
+    return contacts
+
+
+def ground_under(soles: Floats, contacts: Bools, leg_length: float) -> Floats:
+    """(frames, legs): the height of what each planted foot stands on, which is 0 unless that is clearly a step."""
+    ground = np.zeros(contacts.shape, np.float32)
+    stances, prints = _stances(_levelled(soles, contacts, leg_length), contacts)
+    for (leg, start, stop), (_, height, _) in zip(stances, prints, strict=True):
+        ground[start:stop, leg] = height * (height >= 0.075 * np.sqrt(leg_length))
+    return ground

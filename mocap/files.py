@@ -1,6 +1,7 @@
 """Writing a file so that a failure leaves the previous one whole."""
 
 import os
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,11 +25,14 @@ def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
 def atomic(path: Path) -> Iterator[Path]:
     """Give a scratch path with the same suffix, which replaces `path` if the block ends well."""
     check_writable(path)
+    path = Path(os.path.realpath(path)) if path.is_symlink() else path
     scratch = path.with_name(f".{path.stem}.{os.getpid()}.part{path.suffix}")
     try:
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
+        if path.exists():
+            shutil.copymode(path, scratch)
         scratch.replace(path)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else str(error)

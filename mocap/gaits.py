@@ -9,7 +9,7 @@ from .legs import Legs
 from .phase import footsteps
 from .pose import Pose
 from .series import smooth, spans, speed, widened, without_short
-from .track import centre, root_track, seen_from
+from .track import back_line, centre, root_track, seen_from
 
 GRAVITY = 9.81
 LONGEST_STEP = 1.2  # seconds
@@ -21,6 +21,7 @@ class _Body:
 
     def __init__(self, legs: Legs, poses: Pose, contacts: Bools) -> None:
         self.roles, self.leg, self.contacts = legs.skeleton.roles, legs.length, contacts
+        self.biped = len(self.roles.legs) == 2
         position, heading = root_track(self.roles, poses)
         self.local = seen_from(poses, position, heading).positions
         self.froude = speed(position, FPS) / np.sqrt(GRAVITY * legs.length)
@@ -33,9 +34,9 @@ class _Body:
         self.height = smooth(centre(self.roles, poses)[:, 1] - self.ground, 0.12 * FPS) / standing
         self.tops = self.local[:, [limb.upper for limb in self.roles.legs + self.roles.arms]]
         self.ends = self.local[:, [limb.end for limb in self.roles.legs + self.roles.arms]]
-        self.back = rot.unit(self.tops[:, 2:].sum(axis=1) - self.tops[:, :2].sum(axis=1))
+        self.back = back_line(self.roles, self.local)
         jolts = np.linalg.norm(np.diff(poses.positions[:, self.roles.joints], 3, axis=0), axis=-1).max(axis=1)
-        allowed = (0.07 + 0.04 * self.froude) * (legs.length if self.roles.arms else 5 * legs.length)  # paws flick
+        allowed = (0.07 + 0.04 * self.froude) * (legs.length if self.biped else 5 * legs.length)  # paws flick
         self.glitch = np.pad(jolts, (1, 2), "edge") > allowed
 
 
@@ -68,9 +69,9 @@ def _steps(body: _Body) -> Ints:
         for index in np.flatnonzero(np.diff(edges) > 0).tolist() if len(frames) else ():
             step, stride = slice(*edges[index : index + 2]), (edges[max(index - 1, 0)], edges[index + 1])
             whole = min(legs[index : index + 2]) >= 0
-            if (legs[index] == legs[index + 1] and body.roles.arms) or step.stop - step.start > LONGEST_STEP * FPS:
+            if (legs[index] == legs[index + 1] and body.biped) or step.stop - step.start > LONGEST_STEP * FPS:
                 continue
-            if not body.roles.arms:
+            if not body.biped:
                 first = min(max(index - 1, 1), len(edges) - 4)
                 gait[step] = _pattern(body, *edges[[first, first + 2]]) if first >= 1 else Gait.WALK
             elif not (whole and step.stop - step.start < 0.15 * FPS):
@@ -97,13 +98,13 @@ def _jumps(body: _Body) -> Bools:
 def _antics(body: _Body, jumping: Bools) -> Bools:
     """Frames that no kind of locomotion explains: tumbling, lying, crawling, sitting, kicking, spinning, waving."""
     odd = body.glitch | (body.turning > 7)
-    if not body.roles.arms:
+    if not body.biped:
         return odd | (~jumping & ((body.height < 0.72) | (np.abs(body.back[:, 1]) > 0.45)))
     feet, hands = body.ends[:, :2] - body.tops[:, :2], body.ends[:, 2:] - body.tops[:, 2:]
     low = body.height < 0.82
     odd |= (body.height < 0.4) | (body.back[:, 1] < np.where(low | jumping | (body.froude > 0.4), 0.3, 0.85))
     odd |= (np.abs(body.back[:, 0]) > 0.45) | (body.back[:, 2] < -0.45)
-    odd |= (body.ends[:, 2:, 1].max(axis=1) - body.ground < 0.18 * body.leg) & low
+    odd |= ((body.ends[:, 2:, 1] - body.ground[:, None] < 0.18 * body.leg).sum(axis=1) == 2) & low
     kick = (feet[..., 1] > -0.5 * body.leg) & (np.maximum(feet[..., 2], np.abs(feet[..., 0])) > 0.55 * body.leg)
     raised = (hands[..., 1] > -0.12 * body.leg) & (rot.length(hands)[..., 0] > 0.4 * body.leg)
     return odd | (~jumping & (kick.any(axis=1) | (raised.any(axis=1) & (body.froude < 0.6))))
@@ -111,14 +112,14 @@ def _antics(body: _Body, jumping: Bools) -> Bools:
 
 def _busy(body: _Body) -> Floats:
     """How fast the upper body moves about its root, in leg lengths a second."""
-    return smooth(speed(body.ends[:, 2:], FPS).max(axis=1), 0.15 * FPS) / body.leg
+    return smooth(speed(body.ends[:, 2:], FPS).max(axis=1, initial=0), 0.15 * FPS) / body.leg
 
 
 def label_gaits(legs: Legs, poses: Pose, contacts: Bools) -> Ints:
     """(frames,) of Gait, for poses at FPS whose floor is at zero."""
     body = _Body(legs, poses, contacts)
     gait, jumping = _steps(body), _jumps(body)
-    if body.roles.arms:
+    if body.biped:
         gait[(gait == Gait.STAND) & (_busy(body) > 1)] = Gait.OTHER
         low = body.height < np.where(gait == Gait.RUN, 0.74, 0.82)
         gait[without_short(low, 0.3 * FPS) & (gait != Gait.OTHER)] = Gait.CROUCH

@@ -1,5 +1,6 @@
 """Which joint is which: from names where they tell, otherwise from the skeleton's shape and motion."""
 
+import difflib
 import re
 from itertools import combinations
 
@@ -8,14 +9,17 @@ import numpy as np
 from . import rotations as rot
 from .arrays import Floats
 from .errors import FootworkError
+from .settings import GUESSED, Body
 from .skeleton import Limb, Roles, Skeleton
 
+HELPERS = "ik|twist|roll|pole|target"  # words in the names of joints that are no part of the body
 BROAD_SHOULDERS = 0.5  # as a share of the back's length: about 0.7 in people, and 0.3 in dogs
 
 
 class _Tree:
     def __init__(self, skeleton: Skeleton, positions: Floats) -> None:
         self.parents, self.positions = skeleton.parents, positions
+        self.names = skeleton.names
         self.words = [_words(name) for name in skeleton.names]
         self.children = [np.flatnonzero(self.parents == joint).tolist() for joint in range(len(skeleton))]
         self.bones = np.median(np.linalg.norm(positions - positions[:, self.parents], axis=-1), axis=0)
@@ -41,6 +45,12 @@ class _Tree:
             chain.append(max(self.children[chain[-1]], key=lambda child: self.reach[child]))
         return chain
 
+    def find(self, name: str, setting: str) -> int:
+        if name not in self.names:
+            meant = difflib.get_close_matches(name, self.names, 1, 0)
+            raise FootworkError(f"{setting} names {name!r}, which is no joint from its hips on; is it {meant[0]!r}?")
+        return self.names.index(name)
+
     def says(self, joint: int, pattern: str) -> bool:
         return any(re.fullmatch(pattern, word) for word in self.words[joint])
 
@@ -51,12 +61,13 @@ def _words(name: str) -> list[str]:
     return re.sub(r"\b(left|right|l|r)(foot|ankle|hand|wrist|toe)", r"\1 \2", words).split()
 
 
-def _named_chains(tree: _Tree, pattern: str) -> list[list[int]]:
+def _named_chains(tree: _Tree, pattern: str, front: bool) -> list[list[int]]:
     """The left and right chains that end in a joint so named, or nothing."""
     ends = []
     for side in ("left|l", "right|r"):
-        named = (j for j in range(len(tree.words)) if tree.says(j, side) and tree.says(j, pattern))
-        ends += [j for j in named if len(tree.path(j)) >= 4 and not tree.says(j, "ik|twist|roll|pole|target")][:1]
+        named = [j for j in range(len(tree.words)) if tree.says(j, side) and tree.says(j, pattern)]
+        named = [j for j in named if tree.says(j, "hand|wrist") or tree.says(j, "front|fore|f") == front]
+        ends += [j for j in named if len(tree.path(j)) >= 4 and not tree.says(j, HELPERS)][:1]
     if len(ends) < 2:
         return []
     chains = [tree.path(end, tree.fork(*ends)) for end in ends]
@@ -67,28 +78,65 @@ def _twin_chains(tree: _Tree) -> list[list[list[int]]]:
     """Pairs of long, like chains that leave one joint, the pair nearest the root first."""
     twins = []
     for children in tree.children:
-        for pair in combinations(children, 2):
+        for pair in combinations([joint for joint in children if tree.children[joint]], 2):
             chains, reach = [tree.longest(joint) for joint in pair], tree.reach[list(pair)]
-            if len(chains[0]) == len(chains[1]) >= 3 and reach.min() > 0.3 * tree.reach[tree.children[0]].max():
+            if len(chains[0]) == len(chains[1]) >= 3 and reach.min() > 0:
                 unlike = np.abs(tree.bones[chains[0]] - tree.bones[chains[1]]).sum() / reach.max()
                 if unlike < 0.15:
-                    twins.append((len(tree.path(pair[0])), unlike, chains))
-    return [chains for *_, chains in sorted(twins)]
+                    twins.append((len(tree.path(pair[0])), unlike, reach.min(), chains))
+    longest = max((twin[2] for twin in twins), default=0)
+    return [chains for _, _, reach, chains in sorted(twins) if reach > 0.35 * longest]
+
+
+def _lengths(tree: _Tree, joints: list[int]) -> Floats:
+    return np.median(np.linalg.norm(np.diff(tree.positions[:, joints], axis=1), axis=-1), axis=0)
+
+
+def _corners(tree: _Tree, chain: list[int]) -> list[int]:
+    """The places in the chain that are not twist joints. Those say so, or lie along a bone and never bend."""
+    corners = [i for i, joint in enumerate(chain) if not tree.says(joint, "twist|roll")]
+    bones = rot.unit(np.diff(tree.positions[:, [chain[i] for i in corners]], axis=1))
+    straight = np.r_[False, np.percentile(rot.dot(bones[:, 1:], bones[:, :-1]), 2, axis=0)[:, 0] > 0.9995, False]
+    last = _lengths(tree, [chain[i] for i in corners[-3:]])
+    straight[-2] &= last[-1] > 0.7 * last[0]  # or it is a stiff wrist
+    bending = [corner for corner, twist in zip(corners, straight, strict=False) if not twist]
+    longest = np.sort(_lengths(tree, [chain[i] for i in bending]))[-2:]
+    return bending if len(longest) == 2 and longest[0] > 0.65 * longest[1] else corners  # a knee too may stay straight
 
 
 def _long_bones(tree: _Tree, chain: list[int], twin: list[int]) -> tuple[int, int, int]:
     """Where in the chain its two long bones start, meet and end."""
-    corners = [i for i, joint in enumerate(chain) if not tree.says(joint, "twist|roll")]
-    places = tree.positions[:, [chain[i] for i in corners]]
-    lengths = np.r_[0, np.median(np.linalg.norm(np.diff(places, axis=1), axis=-1), axis=0), 0]
+    corners = _corners(tree, chain)
+    places, lengths = (
+        tree.positions[:, [chain[i] for i in corners]],
+        np.r_[0, _lengths(tree, [chain[i] for i in corners]), 0],
+    )
     longest = int(lengths.argmax())
     apart = np.median(np.linalg.norm(places - tree.positions[:, [twin[i] for i in corners]], axis=-1), axis=0)
     # A collarbone may be longer than the forearm, but it starts beside its twin.
     collar = apart[longest - 2] < 0.35 * apart[longest - 1] and lengths[longest + 1] > 0.4 * lengths[longest]
     first = longest - (2 if lengths[longest - 1] > 1.25 * lengths[longest + 1] and not collar else 1)
     if first < 0 or first + 2 >= len(corners) or not lengths[first + 1 : first + 3].all():
-        raise FootworkError("a limb has fewer than two bones")
+        raise FootworkError("a limb has fewer than two bones; set left_leg and right_leg, or left_arm and right_arm")
     return corners[first], corners[first + 1], corners[first + 2]
+
+
+def _given_limbs(tree: _Tree, body: Body, part: str) -> list[Limb]:
+    """The pair that the user's settings name, or nothing."""
+    given = {side: getattr(body, f"{side}_{part}") for side in ("left", "right")}
+    if not any(given.values()):
+        return []
+    if not all(given.values()):
+        raise FootworkError(f"left_{part} and right_{part} go together; set both")
+    joints = {side: [tree.find(name, f"{side}_{part}") for name in names] for side, names in given.items()}
+    fork = tree.fork(joints["left"][2], joints["right"][2])
+    limbs = [Limb(side, tuple(tree.path(three[2], fork)), *three) for side, three in joints.items()]
+    for limb in limbs:
+        if not (limb.upper < limb.lower < limb.end and {limb.upper, limb.lower} < set(limb.chain)):
+            raise FootworkError(f"{limb.name}_{part} needs three joints of one limb, in order from the top")
+    if len(limbs[0].chain) != len(limbs[1].chain):
+        raise FootworkError(f"left_{part} and right_{part} need to be alike, and have unlike numbers of joints")
+    return limbs
 
 
 def _limbs(tree: _Tree, chains: list[list[int]], named: bool) -> list[Limb]:
@@ -102,6 +150,10 @@ def _with_toes(tree: _Tree, limbs: list[Limb], suffix: str = "") -> tuple[Limb, 
     toes = []
     for limb in limbs:
         ahead = [joint for joint in tree.children[limb.end] if tree.bones[joint] > 0.03 * tree.bones[limb.lower]]
+        ahead = [joint for joint in ahead if not tree.says(joint, f"heel|{HELPERS}")]
+        ahead += [
+            j for joint in tree.children[limb.end] for j in tree.children[joint] if tree.says(joint, "metatarsals?")
+        ]
         toes.append(sorted(ahead, key=lambda j: (not tree.says(j, "toes?|ball|finger"), -tree.reach[j]))[:1])
     return tuple(
         Limb(limb.name + suffix, limb.chain + tuple(toe if all(toes) else ()), limb.upper, limb.lower, limb.end)
@@ -120,12 +172,15 @@ def _left_first(tree: _Tree, limbs: list[Limb], leg: Limb) -> list[Limb]:
     return [Limb(side, limb.chain, limb.upper, limb.lower, limb.end) for side, limb in sides]
 
 
-def _neck(tree: _Tree, hips: int, chest: int, taken: set[int]) -> list[int]:
-    heads = [j for j in range(len(tree.words)) if tree.says(j, "head") and hips in tree.path(j) and j not in taken]
+def _neck(tree: _Tree, hips: int, chest: int, taken: set[int], head: str | None) -> list[int]:
+    heads = [tree.find(head, "head")] if head else [j for j in range(len(tree.words)) if tree.says(j, "head")]
+    heads = [j for j in heads if hips in tree.path(j) and j not in taken]
     if heads:
         return tree.path(heads[0], tree.fork(heads[0], chest))
     free = [child for child in tree.children[chest] if child not in taken]
-    return tree.longest(max(free, key=lambda child: tree.reach[child]))[:3] if free else []
+    chain = tree.longest(max(free, key=lambda child: tree.reach[child])) if free else []
+    face = next((i for i, joint in enumerate(chain) if len(tree.children[joint]) > 1), len(chain))
+    return chain[: face + 1][: None if chest == hips else 3]
 
 
 def _tail(tree: _Tree, hips: int) -> list[int]:
@@ -133,32 +188,51 @@ def _tail(tree: _Tree, hips: int) -> list[int]:
     return tree.longest(tails[0]) if tails else []
 
 
-def find_roles(skeleton: Skeleton, positions: Floats) -> Roles:
-    """Roles for a body with two legs and two arms, or four legs. `positions` (frames, joints, 3), in any unit."""
-    tree = _Tree(skeleton, positions)
-    twins = _twin_chains(tree)
-    pairs: list[list[Limb]] = []
-    for rank, (part, pattern) in enumerate((("legs", "foot|ankle"), ("arms", "hand|wrist"))):
-        named = _named_chains(tree, pattern)
-        if not named and len(twins) <= rank:
-            raise FootworkError(f"found no pair of {part}, by the joints' names or by the skeleton's shape")
-        limbs = _limbs(tree, named or twins[rank], bool(named))
-        pairs.append(limbs if named else _left_first(tree, limbs, (pairs or [limbs])[0][0]))
-    legs, arms = pairs
-    chest = tree.fork(arms[0].end, arms[1].end)
-    hips = tree.fork(legs[0].end, legs[1].end, chest)
-    spine = tree.path(chest, hips)
-    neck = _neck(tree, hips, chest, {hips, *spine, *(joint for limb in legs + arms for joint in limb.chain)})
-    trunk = (hips, tuple(spine), tuple(neck), tuple(_tail(tree, hips)))
+def _pairs(tree: _Tree, body: Body) -> tuple[list[Limb], list[Limb]]:
+    """The legs, and the arms or front legs if there are any."""
+    pairs, unnamed = [], []
+    for part, pattern in (("leg", "foot|ankle"), ("arm", "hand|wrist|foot|ankle")):
+        named = _named_chains(tree, pattern, front=part == "arm")
+        pairs.append(_given_limbs(tree, body, part) or (_limbs(tree, named, True) if named else []))
+    for chains in _twin_chains(tree) if not all(pairs) else ():
+        taken = [limb.chain[0] for limbs in pairs for limb in limbs]
+        if not all(pairs) and not any(top in tree.path(chain[-1]) for chain in chains for top in taken):
+            unnamed.append(pairs.index([]))
+            pairs[unnamed[-1]] = _limbs(tree, chains, False)
+    if not pairs[0]:
+        raise FootworkError("found no pair of legs, by names or by the skeleton's shape; set left_leg and right_leg")
+    for index in unnamed:
+        pairs[index] = _left_first(tree, pairs[index], pairs[0][0])
+    return pairs[0], pairs[1]
+
+
+def _on_all_fours(positions: Floats, legs: list[Limb], arms: list[Limb]) -> bool:
+    """Both pairs of limbs hang across the back. So do a squatting person's, whose shoulders are broader."""
 
     def middle(joints: list[int]) -> Floats:
         return positions[:, joints].mean(axis=1)
 
     pelvis, shoulders = middle([leg.upper for leg in legs]), middle([arm.upper for arm in arms])
     back = rot.unit(shoulders - pelvis)
-    # On four legs both pairs of limbs hang across the back. So do a squatting person's, whose shoulders are broader.
     across = np.median(rot.dot(back, rot.unit(pelvis - middle([leg.end for leg in legs])))) < 0.5
     width = np.median(rot.length(positions[:, arms[0].upper] - positions[:, arms[1].upper]))
-    if across and width < BROAD_SHOULDERS * np.percentile(rot.length(shoulders - pelvis), 90):
+    return bool(across and width < BROAD_SHOULDERS * np.percentile(rot.length(shoulders - pelvis), 90))
+
+
+def find_roles(skeleton: Skeleton, positions: Floats, body: Body = GUESSED) -> Roles:
+    """Roles for a body with two legs, or four. `positions` (frames, joints, 3), in any unit."""
+    tree = _Tree(skeleton, positions)
+    legs, arms = _pairs(tree, body)
+    if body.legs == 4 and not arms:
+        raise FootworkError("found no pair of front legs; set left_arm and right_arm")
+    chest = tree.fork(*(limb.end for limb in arms or legs))
+    hips = tree.fork(legs[0].end, legs[1].end, chest)
+    spine = tree.path(chest, hips)
+    taken = {hips, *spine, *(joint for limb in legs + arms for joint in limb.chain)}
+    neck = _neck(tree, hips, chest, taken, body.head)
+    if not arms:
+        spine, neck = neck[:-2], neck[-2:]
+    trunk = (hips, tuple(spine), tuple(neck), tuple(_tail(tree, hips)))
+    if body.legs == 4 or (arms and not body.legs and _on_all_fours(positions, legs, arms)):
         return Roles(*trunk, _with_toes(tree, legs) + _with_toes(tree, arms, "_front"), ())
     return Roles(*trunk, _with_toes(tree, legs), tuple(arms))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .clip import FPS, STEPPING, Clip, DataSet, Gait
+from .overrides import NAME
 from .skeleton import Skeleton
 
 
@@ -25,7 +26,16 @@ def describe_body(skeleton: Skeleton) -> dict[str, Any]:
     return {"legs": len(roles.legs), "leg_length_m": round(skeleton.leg_length, 3), "roles": named}
 
 
-def summarise(data: DataSet, skipped: list[str]) -> str:
+def names_by_note(clips: list[Clip]) -> list[tuple[str, list[str]]]:
+    """Each thing that was assumed or changed, the commonest first, and of which clips."""
+    noted = defaultdict(list)
+    for clip in clips:
+        for note in clip.notes:
+            noted[note].append(clip.name)
+    return sorted(noted.items(), key=lambda entry: -len(entry[1]))
+
+
+def summarise(data: DataSet, skipped: list[str], reused: int) -> str:
     clips, minutes = [clip for clip in data.clips if not clip.mirrored], minutes_by_gait(data.clips)
     skeleton = data.skeleton
     lines = [
@@ -35,12 +45,9 @@ def summarise(data: DataSet, skipped: list[str]) -> str:
     ]
     if not any(gait.name.lower() in minutes for gait in STEPPING):
         lines.append("There is no walking or running here, so no controller can be made from it.")
-    lines.append("Assumed or changed:")
-    noted = defaultdict(list)
-    for clip in clips:
-        for note in clip.notes:
-            noted[note].append(clip.name)
-    for note, names in sorted(noted.items(), key=lambda entry: -len(entry[1])):
+    lines += [f"Reused from the last run: {reused} of {len(clips)}"] * bool(reused)
+    lines.append(f"Assumed or changed (a {NAME} beside the clips overrides it):")
+    for note, names in names_by_note(clips):
         lines.append(f"  {note}: {', '.join(names[:3])}" + f" and {len(names) - 3} more" * (len(names) > 3))
     lines += [f"Skipped: {len(skipped) or 'nothing'}", *(f"  {line}" for line in skipped)]
     return "\n".join(lines).encode(errors="backslashreplace").decode()  # a file's name need not be valid text

@@ -15,6 +15,15 @@ def centre(roles: Roles, poses: Pose) -> Floats:
     return poses.positions[..., [leg.upper for leg in roles.legs], :].mean(axis=-2)
 
 
+def back_line(roles: Roles, positions: Floats) -> Floats:
+    """(..., 3): the direction from the hips to the shoulders or, with no arms, to the top of what trunk there is."""
+    tops = [limb.upper for limb in roles.legs + roles.arms]
+    hips, above = positions[..., tops[:2], :].mean(axis=-2), tops[2:] or [*roles.spine, *roles.neck][-1:]
+    if not above:
+        return rot.unit(hips - positions[..., [leg.end for leg in roles.legs], :].mean(axis=-2))
+    return rot.unit(positions[..., above, :].mean(axis=-2) - hips)
+
+
 def facing(roles: Roles, poses: Pose) -> Floats:
     """(...,) radians: the way that the pelvis faces or, on four legs, the line from hips to shoulders."""
     tops = poses.positions[..., [leg.upper for leg in roles.legs], :]

@@ -4,38 +4,47 @@ import numpy as np
 
 from . import rotations as rot
 from .arrays import Floats
+from .settings import UNITS
 from .skeleton import Roles
 
-UNITS = {"metres": 1, "centimetres": 0.01, "millimetres": 0.001, "inches": 0.0254, "CMU units": 0.056444}
-RARE_UNITS = {"decimetres": 0.1, "feet": 0.3048}
+COMMON = {"m": "metres", "cm": "centimetres", "mm": "millimetres", "in": "inches", "cmu": "CMU units"}
+RARE = {"dm": "decimetres", "ft": "feet"}
 USUAL_LEG = {2: 0.85, 4: 0.5}  # metres from hip to ankle, by the number of legs
 SPREAD = {2: 1.4, 4: 2.0}  # how many times longer or shorter a real leg may be
 
 
-def _leg_length(roles: Roles, positions: Floats) -> float:
+def leg_length(roles: Roles, positions: Floats) -> float:
     chains = [positions[:, leg.chain[leg.chain.index(leg.upper) : leg.chain.index(leg.end) + 1]] for leg in roles.legs]
     return float(np.median([np.linalg.norm(np.diff(chain, axis=1), axis=-1).sum(axis=1) for chain in chains]))
 
 
-def find_unit(roles: Roles, positions: Floats) -> tuple[str, float]:
+def find_unit(roles: Roles, positions: Floats, given: float | None = None) -> tuple[str, float]:
     """The unit's name and its size in metres: the common unit that makes the legs likeliest."""
-    ideal = USUAL_LEG[len(roles.legs)] / _leg_length(roles, positions)
-    for units in (UNITS, RARE_UNITS):
-        name = min(units, key=lambda name: abs(np.log(units[name] / ideal)))
-        if abs(np.log(units[name] / ideal)) < np.log(SPREAD[len(roles.legs)]):
-            return name, units[name]
-    return f"no common unit (scaled to a leg of {USUAL_LEG[len(roles.legs)]} m)", ideal
+    if given:
+        return next((name for key, name in (COMMON | RARE).items() if UNITS[key] == given), f"{given:g} m"), given
+    ideal = USUAL_LEG[len(roles.legs)] / leg_length(roles, positions)
+    for names in (COMMON, RARE):
+        key = min(names, key=lambda key: abs(np.log(UNITS[key] / ideal)))
+        if abs(np.log(UNITS[key] / ideal)) < np.log(SPREAD[len(roles.legs)]):
+            return names[key], UNITS[key]
+    return f"no common unit (scaled to a leg of {USUAL_LEG[len(roles.legs)]} m; unit overrides that)", ideal
 
 
-def find_up(roles: Roles, positions: Floats) -> tuple[str, Floats]:
+def _axis(axis: int, sign: int) -> tuple[str, Floats]:
+    return "-" * (sign < 0) + "XYZ"[axis], rot.between(np.eye(3, dtype=np.float32)[axis] * sign, rot.UP)
+
+
+def find_up(roles: Roles, positions: Floats, given: str | None = None) -> tuple[str, Floats]:
     """The up axis's name, and the turn that takes it to +Y: the axis along which the hips are most above the feet.
 
     That misleads where the actor only lies or crawls. So an axis at whose zero the body rests throughout, as on a
     floor, goes first, unless the legs' axis has such a floor too.
     """
+    if given:
+        return _axis("XYZ".index(given[-1]), -1 if given[0] == "-" else 1)
     hips, ankles = positions[:, [leg.upper for leg in roles.legs]], positions[:, [leg.end for leg in roles.legs]]
     up = rot.unit((hips - ankles).mean(axis=1)).mean(axis=0)
-    axis, leg = int(np.abs(up).argmax()), _leg_length(roles, positions)
+    axis, leg = int(np.abs(up).argmax()), leg_length(roles, positions)
     sign = -1 if up[axis] < 0 else 1
 
     def has_floor(axis: int, sign: int, within: float) -> bool:
@@ -45,4 +54,4 @@ def find_up(roles: Roles, positions: Floats) -> tuple[str, Floats]:
     floors = [other for other in (1, 2) if other != axis and has_floor(other, 1, 0.18)]
     if floors and not has_floor(axis, sign, 0.1):
         axis, sign = floors[0], 1
-    return "-" * (sign < 0) + "XYZ"[axis], rot.between(np.eye(3, dtype=np.float32)[axis] * sign, rot.UP)
+    return _axis(axis, sign)

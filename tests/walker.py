@@ -9,6 +9,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 from scipy.spatial.transform import Rotation
 
+from tests.rigs import PARTS, PLAIN, Rig, dressed
+
 RATE = 240  # of the curves that frames are taken from
 RUNNING = 2.2  # m/s, above which the feet leave the ground
 # A script is a list of (seconds, metres a second, radians a second to the left).
@@ -17,15 +19,14 @@ RUN = [(4, 3.2, 0)]
 STAND = [(2, 0, 0)]
 TOUR = [(1.5, 0, 0), (2.5, 1.2, 0), (2, 1.2, 0.7), (3, 3.2, 0), (2, 1.2, -0.5), (2, 0, 0)]
 UPS = {"Y": (0, 0, 0), "Z": (90, 0, 0), "X": (0, 0, -90), "-Y": (180, 0, 0), "-Z": (-90, 0, 0)}
-PARTS = ("hip", "knee", "ankle", "toe", "shoulder", "elbow", "wrist", "finger")
 TIPS = {"toe": (0, 0, 0.06), "ankle": (0, -0.05, 0.14), "finger": (0, 0, 0.02)}
 NAMINGS = {
-    "usual": ("{Side}{}", "UpLeg Leg Foot ToeBase Arm ForeArm Hand HandIndex"),
-    "mixamo": ("mixamorig:{Side}{}", "UpLeg Leg Foot ToeBase Arm ForeArm Hand HandIndex1"),
-    "anatomical": ("{Side}{}", "Hip Knee Ankle Toe Shoulder Elbow Wrist Finger"),
-    "unreal": ("{}_{s}", "thigh calf foot ball upperarm lowerarm hand index_01"),
-    "daz": ("{s}{}", "Thigh Shin Foot Toe Shldr ForeArm Hand Index1"),
-    "meaningless": None,
+    "usual": PLAIN,
+    "mixamo": Rig("mixamorig:{Side}{}", "UpLeg Leg Foot ToeBase Arm ForeArm Hand HandIndex1"),
+    "anatomical": Rig("{Side}{}", "Hip Knee Ankle Toe Shoulder Elbow Wrist Finger"),
+    "unreal": Rig("{}_{s}", "thigh calf foot ball upperarm lowerarm hand index_01"),
+    "daz": Rig("{s}{}", "Thigh Shin Foot Toe Shldr ForeArm Hand Index1"),
+    "meaningless": Rig(None),
 }
 
 
@@ -72,17 +73,6 @@ def _body(size, thigh, spine, toes, arms):
     return {joint: (parent, size * np.array(offset, float)) for joint, (parent, offset) in body.items()}
 
 
-def _names(body, naming):
-    if NAMINGS[naming] is None:
-        return {joint: f"node{index * 7 % 31}" for index, joint in enumerate(body)}
-    pattern, words = NAMINGS[naming]
-    names = {joint: joint.title() for joint in body}
-    for side in ("left", "right"):
-        for part, word in zip(PARTS, words.split(), strict=True):
-            names[f"{side} {part}"] = pattern.format(word, Side=side.title(), s=side[0])
-    return {joint: names[joint] for joint in body}
-
-
 def _swings(time, pace, size):
     """The (lift, landing, foot) of every step."""
     swings, edges = [], np.flatnonzero(np.diff(np.r_[False, pace > 0.05, False]))
@@ -101,12 +91,13 @@ def _swings(time, pace, size):
     return swings
 
 
-def _foot(time, path, heading, pace, swings, aside, size):
+def _foot(time, path, heading, pace, swings, aside, size, ground):
     """One foot's ankle and rotation, and whether it is down. It rolls onto its ball before each swing."""
     lifts = [lift for lift, _ in swings[1:]] + [np.inf]
     middles = [time[0]] + [0.6 * landing + 0.4 * lift for (_, landing), lift in zip(swings, lifts, strict=False)]
     at = np.minimum(np.searchsorted(time, middles), len(time) - 1)
     prints = path[at] + _turn("y", heading[at]).apply([aside, 0.02 * size, 0.14 * size])
+    prints[:, 1] += ground(prints[:, 2])
     ball, yaw = np.tile(prints[0], (len(time), 1)), np.full(len(time), heading[0])
     pitch, down = np.zeros(len(time)), np.ones(len(time), bool)
     for index, (lift, landing) in enumerate(swings):
@@ -130,7 +121,7 @@ def _leg(hip, ankle, facing, thigh, shin):
     return aim * _turn("x", -at_hip), aim * _turn("x", at_ankle)
 
 
-def _motion(script, body, size):
+def _motion(script, body, size, ground, arms):
     """At RATE, from before the script until after it: time, hips, world rotations, contacts, speed, and swings."""
     ends = np.cumsum([seconds for seconds, _, _ in script])
     time = np.arange(-3 * RATE, (ends[-1] + 3) * RATE) / RATE
@@ -143,11 +134,21 @@ def _motion(script, body, size):
     path -= path[3 * RATE]
     swings, sides = _swings(time, pace, size), (("left", 1), ("right", -1))
     feet = [
-        _foot(time, path, heading, pace, [swing[:2] for swing in swings if swing[2] == foot], 0.09 * size * sign, size)
+        _foot(
+            time,
+            path,
+            heading,
+            pace,
+            [swing[:2] for swing in swings if swing[2] == foot],
+            0.09 * size * sign,
+            size,
+            ground,
+        )
         for foot, (_, sign) in enumerate(sides)
     ]
     contacts = np.stack([down for *_, down in feet], axis=1)
     height = size * (0.97 - 0.1 * _ease(pace - RUNNING + 0.5) * (0.5 + contacts.any(axis=1)))
+    height += gaussian_filter1d(ground(path[:, 2] + 0.14 * size), 0.2 * RATE)
     for (side, _), (ankle, _, down) in zip(sides, feet, strict=True):
         away = np.linalg.norm((path + facing.apply(body[f"{side} hip"][1]) - ankle)[:, ::2], axis=1)
         highest = ankle[:, 1] + np.sqrt(np.maximum((0.835 * size) ** 2 - away**2, 0)) + 0.06 * size
@@ -160,6 +161,8 @@ def _motion(script, body, size):
         thigh, shin = _leg(hips + facing.apply(body[f"{side} hip"][1]), ankle, facing, *bones)
         arm = facing * _turn("x", 0.5 * sign * ahead) * _turn("z", -1.4 * sign)
         forearm = arm * _turn("y", -sign * (0.25 + 0.3 * pace))
+        if arms == "held out":
+            arm = forearm = facing * _turn("y", -1.5 * sign)
         limbs = (thigh, shin, foot, foot, arm, forearm, forearm, forearm)
         turns |= {f"{side} {part}": turn for part, turn in zip(PARTS, limbs, strict=True)}
     return time, hips, turns, contacts, pace, swings
@@ -170,6 +173,8 @@ def _rest(body, rest):
     turns = dict.fromkeys(body, Rotation.identity())
     for index, joint in enumerate(body):
         side, _, part = joint.partition(" ")
+        if joint == "origin":
+            continue
         if rest == "A" and part:
             turns[joint] = _turn("z", (0.35 if part in PARTS[:4] else -0.8) * (1 if side == "left" else -1))
         elif rest == "scrambled":
@@ -177,58 +182,73 @@ def _rest(body, rest):
     return turns
 
 
-def _hierarchy(joint, body, names, offset):
+def _hierarchy(joint, body, names, offsets, moving):
     parent, children = body[joint][0], [child for child in body if body[child][0] == joint]
-    channels = "3" if parent else "6 Xposition Yposition Zposition"
+    channels = "6 Xposition Yposition Zposition" if joint in moving else "3"
     lines = [f"{'JOINT' if parent else 'ROOT'} {names[joint]}", "{"]
-    lines += [f"OFFSET {offset(parent or joint, body[joint][1])}", f"CHANNELS {channels} Zrotation Xrotation Yrotation"]
+    lines += [
+        "OFFSET {:.6f} {:.6f} {:.6f}".format(*offsets[joint]),
+        f"CHANNELS {channels} Zrotation Xrotation Yrotation",
+    ]
     for child in children:
-        lines += _hierarchy(child, body, names, offset)
+        lines += _hierarchy(child, body, names, offsets, moving)
     if not children:
-        tip = body["left hip"][1][0] / 0.09 * np.array(TIPS.get(joint.split()[-1], (0, 0.1, 0)))
-        lines += ["End Site", "{", f"OFFSET {offset(joint, tip)}", "}"]
+        lines += ["End Site", "{", "OFFSET {:.6f} {:.6f} {:.6f}".format(*offsets[joint, "tip"]), "}"]
     return [*lines, "}"]
 
 
 def write_walker(
     path, script=TOUR, *, unit=0.01, up="Y", fps=60, stated_fps=None, size=1.0, thigh=0.43, spine=2, toes=True,
-    arms=True, floor=0.0, tilt=0.0, naming="usual", rest="T", t_pose=False, glitches=(),
+    arms=True, floor=0.0, tilt=0.0, naming="usual", rest="T", t_pose=False, glitches=(), rig=None, relative=False,
+    in_place=False, ground=np.zeros_like, noise=0.0,
 ):  # fmt: skip
     """Write a BVH file, and give the Truth about it.
 
     unit: metres in one of the file's. stated_fps: what the header says in place of `fps`. thigh: of a leg of 0.85.
     floor: its height in metres. tilt: its rise per metre along +Z. rest: "T", "A" or "scrambled".
     t_pose: add one before the take. glitches: (frame, joint) pairs at which a joint is thrown about for one frame.
+    arms: True, False or "held out". rig: a Rig, in place of `naming`. relative: the hips move from their OFFSET.
+    in_place: leave the travel out of the file. ground: heights by z. noise: degrees by which every angle wanders.
     """
-    body = _body(size, thigh, spine, toes, arms)
-    time, hips, turns, contacts, pace, swings = _motion(script, body, size)
+    plain, rig = _body(size, thigh, spine, toes, arms), rig or NAMINGS[naming]
+    time, hips, turns, contacts, pace, swings = _motion(script, plain, size, ground, arms)
     seconds = sum(part[0] for part in script)
     taken = 3 * RATE + np.rint(np.arange(round(seconds * fps) + 1) * RATE / fps).astype(int)
-    places, turns = {"hips": hips[taken]}, {joint: turns[joint][taken] for joint in body}
-    for joint, (parent, offset) in list(body.items())[1:]:
+    places, turns = {"hips": hips[taken]}, {joint: turns[joint][taken] for joint in plain}
+    for joint, (parent, offset) in list(plain.items())[1:]:
         places[joint] = places[parent] + turns[parent].apply(offset)
 
-    names, resting, axes = _names(body, naming), _rest(body, rest), Rotation.from_euler("xyz", UPS[up], degrees=True)
-    slope = _turn("x", -np.arctan(tilt))
-    root, world = slope.apply(places["hips"]) + np.array([0, floor, 0]), {j: slope * turns[j] for j in body}
+    body, names, leaders = dressed(plain, rig)
+    resting, axes = _rest(body, rest), Rotation.from_euler("xyz", UPS[up], degrees=True)
+    slope, still, standing = _turn("x", -np.arctan(tilt)), Rotation.identity(len(taken)), np.array([0, 0.98 * size, 0])
+    world = {j: slope * turns[lead] if (lead := leaders.get(j, j)) in turns else still for j in body}
+    root = slope.apply(places["hips"] * [not in_place, 1, not in_place]) + np.array([0, floor, 0]) - relative * standing
     if t_pose:
-        root = np.vstack([[0, 0.98 * size, 0], root])
+        root = np.vstack([standing, root])
         world = {joint: Rotation.concatenate([Rotation.identity(), world[joint]]) for joint in body}
     world = {joint: axes * world[joint] * resting[joint].inv() * axes.inv() for joint in body}
     local = [world[parent].inv() * world[joint] if parent else world[joint] for joint, (parent, _) in body.items()]
     angles = np.stack([turn.as_euler("ZXY", degrees=True, suppress_warnings=True) for turn in local], axis=1)
+    wander = gaussian_filter1d(np.random.default_rng(0).normal(size=angles.shape), 0.06 * fps, axis=0)
+    angles += noise * wander / wander.std()
     for frame, joint in glitches:
         angles[frame + t_pose, list(body).index(joint)] += (70, 40, -60)
 
-    def offset(joint, vector):
-        return " ".join(f"{value:.6f}" for value in (axes * resting[joint]).apply(vector) / unit)
-
-    rows = np.c_[axes.apply(root) / unit, angles.reshape(len(root), -1)]
-    head = ["HIERARCHY", *_hierarchy("hips", body, names, offset), "MOTION", f"Frames: {len(rows)}"]
+    offsets = {j: (axes * resting[parent or j]).apply(offset) / unit for j, (parent, offset) in body.items()}
+    for j in body:
+        tip = size * np.array(TIPS.get(j.split()[-1], (0, 0.01 if j in leaders else 0.1, 0)))
+        offsets[j, "tip"] = (axes * resting[j]).apply(tip) / unit
+    offsets["hips"] = axes.apply(standing * relative) / unit
+    moving = {j: np.tile(offsets[j], (len(root), 1)) for j in body if rig.positions or j == "origin"}
+    moving["hips"] = axes.apply(root) / unit
+    for side in ("left", "right") if rig.targets else ():
+        moving[f"ik_foot_{side[0]}"] = (axes * resting["ik_foot_root"]).apply(places[f"{side} ankle"]) / unit
+    rows = np.hstack([np.c_[moving[j], angles[:, n]] if j in moving else angles[:, n] for n, j in enumerate(body)])
+    head = ["HIERARCHY", *_hierarchy(next(iter(body)), body, names, offsets, moving), "MOTION", f"Frames: {len(rows)}"]
     np.savetxt(path, rows, "%.4f", header="\n".join([*head, f"Frame Time: {1 / (stated_fps or fps):.7f}"]), comments="")
     gait = np.select([pace[taken] > RUNNING, pace[taken] > 0.05], ["run", "walk"], "stand")
     landings = [(landing, foot) for _, landing, foot in swings if 0 < landing < seconds]
-    return Truth(names, time[taken], places, contacts[taken], gait, landings, 0.85 * size)
+    return Truth({j: names[j] for j in plain}, time[taken], places, contacts[taken], gait, landings, 0.85 * size)
 
 
 def write_folder(folder):

@@ -6,8 +6,9 @@ from pathlib import Path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("clip", metavar="CLIP", type=Path, help="a .bvh, or an .amc with its .asf beside it")
+    parser.add_argument("clip", metavar="CLIP", type=Path, help="a clip; an .amc needs its .asf beside it")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="LABELS.csv")
+    parser.add_argument("--overrides", type=Path, metavar="FILE.toml", help="in place of the nearest footwork.toml")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -15,11 +16,12 @@ def run(args: argparse.Namespace) -> None:
     from mocap.files import check_writable
     from mocap.formats import read_clip
     from mocap.label_table import write_labels
+    from mocap.overrides import overrides_file
     from mocap.prepare import prepare_clip
 
-    check_writable(args.output, inputs=[args.clip])
+    check_writable(args.output, inputs=[args.clip, args.overrides or overrides_file(args.clip)])
     source = read_clip(args.clip)
-    prepared = prepare_clip(source, args.clip)
+    prepared = prepare_clip(source, args.clip, args.overrides)
     write_labels(source, prepared, args.output)
     for note in prepared.notes:
         print(f"footwork: {at(args.clip, note)}", file=sys.stderr)

@@ -7,15 +7,21 @@ from pathlib import Path
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="clips, or folders of them")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="SET.h5")
+    parser.add_argument("--overrides", type=Path, metavar="FILE.toml", help="in place of the nearest footwork.toml")
 
 
 def run(args: argparse.Namespace) -> None:
     from mocap.dataset import write_set
     from mocap.files import check_writable
-    from mocap.preprocess import find_files, preprocess
+    from mocap.preprocess import preprocess
+    from mocap.reuse import Memo
+    from mocap.sources import find_sources
     from mocap.summary import summarise
 
-    check_writable(args.output, inputs=find_files(args.paths))
-    data, skipped = preprocess(args.paths)
-    write_set(data, args.output)
-    print(summarise(data, skipped))
+    sources = find_sources(args.paths, args.overrides)
+    inputs = {path for each in sources for path in (each.file, each.overrides.path, each.settings.labels) if path}
+    check_writable(args.output, inputs)
+    memo = Memo.of(args.output)
+    data, skipped = preprocess(args.paths, args.overrides, memo)
+    write_set(data, args.output, memo.text())
+    print(summarise(data, skipped, memo.reused))

@@ -10,7 +10,7 @@ import pytest
 from footwork.bench import preprocessing
 from footwork.cli import main
 from mocap import store
-from tests.walker import STAND, WALK, write_folder, write_walker
+from tests.walker import WALK, write_folder, write_walker
 
 
 def label(clip):
@@ -52,8 +52,8 @@ def test_a_dog_has_four_contact_columns(shared, tmp_path):
 
 
 def test_label_never_writes_over_its_clip_or_after_a_failure(tmp_path, capsys):
-    write_walker(clip := tmp_path / "armless.bvh", STAND, arms=False)
-    for output, cause in ((clip, "also the input"), (tmp_path / "labels.csv", "no pair of arms")):
+    write_walker(clip := tmp_path / "short.bvh", [(0.1, 0, 0)])
+    for output, cause in ((clip, "also the input"), (tmp_path / "labels.csv", "too short")):
         assert main(["label", str(clip), "-o", str(output)]) == 1 and cause in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == [clip] and clip.read_text().startswith("HIERARCHY")
 
@@ -64,8 +64,8 @@ def test_inspect_a_clip(tmp_path, capsys):
     assert (facts["kind"], facts["frames"], facts["fps"], facts["names"]) == ("clip", 151, 30, [*truth.names.values()])
     found = facts["preprocessing"]
     assert found["roles"]["left_leg"][0] == truth.names["left hip"] and found["assumed"] == ["read as metres, Z up"]
-    write_walker(tmp_path / "armless.bvh", STAND, arms=False)
-    assert "no pair of arms" in inspect(tmp_path / "armless.bvh", capsys)["preprocessing"]["skipped"]
+    write_walker(tmp_path / "short.bvh", [(0.1, 0, 0)])
+    assert "too short" in inspect(tmp_path / "short.bvh", capsys)["preprocessing"]["skipped"]
 
 
 def test_inspect_a_data_set(capsys):

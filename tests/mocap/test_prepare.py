@@ -107,7 +107,10 @@ def test_resampling_keeps_slow_motion_in_time_and_removes_noise(fps):
 @pytest.mark.parametrize("script", [WALK, RUN, [(6, 1.0, 0)]])
 def test_a_doubled_frame_rate_is_halved(prepared, script):
     clip, truth = prepared(script, fps=60, stated_fps=120)
-    assert "steps too quickly for 120 frames a second; taken as 60" in clip.notes and error(clip, truth) < 0.06
+    assert (
+        "steps too quickly for 120 frames a second; taken as 60 (fps overrides that)" in clip.notes
+        and error(clip, truth) < 0.06
+    )
 
 
 @pytest.mark.parametrize(("script", "size"), [([(4, 1.9, 0)], 1), ([(4, 2.3, 0)], 1), (RUN, 1.1), (WALK, 0.75)])
@@ -131,9 +134,8 @@ def test_someone_who_only_lies_is_not_taken_to_stand_on_a_wall(tmp_path, pitch):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"arms": False}, "no pair of arms"),
         ({"script": [(0.1, 0, 0)]}, "too short"),
-        ({"stated_fps": 0.5}, "0.5 frames a second"),
+        ({"stated_fps": 0.5}, "0.5 frames a second.*set fps"),
         ({"unit": 1e12}, "holds no body"),
     ],
 )

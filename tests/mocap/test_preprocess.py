@@ -76,7 +76,7 @@ def test_a_mirror_image_exchanges_left_and_right(unlike):
 def test_actors_who_differ_only_in_their_legs_are_measured_apart(tmp_path):
     write_walker(tmp_path / "a.bvh", WALK, thigh=0.36)
     truth = write_walker(tmp_path / "b.bvh", WALK, thigh=0.5)
-    assert not module.same_body(*(module.read_clean(tmp_path / f"{name}.bvh").skeleton for name in "ab"))
+    assert not module.same_body(*(module.read_clip(tmp_path / f"{name}.bvh").skeleton for name in "ab"))
     assert (preprocess([tmp_path])[0].clips[2].labels.contacts == truth.contacts).mean() > 0.95
 
 
@@ -119,10 +119,10 @@ def test_a_file_of_wild_numbers_does_not_spoil_its_actor(tmp_path):
     assert "wild.bvh: its joints leap about" in skipped and data.skeleton.leg_length == pytest.approx(0.85, abs=1e-3)
 
 
-@pytest.mark.parametrize("stage", ["standardise", "finish"])
+@pytest.mark.parametrize("stage", ["measure", "finish"])
 def test_arithmetic_that_fails_on_one_clip_costs_only_that_clip(tmp_path, monkeypatch, stage):
     def failing(clips, *rest):
-        if "odd" in [clip.name for clip in (clips if isinstance(clips, list) else [clips])]:
+        if "odd" in ([clip.name for clip, _ in clips] if stage == "measure" else [clips.name]):
             raise np.linalg.LinAlgError("Singular matrix")
         return real(clips, *rest)
 
