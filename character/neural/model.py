@@ -20,11 +20,11 @@ from mocap.scalars import positive
 from ..trajectory import Handling
 from .experts import NUMPY, Gate, forward
 from .features import Encoder, stirring_of
+from .idle import idling
 
 KIND, VERSION = "model", 1
 # At rest, the fed-back feet go this share of the way to the stand each frame, so that they cannot creep.
 SETTLING = 0.04
-IDLE_RATES = tuple(2 * pi / period for period in (6.7, 4.3, 9.1, 3.4))  # of the motions that keep a stand alive
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class Model:
     scaling: Scaling
     weights: dict[str, Floats]
     standing_feet: Floats  # what is fed back into the first frame
-    idle: Floats  # (len(IDLE_RATES), shape): too small for the network to learn beside its steps, so added to its stand
+    idle: Floats  # as `idling` takes it
     about: dict[str, Any]  # how it was trained, and on what
 
     def scaled(self, inputs: Floats) -> Floats:
@@ -61,9 +61,7 @@ class Model:
 
     def shapes(self, outputs: Floats, seconds: Floats) -> Floats:
         """(batch, shape): the network's, swaying by any steady clock (batch,) as far as it stands."""
-        sway = np.empty((len(outputs), len(IDLE_RATES)), np.float32)
-        _sway(outputs, self.encoder.standing, seconds, sway)
-        return outputs[:, self.encoder.shape] + sway @ self.idle
+        return outputs[:, self.encoder.shape] + idling(self.idle, outputs[:, self.encoder.standing], seconds)
 
     def carried(self, controls: Floats, outputs: Floats, phase: Floats) -> tuple[Floats, Floats]:
         """The feet and the phase for the next frame."""
@@ -78,13 +76,6 @@ class Model:
         """Wider than any true motion, and there so that no command can make the feedback run away."""
         mean, scale = self.scaling.output_mean[self.encoder.feet], self.scaling.output_scale[self.encoder.feet]
         return mean - 12 * scale, mean + 12 * scale
-
-
-@kernel
-def _sway(outputs: Table, standing: int, seconds: Table, sway: Table) -> None:
-    for row in range(len(outputs)):
-        for index, rate in enumerate(IDLE_RATES):
-            sway[row, index] = outputs[row, standing] ** 2 * sin(seconds[row] * rate)
 
 
 @kernel

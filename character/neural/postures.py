@@ -10,7 +10,7 @@ from mocap.clip import FPS, Clip, Gait
 from mocap.series import spans
 
 from .capture import Capture
-from .model import IDLE_RATES
+from .idle import IDLE_RATES
 from .steps import cut
 
 IDLE_SWAY = 0.035  # leg lengths that the liveliest joint moves each way, for each of the idle motions

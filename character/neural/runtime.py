@@ -14,6 +14,7 @@ from ..footlock import FootLock
 from ..trajectory import Trajectory
 from ..world import World
 from .experts import NUMPY
+from .idle import STAGGER
 from .jumps import JumpClock
 from .model import Model
 
@@ -51,7 +52,7 @@ class NeuralController:
         self._trajectory.reset(position, heading)
         self._feet = np.tile(self._model.standing_feet, (self.count, 1))
         self._phase: Floats = np.zeros(self.count)
-        self._seconds = np.arange(self.count) * 1.7  # a crowd idles out of step
+        self._seconds = np.arange(self.count) * STAGGER
         self._jumps = JumpClock(self.count)
         self._outputs: Floats = np.tile(self._model.scaling.output_mean, (self.count, 1))
         if self._lock:

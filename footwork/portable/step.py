@@ -13,7 +13,8 @@ from character.command import GAITS
 from character.controller import DT
 from character.neural.experts import NUMPY, Backend, forward
 from character.neural.features import AROUND, JUMP_MARKS, JUMP_SECONDS, MARK_SECONDS
-from character.neural.model import IDLE_RATES, SETTLING, Model
+from character.neural.idle import IDLE_RATES
+from character.neural.model import SETTLING, Model
 from character.trajectory import AHEAD, SLOWEST, STAGES, Handling, filters
 from mocap import rotations as rot
 from mocap.clip import Gait
