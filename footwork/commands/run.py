@@ -12,8 +12,9 @@ from mocap.clip import FPS
 from mocap.errors import FootworkError, at
 
 from ..arguments import at_least_one, positive, whole
+from .convert import warn
 
-CLIPS, FILMS = (".bvh", ".npz"), (".mp4", ".gif", ".png")
+CLIPS, FILMS = (".bvh", ".glb", ".npz"), (".mp4", ".gif", ".png")
 WALKING_SPEED, SLOWEST_SPEED = 1.3, 0.15  # m/s
 CROWD_SECONDS, MOST_CHARACTERS = 20.0, 20_000
 
@@ -29,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=whole, metavar="S", help="of the crowd's places and goals (default 0)")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=", ".join(CLIPS + FILMS))
     parser.add_argument("--terrain", metavar="T", help="a preset, a .npy of heights or a grey image")
+    parser.add_argument("--rig", type=Path, metavar="RIG", help="put the motion on this .bvh, .fbx, .glb or .gltf")
     parser.add_argument("--raw", action="store_true", help="no foot lock or IK")
     parser.add_argument("--precomputed", action="store_true", help="a PFNN's weights from a table, not the spline")
 
@@ -41,15 +43,25 @@ def run(args: argparse.Namespace) -> None:
     from ..export import export, files_of
 
     _check_options(args)
-    sources = (controller_file(args.controller), args.commands, args.path, args.terrain)
+    sources = (controller_file(args.controller), args.commands, args.path, args.terrain, args.rig)
     for file in files_of(args.output, args.crowd):
         check_writable(file, [Path(source) for source in sources if source])
-    controller = load(
-        args.controller, args.crowd or 1, terrain=args.terrain, raw=args.raw, precomputed=args.precomputed
-    )
+
+    def load_on(terrain: Path | str | None) -> Controller:
+        return load(args.controller, args.crowd or 1, terrain=terrain, raw=args.raw, precomputed=args.precomputed)
+
+    controller, rig = load_on(args.terrain), None
+    if args.rig:
+        from mocap.rig import read_rig
+
+        from ..rigging import on_rig
+
+        rig = read_rig(args.rig)
+        warn(rig.model.notes)
+        controller = on_rig(controller, rig, args.rig, load_on)
     drive = _crowd if args.crowd else _path if args.path else _script
     poses = record(controller, drive(controller, args))
-    export(controller, poses if args.crowd else poses[:, 0], args.output)
+    export(controller.skeleton, controller.world, poses if args.crowd else poses[:, 0], args.output, rig)
 
 
 def _check_options(args: argparse.Namespace) -> None:

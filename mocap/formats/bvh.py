@@ -1,6 +1,5 @@
 """Reading BVH."""
 
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ from .bvh_hierarchy import Node, read_hierarchy
 from .bvh_motion import read_motion
 from .kinematics import euler_turns, world_poses
 from .limits import check_length
-from .text import read_text
+from .text import read_text, unique
 
 
 def read_bvh(path: Path) -> Clip:
@@ -41,7 +40,7 @@ def read_bvh(path: Path) -> Clip:
     scales = [column for joint in joints for kind, _, column in joint.channels if kind == "scale"]
     if (np.abs(rows[:, scales] - 1) > 1e-3).any():
         notes.append(at(path, "its scale channels were ignored"))
-    skeleton = Skeleton(_unique([joint.name for joint in joints]), parents, offsets, tips)
+    skeleton = Skeleton(unique([joint.name for joint in joints]), parents, offsets, tips)
     return Clip(path.stem, skeleton, world_poses(parents, shifts, turns), fps, notes=tuple(notes))
 
 
@@ -78,16 +77,3 @@ def _apply_positions(
         values[:] = rows[:, column]
         if number and not (values == offsets[number, axis]).all():
             offsets[number, axis] = np.median(values[np.isfinite(values)])
-
-
-def _unique(names: list[str]) -> tuple[str, ...]:
-    """The second `Arm` becomes `Arm_2`, and a joint with no name `joint`."""
-    taken, seen, unique = set(names), Counter[str](), []
-    for given in names:
-        name = stem = given or "joint"
-        while seen[name] or (name != given and name in taken):
-            seen[stem] += 1
-            name = f"{stem}_{seen[stem]}"
-        seen[name] += 1
-        unique.append(name)
-    return tuple(unique)

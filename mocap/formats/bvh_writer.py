@@ -8,20 +8,25 @@ import numpy as np
 from ..arrays import Floats
 from ..clip import Clip
 from ..skeleton import Skeleton
-from .local import LocalMotion, local_motion, zxy_degrees
+from .local import LocalMotion, zxy_degrees
 
 POSITIONS, ROTATIONS = ["Xposition", "Yposition", "Zposition"], ["Zrotation", "Xrotation", "Yrotation"]
 
 
 def write_bvh(clip: Clip, path: Path) -> None:
-    motion = local_motion(clip)
-    used = np.ones((len(clip.skeleton), 6), bool)
-    used[:, :3] = motion.moves[:, None]
-    rows = np.concatenate([motion.shifts, zxy_degrees(motion.turns)], axis=-1)[:, used]
+    motion = LocalMotion(clip)
+    ends = 3 * np.cumsum(1 + motion.moves)
+    rows = np.empty((len(clip), ends[-1]))
+    for joint, end in enumerate(ends):
+        rows[:, end - 3 : end] = zxy_degrees(motion.turns(joint)[:, None])[:, 0]
+        if motion.moves[joint]:
+            rows[:, end - 6 : end - 3] = motion.shifts(joint)
+    rows.round(6, out=rows)
+    rows += 0.0  # no minus signs on zeros
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(f"{line}\n" for line in _hierarchy(clip.skeleton, motion))
         file.write(f"MOTION\nFrames: {len(clip)}\nFrame Time: {1 / clip.fps:.10f}\n")
-        np.savetxt(file, rows.round(6) + 0.0, fmt="%.6f")
+        np.savetxt(file, rows, fmt="%.6f")
 
 
 def _hierarchy(skeleton: Skeleton, motion: LocalMotion) -> Iterator[str]:

@@ -9,7 +9,7 @@ from ..errors import FootworkError
 from ..skeleton import Skeleton
 from .bvh_writer import POSITIONS, ROTATIONS
 from .kinematics import world_poses
-from .local import local_motion
+from .local import LocalMotion
 
 
 def to_bvhio(clip: Clip) -> Any:
@@ -17,13 +17,13 @@ def to_bvhio(clip: Clip) -> Any:
     import bvhio
     import glm
 
-    motion = local_motion(clip)
+    motion = LocalMotion(clip)
     joints: list[Any] = []
     for index, (name, parent) in enumerate(zip(clip.skeleton.names, clip.skeleton.parents, strict=True)):
         joint = bvhio.BvhJoint(name, glm.vec3(*motion.offsets[index]))
         joint.EndSite = glm.vec3(*clip.skeleton.tips[index])
         joint.Channels = [*(POSITIONS if motion.moves[index] else []), *ROTATIONS]
-        keys = zip(motion.shifts[:, index].tolist(), motion.turns[:, index].tolist(), strict=True)
+        keys = zip(motion.shifts(index).tolist(), motion.turns(index).tolist(), strict=True)
         joint.Keyframes = [bvhio.Pose(glm.vec3(*shift), glm.quat(w, x, y, z)) for shift, (x, y, z, w) in keys]
         if parent >= 0:
             joints[parent].Children.append(joint)

@@ -1,42 +1,48 @@
 """From world poses back to what files hold: each joint's shift and turn in its parent's frame."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Bools, Floats
+from ..arrays import Floats
 from ..clip import Clip
 from ..errors import FootworkError
-from ..pose import Pose
 
 
-@dataclass(frozen=True, eq=False)
 class LocalMotion:
-    offsets: Floats  # (joints, 3); the root's is zero, so that it may be added to its position or replaced by it
-    moves: Bools  # (joints,): whether a joint leaves its offset, and so needs position channels
-    shifts: Floats  # (frames, joints, 3)
-    turns: Floats  # (frames, joints, 4)
+    """Works a joint at a time, so that a long clip needs little memory beyond its own.
 
+    `offsets` are (joints, 3); the root's is zero, so that it may be added to its position or replaced by it. `moves`
+    (joints,) says which joints leave their offset, and so need position channels.
+    """
 
-def local_motion(clip: Clip) -> LocalMotion:
-    positions, parents = clip.poses.positions.astype(np.float64), clip.skeleton.parents
-    if not (np.isfinite(positions).all() and np.isfinite(clip.poses.rotations).all()):
-        raise FootworkError(f"{clip.name}: cannot be written, as its poses are not all finite")
-    world = rot.unit(clip.poses.rotations.astype(np.float64))
-    shifts = rot.rotate(rot.inverse(world[:, parents]), positions - positions[:, parents])
-    shifts[:, 0] = positions[:, 0]
-    offsets = clip.skeleton.offsets.astype(np.float64)
-    rounding = 2e-5 * np.abs(shifts[:, 1:]).max(initial=0) + 1e-6 * np.abs(positions).max(initial=0)
+    def __init__(self, clip: Clip) -> None:
+        self._poses, self._parents = clip.poses, clip.skeleton.parents
+        if not np.isfinite(clip.poses.positions.sum(dtype=float) + clip.poses.rotations.sum(dtype=float)):
+            raise FootworkError(f"{clip.name}: cannot be written, as its poses are not all finite")
+        self.offsets, self.moves = clip.skeleton.offsets.astype(np.float64), np.zeros(len(clip.skeleton), bool)
+        self.offsets[0], self.moves[0] = 0, True
+        farthest = max(clip.poses.positions.max(initial=0), -clip.poses.positions.min(initial=0))
+        rounding = 2e-5 * np.abs(self.offsets).max() + 1e-6 * farthest
+        for joint in range(1, len(clip.skeleton)):
+            shifts = self.shifts(joint)
+            if np.abs(shifts - self.offsets[joint]).max(initial=0) > rounding:
+                self.offsets[joint] = np.median(shifts, axis=0)
+                self.moves[joint] = np.abs(shifts - self.offsets[joint]).max() > rounding
 
-    def strays() -> Bools:
-        return np.abs(shifts - offsets).max(axis=(0, 2), initial=0) > rounding
+    def shifts(self, joint: int) -> Floats:
+        """(frames, 3)."""
+        places, parent = self._poses.positions[:, joint].astype(np.float64), self._parents[joint]
+        if parent < 0:
+            return places
+        return rot.rotate(rot.inverse(self._world(parent)), places - self._poses.positions[:, parent])
 
-    for joint in np.flatnonzero(strays()):
-        offsets[joint] = np.median(shifts[:, joint], axis=0)
-    moves = strays()
-    offsets[0], moves[0] = 0, True
-    return LocalMotion(offsets, moves, shifts, clip.skeleton.local_rotations(Pose(positions, world)))
+    def turns(self, joint: int) -> Floats:
+        """(frames, 4)."""
+        turns, parent = self._world(joint), self._parents[joint]
+        return turns if parent < 0 else rot.multiply(rot.inverse(self._world(parent)), turns)
+
+    def _world(self, joint: int) -> Floats:
+        return rot.unit(self._poses.rotations[:, joint].astype(np.float64))
 
 
 def zxy_degrees(q: Floats) -> Floats:

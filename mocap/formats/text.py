@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections import Counter
 from pathlib import Path
 
 from ..errors import FootworkError, at
@@ -24,8 +25,7 @@ _GLUED = re.compile(r"(?<=[\d.nNfF])(?=[-+][\d.nNiI])")
 _DECIMAL_COMMA = re.compile(r"(?<!\S)([-+]?\d*),(\d+(?:[eE][-+]?\d+)?)(?!\S)")
 
 
-def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
-    """The file's text, with every line end as a newline. Refuses what is plainly not the text that was meant."""
+def read_bytes(path: Path, max_bytes: int = MAX_BYTES) -> bytes:
     if not path.exists():
         raise FootworkError(at(path, "no such file"))
     try:
@@ -40,6 +40,15 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
         raise FootworkError(at(path, f"cannot be read: {error.strerror}")) from error
     if len(raw) > max_bytes:
         raise FootworkError(at(path, f"is too large: the limit is {max_bytes >> 20:,} MB"))
+    return raw
+
+
+def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
+    return as_text(path, read_bytes(path, max_bytes))
+
+
+def as_text(path: Path, raw: bytes) -> str:
+    """The file's text, with every line end as a newline. Refuses what is plainly not the text that was meant."""
     for start, cause in _PACKED.items():
         if raw.startswith(start):
             raise FootworkError(at(path, cause, 1))
@@ -98,6 +107,19 @@ def numbers(path: Path, line: int, what: str, text: str, count: int) -> list[flo
         wanted = "a finite number" if count == 1 else f"{count} finite numbers"
         raise FootworkError(at(path, f"{what} needs {wanted}, not {shown(text)}", line))
     return [float(word) for word in words]
+
+
+def unique(names: list[str]) -> tuple[str, ...]:
+    """The second `Arm` becomes `Arm_2`, and a joint with no name `joint`."""
+    taken, seen, made = set(names), Counter[str](), []
+    for given in names:
+        name = stem = given or "joint"
+        while seen[name] or (name != given and name in taken):
+            seen[stem] += 1
+            name = f"{stem}_{seen[stem]}"
+        seen[name] += 1
+        made.append(name)
+    return tuple(made)
 
 
 def shown(text: str) -> str:

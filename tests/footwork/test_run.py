@@ -8,6 +8,7 @@ from scipy.spatial.distance import pdist
 from scipy.spatial.transform import Rotation
 
 from character.terrain import load_terrain
+from character.world import World
 from footwork import api
 from footwork.cli import main
 from footwork.export import export
@@ -62,7 +63,7 @@ def twisted(frames):
 
 def test_another_reader_finds_the_same_joints_in_centimetres():
     poses = twisted(5)
-    export(Puppet(skeleton=TREE), poses, Path("out.bvh"))
+    export(TREE, World(), poses, Path("out.bvh"))
     root = bvhio.readAsHierarchy("out.bvh")
     root.loadPose(3)
     found = [list(joint.PositionWorld) for joint, _, _ in root.layout()]
@@ -72,7 +73,7 @@ def test_another_reader_finds_the_same_joints_in_centimetres():
 def test_writing_a_long_bvh_takes_less_than_twice_the_memory_of_its_poses():
     poses = twisted(2500)
     tracemalloc.start()
-    export(Puppet(skeleton=TREE), poses, Path("out.bvh"))
+    export(TREE, World(), poses, Path("out.bvh"))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2 * (poses.positions.nbytes + poses.rotations.nbytes)

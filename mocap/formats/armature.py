@@ -1,0 +1,183 @@
+"""The skeleton among a glTF scene's nodes, and the pose that it rests in."""
+
+from dataclasses import dataclass
+from itertools import permutations, product
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..errors import FootworkError, at
+from ..skeleton import Skeleton
+from .gltf_document import Document, as_damage
+from .limits import MAX_NODES, MAX_VALUE, check_tree
+from .text import unique
+from .transforms import PARTS, UNMOVED, composed, decomposed
+
+_SWAPS = np.array(
+    [np.eye(3)[[*order]] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Armature:
+    """In the file's units and axes. The `skeleton` rests in the bind pose or, with no skin, as the nodes stand."""
+
+    document: Document
+    parents: Ints  # (nodes,), -1 at the top of the scene
+    parts: Floats  # (nodes, 10): each node's own transform
+    nodes: list[int]  # of the skeleton's joints
+    rest: Floats  # (joints, 4, 4), in the world
+    skeleton: Skeleton
+    notes: tuple[str, ...]
+
+    @property
+    def ancestors(self) -> list[int]:
+        """The nodes above the skeleton, from the top down."""
+        return line_to(self.parents, self.nodes[0])[:-1]
+
+
+def line_to(parents: Ints, node: int) -> list[int]:
+    """From the top of the scene down to `node`."""
+    line = []
+    while node >= 0:
+        line.append(node)
+        node = int(parents[node])
+    return line[::-1]
+
+
+def world_of(parts: Floats, line: list[int]) -> Floats:
+    """The product of the nodes' own transforms."""
+    world = np.eye(4)
+    for node in line:
+        world = world @ composed(parts[node])
+    return world
+
+
+def inverse_binds(document: Document, skin: int) -> Floats:
+    """(the skin's joints, 4, 4)."""
+    found = document.item("skins", skin)
+    if "inverseBindMatrices" not in found:
+        return np.tile(np.eye(4), (len(found["joints"]), 1, 1))
+    matrices = document.array(found["inverseBindMatrices"], 16)[: len(found["joints"])].astype(float)
+    return matrices.reshape(len(found["joints"]), 4, 4).swapaxes(1, 2)
+
+
+def find_armature(document: Document) -> Armature:
+    path, notes = document.path, list[str]()
+    with as_damage(path, "nodes"):
+        parents = _parents(document)
+        parts = np.array([_own_parts(document, node) for node in range(len(parents))])
+    with as_damage(path, "skins"):
+        nodes = _joints(document, parents, notes)
+        index = {node: joint for joint, node in enumerate(nodes)}
+        above = np.array([index.get(parents[node], -1) for node in nodes])
+        rest = _rest(document, parts, index, above, world_of(parts, line_to(parents, nodes[0])))
+        if not np.abs(rest).max() < MAX_VALUE:
+            raise FootworkError(at(path, f"its joints are placed or scaled beyond {MAX_VALUE:g}"))
+        places = rest[:, :3, 3]
+        offsets = (places - places[above] * (above >= 0)[:, None]).astype(np.float32)
+        names = unique([" ".join(str(document.item("nodes", node).get("name", "")).split()) for node in nodes])
+    return Armature(document, parents, parts, nodes, rest, Skeleton(names, above, offsets, 0 * offsets), tuple(notes))
+
+
+def _parents(document: Document) -> Ints:
+    path, nodes = document.path, document.json.get("nodes", [])
+    if not 0 < len(nodes) <= MAX_NODES:
+        raise FootworkError(at(path, f"has {len(nodes):,} nodes; it needs from 1 to {MAX_NODES:,}"))
+    parents = np.full(len(nodes), -1)
+    for parent, node in enumerate(nodes):
+        for child in node.get("children", []):
+            document.item("nodes", child)
+            if parents[child] >= 0:
+                raise FootworkError(at(path, f"nodes[{child}]: has two parents"))
+            parents[child] = parent
+    above, depth = parents, 1
+    while (above := above[above >= 0]).size:
+        if depth > len(nodes):
+            raise FootworkError(at(path, f"nodes[{above[0]}]: is its own ancestor"))
+        above, depth = parents[above], depth + 1
+        check_tree(path, 0, depth)
+    return parents
+
+
+def _own_parts(document: Document, index: int) -> Floats:
+    node, parts = document.item("nodes", index), UNMOVED.copy()
+    with as_damage(document.path, f"nodes[{index}]"):
+        if "matrix" in node:
+            parts = decomposed(np.array(node["matrix"], float).reshape(4, 4).T)
+        for name, span in PARTS.items():
+            parts[span] = np.reshape(node.get(name, parts[span]), parts[span].shape)
+    if not (np.abs(parts) < MAX_VALUE).all():
+        raise FootworkError(at(document.path, f"nodes[{index}]: its transform is not finite"))
+    if not parts[3:7].any():
+        parts[3:7] = UNMOVED[3:7]
+    return parts
+
+
+def _joints(document: Document, parents: Ints, notes: list[str]) -> list[int]:
+    """Depth first: the largest skin's joints or, with no skin, the animated nodes, with what joins and ends them."""
+    nodes, skins = document.json["nodes"], [skin["joints"] for skin in document.json.get("skins", [])]
+    targets = [channel["target"] for take in document.json.get("animations", []) for channel in take["channels"]]
+    bare = [index for index, node in enumerate(nodes) if not {"mesh", "camera", "extensions"} & set(node)]
+    groups = skins or [[target["node"] for target in targets if target["path"] in PARTS and "node" in target] or bare]
+    marked = {node for group in groups for node in group if document.item("nodes", node) is not None}
+    if not marked:
+        raise FootworkError(at(document.path, "holds no skeleton"))
+    trees: dict[int, list[list[int]]] = {}
+    for line in (line_to(parents, node) for node in sorted(set(max(groups, key=len)))):
+        trees.setdefault(line[0], []).append(line)
+    lines = max(trees.values(), key=len)
+    root = [level[0] for level in zip(*lines, strict=False) if len(set(level)) == 1][-1]
+    root = next((node for node in line_to(parents, root) if node in marked), root)
+    wanted = {above for node in marked for above in line_to(parents, node)} | set(bare)
+    joints, waiting = [], [root]
+    while waiting:
+        joints.append(waiting.pop())
+        waiting += [child for child in reversed(nodes[joints[-1]].get("children", [])) if child in wanted]
+    check_tree(document.path, len(joints), 0)
+    if len(marked - set(joints)) > len(joints) / 4 and skins:
+        name = str(nodes[root].get("name", root))
+        notes.append(at(document.path, f"has several skeletons; read only the largest, under {name!r}"))
+    return joints
+
+
+def _rest(document: Document, parts: Floats, index: dict[int, int], above: Ints, root: Floats) -> Floats:
+    """The bind pose where a skin gives it. The nodes often stand in some frame of an animation instead."""
+    skins = [
+        (len(set(skin["joints"]) & set(index)), number)
+        for number, skin in enumerate(document.json.get("skins", []))
+        if "inverseBindMatrices" in skin
+    ]
+
+    def standing(known: dict[int, Floats]) -> Floats:
+        worlds = np.empty((len(index), 4, 4))
+        for node, joint in index.items():
+            worlds[joint] = known.get(joint, worlds[above[joint]] @ composed(parts[node]) if joint else root)
+        return worlds
+
+    known: dict[int, Floats] = {}
+    for _, skin in sorted(skins, reverse=True):
+        pairs = zip(document.item("skins", skin)["joints"], inverse_binds(document, skin), strict=True)
+        binds = {index[node]: np.linalg.inv(bind) for node, bind in pairs if node in index and np.linalg.det(bind)}
+        if set(binds) - set(known):
+            joints = sorted(set(binds) & set(known) or binds)
+            into_scene = _into_scene(standing(known)[joints], np.array([binds[joint] for joint in joints]))
+            known = {joint: into_scene @ bind for joint, bind in binds.items()} | known
+    rest = standing(known)
+    if not np.linalg.det(rest).all():
+        flat = list(index)[np.flatnonzero(np.linalg.det(rest) == 0)[0]]
+        raise FootworkError(at(document.path, f"nodes[{flat}]: is a joint, and is scaled to nothing"))
+    return rest
+
+
+def _into_scene(standing: Floats, binds: Floats) -> Floats:
+    """A bind pose lies in its mesh's space, which may have other axes and another unit than the scene."""
+    moves = standing @ np.linalg.inv(binds)
+    scale = np.cbrt(abs(np.linalg.det(moves[0])))
+    size = np.ptp(standing[:, :3, 3], axis=0).max()
+    if np.allclose((moves[0] @ binds)[:, :3, 3], standing[:, :3, 3], rtol=0, atol=1e-3 * size):
+        return moves[0]
+    # The nodes are posed, so they show only roughly how the mesh's axes lie in the scene.
+    move = np.eye(4)
+    move[:3, :3] = scale * _SWAPS[(_SWAPS * moves[0, :3, :3]).sum(axis=(1, 2)).argmax()]
+    return move

@@ -1,0 +1,34 @@
+"""Reading FBX. ufbx turns it into glTF in a process of its own, so that no file can crash ours."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from ..errors import FootworkError, at
+from .gltf_document import Document, parse_gltf
+from .text import as_text, read_bytes
+
+REFUSED = 3  # the exit status with which the other process has a message for the user
+MOST_SECONDS = 600
+
+
+def read_fbx(path: Path, meshes: bool) -> Document:
+    """In the file's own units and axes, which `asset.extras` gives as `metres` and `up`."""
+    raw = read_bytes(path)
+    if not raw.startswith(b"Kaydara FBX Binary"):
+        as_text(path, raw[:4096])
+    command = [sys.executable, "-P", "-m", f"{__package__}.fbx_scene", str(path), *["meshes"] * meshes]
+    found_here = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
+    environment = os.environ | {"PYTHONPATH": found_here, "PYTHONUTF8": "1"}
+    try:
+        done = subprocess.run(command, input=raw, capture_output=True, env=environment, timeout=MOST_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise FootworkError(at(path, f"was still being read after {MOST_SECONDS} s; split it")) from None
+    if done.returncode == REFUSED:
+        raise FootworkError(done.stdout.decode(errors="replace"))
+    if done.returncode:
+        last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200]
+        cause = last_words or f"status {done.returncode}"
+        raise FootworkError(at(path, f"is damaged, or is beyond the FBX reader, which stopped with: {cause}"))
+    return parse_gltf(path, done.stdout)

@@ -1,0 +1,47 @@
+"""A surface that follows a skeleton, and a plain one for a skeleton that has none."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import rotations as rot
+from .arrays import Floats, Ints
+from .skeleton import Skeleton
+
+_BONE = np.array([[0, 0, 0], [1, 0.2, 0], [0, 0.2, -1], [-1, 0.2, 0], [0, 0.2, 1], [0, 1, 0]])
+_FACES = np.array([[0, 2, 1], [0, 3, 2], [0, 4, 3], [0, 1, 4], [5, 1, 2], [5, 2, 3], [5, 3, 4], [5, 4, 1]])
+_GREY = (0.55, 0.57, 0.6)
+
+
+@dataclass(frozen=True, eq=False)
+class SkinnedMesh:
+    """Around a skeleton's rest pose. Each vertex follows up to four joints."""
+
+    points: Floats  # (vertices, 3)
+    normals: Floats  # (vertices, 3)
+    triangles: Ints  # (triangles, 3), anticlockwise from outside
+    joints: Ints  # (vertices, 4)
+    weights: Floats  # (vertices, 4), adding up to one
+    colours: Floats  # (vertices, 3): linear red, green and blue
+
+
+def bone_mesh(skeleton: Skeleton, first: int = 0) -> SkinnedMesh:
+    """An octahedron along each bone that starts at the joint `first` or below it."""
+    owners = np.r_[skeleton.parents[1:], np.arange(len(skeleton))]
+    bones = np.r_[skeleton.offsets[1:], skeleton.tips].astype(float)
+    lengths = rot.length(bones)[:, 0]
+    drawn = (skeleton.ancestry[owners, first] > 0) & (lengths > 1e-3 * lengths.max())
+    owners, bones, lengths = owners[drawn], bones[drawn], lengths[drawn]
+    widths = np.minimum(0.2 * lengths, 0.12 * lengths.max(initial=0))
+    shapes = _BONE[_FACES] * np.c_[widths, lengths, widths][:, None, None]
+    corners = rot.rotate(rot.between(np.zeros_like(bones) + rot.UP, bones)[:, None, None], shapes)
+    normals = rot.unit(np.cross(corners[:, :, 1] - corners[:, :, 0], corners[:, :, 2] - corners[:, :, 0]))
+    joints = np.repeat(owners, _FACES.size)
+    return SkinnedMesh(
+        corners.reshape(-1, 3) + skeleton.rest.positions[joints],
+        np.repeat(normals.reshape(-1, 3), 3, axis=0),
+        np.arange(len(joints)).reshape(-1, 3),
+        joints[:, None] * np.array([1, 0, 0, 0]),
+        np.tile([1.0, 0, 0, 0], (len(joints), 1)),
+        np.tile(_GREY, (len(joints), 1)),
+    )

@@ -1,0 +1,56 @@
+"""The turn of each joint of a rig, from its file's rest pose to the one that controllers use: a T on flat feet."""
+
+import numpy as np
+
+from . import rotations as rot
+from .arrays import Floats
+from .calibration import X, Y, Z, calibrate, upright_frames
+from .errors import FootworkError
+from .pose import Pose
+from .skeleton import Roles, Skeleton
+from .track import facing
+
+SPLAYED = 0.2  # radians; legs that rest further apart than this were turned out at the hip, with their feet
+
+
+def standing_up(roles: Roles, rest: Floats) -> Floats | None:
+    """The axis that is up in a rest pose (joints, 3), or None if it is no stand: some files rest all in a line."""
+    hips, knees, ankles = (rest[[getattr(leg, part) for leg in roles.legs]] for part in ("upper", "lower", "end"))
+    legs = rot.unit(hips - ankles).mean(axis=0)
+    up = np.eye(3)[np.abs(legs).argmax()] * np.sign(legs[np.abs(legs).argmax()])
+    tops = rest[[limb.upper for limb in roles.legs + roles.arms]]
+    back, across = rot.unit(tops[2:].sum(axis=0) - tops[:2].sum(axis=0)), rot.unit(tops[::2] - tops[1::2])
+    hanging = rot.unit(np.r_[hips - knees, knees - ankles] if roles.arms else hips - ankles) @ up
+    carried = back @ up > 0.8 if roles.arms else abs(back @ up) < 0.5
+    square = across[0] @ across[1] > 0.8 and abs(across[0] @ up) < 0.3
+    return up if hanging.min() > 0.7 and carried and square else None
+
+
+def stance_from_rest(skeleton: Skeleton) -> Floats:
+    """(joints, 4), for a skeleton that rests in a stand with Y up. The trunk and hands keep their shape."""
+    roles, forward = skeleton.roles, rot.about_y(-facing(skeleton.roles, skeleton.rest))
+    rest, turns = rot.rotate(forward, skeleton.rest.positions), np.tile(rot.IDENTITY, (len(skeleton), 1))
+
+    def turn(joint: int, by: Floats) -> None:
+        turns[skeleton.ancestry[:, joint] > 0] = by
+
+    for limb, along in zip(roles.legs + roles.arms, (-Y, -Y, X, -X) if roles.arms else (), strict=False):
+        for start, end in ((limb.upper, limb.lower), (limb.lower, limb.end)):
+            bone = rot.rotate(turns[start], rest[end] - rest[start])
+            turn(start, rot.multiply(rot.between(bone, along), turns[start]))
+        if limb in roles.legs:
+            leg = (rest[limb.end] - rest[limb.upper]) * (X + Y)
+            level = rot.between(leg, -Y) if abs(rot.unit(leg)[0]) > SPLAYED else rot.IDENTITY
+            toe = rot.rotate(level, rest[limb.chain[-1]] - rest[limb.end]) * (X + Z)
+            turn(limb.end, rot.multiply(rot.between(toe + 1e-3 * Z, Z), level))
+    return rot.multiply(turns, forward).astype(np.float32)
+
+
+def stance_from_motion(skeleton: Skeleton, poses: Pose) -> Floats:
+    """(joints, 4), as for an actor. `poses` are in metres, with Y up."""
+    try:
+        poses = poses[upright_frames(skeleton.roles, poses)]
+    except FootworkError:
+        raise FootworkError("neither rests nor moves upright; save the rig standing in a T-pose or an A-pose") from None
+    lifts = poses.positions[:, [[leg.end, leg.chain[-1]] for leg in skeleton.roles.legs], 1].sum(axis=-1)
+    return calibrate(skeleton, poses, lifts <= np.percentile(lifts, 25, axis=0))[1].astype(np.float32)
