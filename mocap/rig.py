@@ -7,20 +7,23 @@ from pathlib import Path
 import numpy as np
 
 from . import rotations as rot
+from .actors import measure
 from .arrays import Floats, Ints
 from .clip import Clip
-from .errors import at
+from .errors import FootworkError, at
 from .formats import read_source
 from .formats.armature import Armature
 from .formats.gltf_meshes import embed_images, read_mesh
 from .formats.transforms import affine
 from .legs import BALL_HEIGHT, Legs
 from .mesh import SkinnedMesh
+from .overrides import overrides_for
 from .pose import Pose
 from .prepare import blaming
 from .roles import find_roles
-from .skeleton import Skeleton
-from .stance import stance_from_motion, stance_from_rest, standing_up
+from .settings import Body
+from .skeleton import Roles, Skeleton
+from .stance import stance_from_rest, standing_up
 from .track import facing
 from .units import find_unit, find_up, leg_length
 
@@ -125,38 +128,48 @@ def _rebased(skeleton: Skeleton, basis: Floats) -> Skeleton:
 
 def find_rig(clip: Clip, stated: Model, path: Path) -> tuple[Rig, Floats]:
     """The rig, and the basis (3, 3) of the file's own motion, whose up need not be that of the rest pose."""
-    sample = clip.poses[:: len(clip) // SAMPLE_FRAMES + 1] if len(clip) else clip.skeleton.rest[None]
-    armature = stated.armature
+    settings, armature = overrides_for(path).settings(path), stated.armature
+    shown = clip.poses.positions[:: len(clip) // SAMPLE_FRAMES + 1] if len(clip) else clip.skeleton.rest.positions[None]
     with blaming(path):
-        hips = find_roles(clip.skeleton, sample.positions).hips
-        joints = np.flatnonzero(clip.skeleton.ancestry[:, hips])
-        parents = np.r_[-1, np.searchsorted(joints, clip.skeleton.parents[joints[1:]])]
-
-        def from_hips(skeleton: Skeleton) -> Skeleton:
-            names = tuple(skeleton.names[joint] for joint in joints)
-            return Skeleton(names, parents, skeleton.offsets[joints], skeleton.tips[joints])
-
-        positions, notes = sample.positions[:, joints], stated.notes
-        roles, metres = find_roles(from_hips(clip.skeleton), positions), float(np.linalg.norm(stated.basis[0]))
-        leg, turn = metres * leg_length(roles, positions), stated.basis / metres
-        if not armature or not BELIEVABLE_LEGS[0] < leg < BELIEVABLE_LEGS[1]:
-            unit, metres = find_unit(roles, positions)
-            notes += (at(path, f"says that its legs are {leg:.3g} m long; read it as {unit}"),) * bool(armature)
-        if not armature:
-            turn = rot.to_matrix(find_up(roles, positions)[1])
+        joints = np.flatnonzero(clip.skeleton.ancestry[:, find_roles(clip.skeleton, shown, settings.body).hips])
+        roles = find_roles(_part(clip.skeleton, joints), shown[:, joints], settings.body)
+        metres, turn, odd = _unit_and_up(stated, roles, shown[:, joints], settings.body)
         rest_up = standing_up(roles, clip.skeleton.rest.positions[joints] @ turn.T)
         basis = metres * (turn if rest_up is None else rot.to_matrix(rot.between(rest_up, rot.UP)) @ turn)
+        notes = (*stated.notes, *(at(path, cause) for cause in odd))
         model = Model(_rebased(clip.skeleton, basis), basis, armature, notes)
-        own = replace(from_hips(model.skeleton), known_roles=roles)
-        if rest_up is None:
-            stance = stance_from_motion(own, rebased_poses(sample[:, joints], metres * turn, basis))
-        else:
+        own = replace(_part(model.skeleton, joints), known_roles=roles)
+        if rest_up is not None:
             stance = stance_from_rest(own)
-        body = _body(own, stance)
-        rest = model.skeleton.rest.positions[joints]
-        ball = float((rest[[leg.end for leg in roles.legs]] + Legs(body).balls)[:, 1].min()) / body.leg_length
-        on_origin = armature is not None and rest_up is not None and 0 <= ball < HIGHEST_BALL
-        return Rig(model, body, joints, stance, (ball - BALL_HEIGHT) * body.leg_length * on_origin), metres * turn
+        elif len(clip) > 1:
+            moving = replace(clip, skeleton=own, poses=rebased_poses(clip.poses[:, joints], basis, basis))
+            stance = measure([(moving, replace(settings, body=replace(settings.body, unit=1, up="Y")))]).rest
+        else:
+            raise FootworkError("does not rest in a stand, and has no motion to show one; save it in a T- or A-pose")
+        body = _body(own, stance.astype(np.float32))
+    ankles = model.skeleton.rest.positions[joints[[leg.end for leg in roles.legs]]]
+    ball = float((ankles + Legs(body).balls)[:, 1].min()) / body.leg_length
+    on_origin = armature is not None and rest_up is not None and 0 <= ball < HIGHEST_BALL
+    return Rig(model, body, joints, stance, (ball - BALL_HEIGHT) * body.leg_length * on_origin), metres * turn
+
+
+def _part(skeleton: Skeleton, joints: Ints) -> Skeleton:
+    """A joint and all that are below it."""
+    parents = np.r_[-1, np.searchsorted(joints, skeleton.parents[joints[1:]])]
+    return Skeleton(tuple(skeleton.names[j] for j in joints), parents, skeleton.offsets[joints], skeleton.tips[joints])
+
+
+def _unit_and_up(stated: Model, roles: Roles, positions: Floats, given: Body) -> tuple[float, Floats, list[str]]:
+    """Metres in a unit, the turn (3, 3) to Y up, and a note if what the file states is not to be believed."""
+    turn = rot.unit(stated.basis) if stated.armature else rot.to_matrix(find_up(roles, positions, given.up)[1])
+    if not stated.armature:
+        return find_unit(roles, positions, given.unit)[1], turn, []
+    leg = leg_length(roles, positions)
+    for metres in (given.unit or 0, float(np.linalg.norm(stated.basis[0]))):
+        if BELIEVABLE_LEGS[0] < leg * metres < BELIEVABLE_LEGS[1]:
+            return metres, turn, []
+    unit, found = find_unit(roles, positions)
+    return found, turn, [f"says that its legs are {leg * metres:.3g} m long; read it as {unit}"]
 
 
 def _body(own: Skeleton, stance: Floats) -> Skeleton:

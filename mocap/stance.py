@@ -4,11 +4,9 @@ import numpy as np
 
 from . import rotations as rot
 from .arrays import Floats
-from .calibration import X, Y, Z, calibrate, upright_frames
-from .errors import FootworkError
-from .pose import Pose
+from .calibration import X, Y, Z
 from .skeleton import Roles, Skeleton
-from .track import facing
+from .track import back_line, facing
 
 SPLAYED = 0.2  # radians; legs that rest further apart than this were turned out at the hip, with their feet
 
@@ -19,10 +17,10 @@ def standing_up(roles: Roles, rest: Floats) -> Floats | None:
     legs = rot.unit(hips - ankles).mean(axis=0)
     up = np.eye(3)[np.abs(legs).argmax()] * np.sign(legs[np.abs(legs).argmax()])
     tops = rest[[limb.upper for limb in roles.legs + roles.arms]]
-    back, across = rot.unit(tops[2:].sum(axis=0) - tops[:2].sum(axis=0)), rot.unit(tops[::2] - tops[1::2])
-    hanging = rot.unit(np.r_[hips - knees, knees - ankles] if roles.arms else hips - ankles) @ up
-    carried = back @ up > 0.8 if roles.arms else abs(back @ up) < 0.5
-    square = across[0] @ across[1] > 0.8 and abs(across[0] @ up) < 0.3
+    back, across, biped = back_line(roles, rest[None])[0], rot.unit(tops[::2] - tops[1::2]), len(roles.legs) == 2
+    hanging = rot.unit(np.r_[hips - knees, knees - ankles] if biped else hips - ankles) @ up
+    carried = back @ up > 0.8 if biped else abs(back @ up) < 0.5
+    square = across[0] @ across[-1] > 0.8 and abs(across[0] @ up) < 0.3
     return up if hanging.min() > 0.7 and carried and square else None
 
 
@@ -34,7 +32,7 @@ def stance_from_rest(skeleton: Skeleton) -> Floats:
     def turn(joint: int, by: Floats) -> None:
         turns[skeleton.ancestry[:, joint] > 0] = by
 
-    for limb, along in zip(roles.legs + roles.arms, (-Y, -Y, X, -X) if roles.arms else (), strict=False):
+    for limb, along in zip(roles.legs + roles.arms, (-Y, -Y, X, -X) if len(roles.legs) == 2 else (), strict=False):
         for start, end in ((limb.upper, limb.lower), (limb.lower, limb.end)):
             bone = rot.rotate(turns[start], rest[end] - rest[start])
             turn(start, rot.multiply(rot.between(bone, along), turns[start]))
@@ -44,13 +42,3 @@ def stance_from_rest(skeleton: Skeleton) -> Floats:
             toe = rot.rotate(level, rest[limb.chain[-1]] - rest[limb.end]) * (X + Z)
             turn(limb.end, rot.multiply(rot.between(toe + 1e-3 * Z, Z), level))
     return rot.multiply(turns, forward).astype(np.float32)
-
-
-def stance_from_motion(skeleton: Skeleton, poses: Pose) -> Floats:
-    """(joints, 4), as for an actor. `poses` are in metres, with Y up."""
-    try:
-        poses = poses[upright_frames(skeleton.roles, poses)]
-    except FootworkError:
-        raise FootworkError("neither rests nor moves upright; save the rig standing in a T-pose or an A-pose") from None
-    lifts = poses.positions[:, [[leg.end, leg.chain[-1]] for leg in skeleton.roles.legs], 1].sum(axis=-1)
-    return calibrate(skeleton, poses, lifts <= np.percentile(lifts, 25, axis=0))[1].astype(np.float32)

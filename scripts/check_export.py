@@ -21,8 +21,9 @@ def problems(truth_file: Path, file: Path) -> list[str]:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     scene = bpy.context.scene
     scene.render.fps = round(1 / float(truth["frame_time"]))
-    if file.suffix.lower() == ".bvh":
-        bpy.ops.import_anim.bvh(filepath=str(file), global_scale=0.01, frame_start=0)
+    first = int(file.suffix.lower() == ".bvh")  # Blender starts a BVH at frame 1, and a GLB at frame 0
+    if first:
+        bpy.ops.import_anim.bvh(filepath=str(file), global_scale=0.01)
     else:
         bpy.ops.import_scene.gltf(filepath=str(file), disable_bone_shape=True)
     (armature,) = (thing for thing in scene.objects if thing.type == "ARMATURE")
@@ -32,7 +33,7 @@ def problems(truth_file: Path, file: Path) -> list[str]:
     expected = truth["positions"][:, shared][..., [0, 2, 1]] * [1, -1, 1]  # Blender has Z up
     error, stray = 0.0, 0.0
     for frame in np.linspace(0, len(expected) - 1, SAMPLES).astype(int):
-        scene.frame_set(int(frame))
+        scene.frame_set(first + int(frame))
         found = np.array([armature.matrix_world @ bone.head for bone in bones])
         error = max(error, np.abs(found - expected[frame]).max())
         for mesh in meshes:
