@@ -10,6 +10,12 @@ from .reel import Reel
 DAMPING = 0.2  # per frame; a seam is nine tenths gone after a third of a second
 
 
+def faded(gap: Floats, rate: Floats) -> tuple[Floats, Floats]:
+    """A critically damped spring, one frame on."""
+    push, fade = rate + DAMPING * gap, float(np.exp(-DAMPING))
+    return fade * (gap + push), fade * (rate - DAMPING * push)
+
+
 class Blend:
     """What was showing, less what the new clip shows, is added to the new clip and dies away as a damped spring.
 
@@ -41,6 +47,5 @@ class Blend:
 
     def advance(self, times: Floats, root: Floats) -> tuple[Floats, Floats]:
         """One frame on: the hips' place and the joints' rotations, seen from the reel's `root` at `times`."""
-        push, fade = self._rate + DAMPING * self._gap, float(np.exp(-DAMPING))
-        self._gap[:], self._rate[:] = fade * (self._gap + push), fade * (self._rate - DAMPING * push)
+        self._gap, self._rate = faded(self._gap, self._rate)
         return self._shown(times, root, self._gap)
