@@ -4,9 +4,24 @@ import numpy as np
 
 from .arrays import Bools, Floats
 from .clip import FPS
+from .phase import footsteps
 from .series import smooth, spans, speed, without_short
 
 SLIP = {2: 0.15, 4: 0.28}  # of the body's speed that a planted foot may seem to keep; galloping paws are down for 50 ms
+WORST_SLIP = 0.5  # the same, in a stance that the capture has blurred
+STEEPEST_FLOOR = 0.03  # a greater slope is the ground's own
+LEVEL = {2: 0.075, 4: 0.16}  # how far off the floor a planted foot may seem, with a leg of 1 m; paws fold and spread
+
+
+def _blurred(foot: Floats, pace: Floats, limit: Floats, still: Bools) -> Bools:
+    """Stances in which a foot never comes to rest, but falls far behind the body between two swings."""
+    found = np.zeros_like(still)
+    for start, stop in spans((foot < pace) & (pace > 1)):
+        span, slowest = slice(start, stop), start + int(foot[start:stop].argmin())
+        if not still[max(start - 2, 0) : stop + 2].any() and foot[slowest] < WORST_SLIP * pace[slowest]:
+            found[span] = foot[span] < max(1.25 * limit[slowest], 1.3 * foot[slowest])
+            found[slowest : slowest + 2] = True
+    return found
 
 
 def still_feet(soles: Floats, body: Floats, leg_length: float) -> Bools:
@@ -15,12 +30,16 @@ def still_feet(soles: Floats, body: Floats, leg_length: float) -> Bools:
     A foot must come well to rest once; its stance then reaches out to where it is clearly moving. The limits grow
     with the body's speed, as capture error does, and scale with the leg, so one setting serves a child and a dog.
     """
-    slowest = speed(soles, FPS).min(axis=-1)
-    limit = 0.3 * np.sqrt(leg_length) + SLIP[soles.shape[1]] * speed(smooth(body[:, ::2], 0.1 * FPS), FPS)
+    slowest, pace = speed(soles, FPS).min(axis=-1), speed(smooth(body[:, ::2], 0.1 * FPS), FPS)
+    limit = 0.3 * np.sqrt(leg_length) + SLIP[soles.shape[1]] * pace
     still = np.zeros(slowest.shape, bool)
     for leg, foot in enumerate(slowest.T):
         for start, stop in spans(~without_short(foot > 1.25 * limit, 0.07 * FPS)):
             still[start:stop, leg] = (foot[start:stop] < 0.8 * limit[start:stop]).sum() >= 2
+        for start, stop in spans(~still[:, leg]):  # a slow step is under the limit well before it ends
+            ending = foot[stop : stop + round(0.1 * FPS)] > 0.3 * foot[start:stop].max()
+            still[stop : stop + int(np.r_[ending, False].argmin()) * (start > 0), leg] = False
+        still[:, leg] |= _blurred(foot, pace, limit, still[:, leg])
     return still
 
 
@@ -49,36 +68,76 @@ def floor_under(places: Floats, soles: Floats, still: Bools, leg_length: float) 
     middle = prints[:, ::2].mean(axis=0)
     terms = np.c_[np.ones(len(prints)), prints[:, ::2] - middle]
     lasting = np.sqrt([min(stop - start, FPS) / FPS for _, start, stop in stances])
-    plane = np.array([np.percentile(prints[:, 1], 20, method="lower"), 0, 0])
+    plane = np.array([np.percentile(prints[:, 1], 20, method="inverted_cdf", weights=lasting**2), 0, 0])
     for _ in range(5):
         weights = lasting / (1 + ((prints[:, 1] - terms @ plane) / (0.04 * leg_length)) ** 4)
         normal = terms.T * weights
         plane = np.linalg.solve(normal @ terms + np.diag([1e-9, 0.5, 0.5]), normal @ prints[:, 1])
+        plane[1:] *= STEEPEST_FLOOR / max(np.linalg.norm(plane[1:]), STEEPEST_FLOOR)
     return plane[0] + (places[:, ::2] - middle) @ plane[1:]
+
+
+def _skids(soles: Floats, start: int, stop: int, leg_length: float, furthest: float) -> bool:
+    """Whether a foot only pivots or slides between two contacts, by under `furthest` leg lengths."""
+    way = soles[start - 1 : stop + 1]
+    travel, rise = np.linalg.norm(way[..., ::2] - way[0, :, ::2], axis=-1).max(axis=0), np.ptp(way[..., 1].min(axis=1))
+    return bool(travel.min() < furthest * leg_length and rise < 0.03 * np.sqrt(leg_length))
+
+
+def _without_skids(soles: Floats, down: Bools, leg_length: float) -> Bools:
+    """One foot's contacts, less the gaps in which it makes no step."""
+    down = ~without_short(~down, 0.1 * FPS)
+    for start, stop in spans(~down):
+        if start and stop < min(len(down), start + 0.5 * FPS):
+            down[start:stop] = _skids(soles, start, stop, leg_length, 0.12)
+    return without_short(down, 2)
+
+
+def _taking_turns(soles: Floats, contacts: Bools, leg_length: float) -> Bools:
+    """Where a person's foot lands twice running, either the other made a step too slight to see, or this one none."""
+    contacts, speeds = contacts.copy(), speed(smooth(soles.mean(axis=2), 1.5), FPS)
+    frames, legs = footsteps(contacts)
+    for index in np.flatnonzero(np.diff(legs) == 0):
+        leg, landed, again = legs[index], frames[index], frames[index + 1]
+        lifted = landed + int(contacts[landed:again, leg].argmin())
+        other = speeds[landed:lifted, 1 - leg] * contacts[landed:lifted, 1 - leg]
+        moves = [(other[a:b].sum() / FPS, a, b) for a, b in spans(other > 0.55 * other.max()) if b - a >= 0.1 * FPS]
+        way, start, stop = max(moves, default=(0, 0, 0))
+        if way > 0.04 * leg_length and other.max() > 0.2 and contacts[landed + stop : again, 1 - leg].all():
+            contacts[landed + start : landed + stop, 1 - leg] = False
+        elif again - lifted < 0.5 * FPS and _skids(soles[:, leg], lifted, again, leg_length, 0.25):
+            contacts[lifted:again, leg] = True
+    return contacts
 
 
 def supported(soles: Floats, still: Bools, body: Floats, leg_length: float, flat: bool) -> Bools:
     """Contacts (frames, legs), for a clip whose floor is at zero.
 
-    A still foot above the floor stands on something only if it bears the body alone for a while, as on a stair.
+    A still foot above the floor stands on something only if it bears the body, as on a stair: alone for a moment, or
+    beside another for longer than anyone hangs in the air.
     """
     soles, contacts = _levelled(soles, still, leg_length), np.zeros_like(still)
-    alone = still.sum(axis=1) <= still.shape[1] // 2
+    level, lifts = LEVEL[still.shape[1]] * np.sqrt(leg_length), soles[..., 1].min(axis=2)
+    alone, lowest = still.sum(axis=1) <= still.shape[1] // 2, np.where(still, lifts, np.inf).min(axis=1)
+    moment = np.interp(speed(body[:, ::2], FPS), [1.5, 3], [0.12, 0.07 if still.shape[1] == 2 else 0.12]) * FPS
     for (leg, start, stop), (_, height, _) in zip(*_stances(soles, still), strict=True):
         span = slice(start, stop)
-        if height < 0.075 * np.sqrt(leg_length):
-            contacts[span, leg] = soles[span, leg, :, 1].min(axis=1) < height + 0.04 * np.sqrt(leg_length)
-        elif not flat and (alone[span] & (body[span, 1] > height + 0.6 * leg_length)).sum() > 0.12 * FPS:
+        under = (body[span, 1] > height + 0.55 * leg_length) & (height < lowest[span] + level) & (not flat)
+        if height < level:
+            contacts[span, leg] = lifts[span, leg] < height + 0.55 * level
+        elif (under & alone[span]).sum() > moment[start] or under.sum() > 0.25 * FPS:
             contacts[span, leg] = True
-    for foot in contacts.T:
-        foot[:] = without_short(~without_short(~foot, 0.1 * FPS), 2)
-    return contacts
+    contacts = np.stack([_without_skids(soles[:, leg], on, leg_length) for leg, on in enumerate(contacts.T)], axis=1)
+    return _taking_turns(soles, contacts, leg_length) if contacts.shape[1] == 2 else contacts
 
 
-def ground_under(soles: Floats, contacts: Bools, leg_length: float) -> Floats:
-    """(frames, legs): the height of what each planted foot stands on, which is 0 unless that is clearly a step."""
-    ground = np.zeros(contacts.shape, np.float32)
+def ground_under(soles: Floats, contacts: Bools, ordinary: Bools, leg_length: float) -> Floats:
+    """(frames, legs): the height of what each planted foot stands on, which is 0 unless the clip shows a clear step.
+
+    Outside the `ordinary` frames a step must be higher to show, as a dancer on pointe seems to stand on one.
+    """
+    ground, level = np.zeros(contacts.shape, np.float32), LEVEL[contacts.shape[1]] * np.sqrt(leg_length)
     stances, prints = _stances(_levelled(soles, contacts, leg_length), contacts)
     for (leg, start, stop), (_, height, _) in zip(stances, prints, strict=True):
-        ground[start:stop, leg] = height * (height >= 0.075 * np.sqrt(leg_length))
-    return ground
+        ground[start:stop, leg] = height * (abs(height) >= level)
+    return ground * (np.abs(ground).max(axis=1) > level * np.where(ordinary, 1.35, 3)).any()

@@ -13,6 +13,7 @@ from .track import back_line, centre, root_track, seen_from
 
 GRAVITY = 9.81
 LONGEST_STEP = 1.2  # seconds
+LONGEST_TURN = 1.25  # seconds
 LONGEST_RUNNING_FLIGHT = 0.27  # seconds
 
 
@@ -31,13 +32,18 @@ class _Body:
         under = np.where(contacts, self.lifts, np.inf).min(axis=1)
         self.ground = np.interp(frames, planted, under[planted]) if len(planted) else np.zeros(len(poses))
         standing = centre(self.roles, legs.skeleton.rest)[1]
-        self.height = smooth(centre(self.roles, poses)[:, 1] - self.ground, 0.12 * FPS) / standing
+        self.hips = centre(self.roles, poses)[:, 1]
+        self.height = smooth(self.hips - self.ground, 0.12 * FPS) / standing
         self.tops = self.local[:, [limb.upper for limb in self.roles.legs + self.roles.arms]]
         self.ends = self.local[:, [limb.end for limb in self.roles.legs + self.roles.arms]]
         self.back = back_line(self.roles, self.local)
         jolts = np.linalg.norm(np.diff(poses.positions[:, self.roles.joints], 3, axis=0), axis=-1).max(axis=1)
         allowed = (0.07 + 0.04 * self.froude) * (legs.length if self.biped else 5 * legs.length)  # paws flick
         self.glitch = np.pad(jolts, (1, 2), "edge") > allowed
+
+    def travel(self, start: int, stop: int) -> float:
+        """In leg lengths."""
+        return float(self.froude[start:stop].sum() / FPS * np.sqrt(GRAVITY / self.leg))
 
 
 def _pattern(body: _Body, start: int, stop: int) -> Gait:
@@ -74,11 +80,18 @@ def _steps(body: _Body) -> Ints:
             if not body.biped:
                 first = min(max(index - 1, 1), len(edges) - 4)
                 gait[step] = _pattern(body, *edges[[first, first + 2]]) if first >= 1 else Gait.WALK
-            elif not (whole and step.stop - step.start < 0.15 * FPS):
+            elif not (whole and step.stop - step.start < (0.15 if body.froude[step].mean() < 0.6 else 0.1) * FPS):
                 around = slice(stride[0], edges[min(index + 2, len(edges) - 1)])
                 support, pace = contacts[around].sum(axis=1).mean(), body.froude[step].mean()
-                gait[step] = Gait.RUN if support < 1 - 0.5 * max(0.7 - pace, 0) else Gait.WALK
+                hips = body.hips[step]  # a walker vaults over the leg, and a runner sinks into it
+                vaults = whole and hips[len(hips) // 2] > (hips[0] + hips[-1]) / 2 + 0.015 * body.leg
+                gait[step] = Gait.RUN if support < 1 - max(0.5 * (0.7 - pace), 0.1 * vaults) else Gait.WALK
     return gait
+
+
+def _between_runs(gait: Ints) -> Bools:
+    """The step or two with which a runner brakes and turns, low and with no flight."""
+    return (gait != Gait.RUN) & ~without_short(gait != Gait.RUN, LONGEST_TURN * FPS)
 
 
 def _jumps(body: _Body) -> Bools:
@@ -90,24 +103,34 @@ def _jumps(body: _Body) -> Bools:
         long = seconds > LONGEST_RUNNING_FLIGHT + 0.04 * pace or (together and seconds > 0.15)
         leaves, lands = body.contacts[max(start - 1, 0)], body.contacts[min(stop, len(jumping) - 1)]
         hop = not together and leaves.sum() == 1 and (leaves == lands).all()
-        if long and not hop and seconds < 1.1 and body.height[start:stop].max() > 1:
+        hips = body.hips[start:stop]
+        falls = long and hips[len(hips) // 2] - (hips[0] + hips[-1]) / 2 > 0.3 * GRAVITY * min(seconds, 0.4) ** 2 / 8
+        if falls and not hop and seconds < 1.1 and body.height[start:stop].max() > 1:
             jumping[max(start - round(0.35 * FPS), 0) : stop + round(0.35 * FPS)] = True
     return jumping
 
 
-def _antics(body: _Body, jumping: Bools) -> Bools:
+def _gestures(body: _Body, hands: Floats, walking: Bools) -> Bools:
+    """Raised hands, but for those that stay up through a long walk, which is that walk's style."""
+    raised = ((hands[..., 1] > -0.12 * body.leg) & (rot.length(hands)[..., 0] > 0.4 * body.leg)).any(axis=1)
+    for start, stop in spans(~without_short(~walking, 0.5 * FPS)):
+        if body.travel(start, stop) > 3 and raised[start:stop].mean() > 0.5:
+            raised[start:stop] = False
+    return raised & (body.froude < 0.6)
+
+
+def _antics(body: _Body, gait: Ints, jumping: Bools) -> Bools:
     """Frames that no kind of locomotion explains: tumbling, lying, crawling, sitting, kicking, spinning, waving."""
     odd = body.glitch | (body.turning > 7)
     if not body.biped:
         return odd | (~jumping & ((body.height < 0.72) | (np.abs(body.back[:, 1]) > 0.45)))
     feet, hands = body.ends[:, :2] - body.tops[:, :2], body.ends[:, 2:] - body.tops[:, 2:]
-    low = body.height < 0.82
-    odd |= (body.height < 0.4) | (body.back[:, 1] < np.where(low | jumping | (body.froude > 0.4), 0.3, 0.85))
+    low, quick = body.height < 0.82, (body.froude > 0.4) | _between_runs(gait)
+    odd |= (body.height < 0.4) | (body.back[:, 1] < np.where(low | jumping | quick, 0.3, 0.85))
     odd |= (np.abs(body.back[:, 0]) > 0.45) | (body.back[:, 2] < -0.45)
     odd |= ((body.ends[:, 2:, 1] - body.ground[:, None] < 0.18 * body.leg).sum(axis=1) == 2) & low
     kick = (feet[..., 1] > -0.5 * body.leg) & (np.maximum(feet[..., 2], np.abs(feet[..., 0])) > 0.55 * body.leg)
-    raised = (hands[..., 1] > -0.12 * body.leg) & (rot.length(hands)[..., 0] > 0.4 * body.leg)
-    return odd | (~jumping & (kick.any(axis=1) | (raised.any(axis=1) & (body.froude < 0.6))))
+    return odd | (~jumping & (kick.any(axis=1) | _gestures(body, hands, gait == Gait.WALK)))
 
 
 def _busy(body: _Body) -> Floats:
@@ -118,19 +141,19 @@ def _busy(body: _Body) -> Floats:
 def label_gaits(legs: Legs, poses: Pose, contacts: Bools) -> Ints:
     """(frames,) of Gait, for poses at FPS whose floor is at zero."""
     body = _Body(legs, poses, contacts)
-    gait, jumping = _steps(body), _jumps(body)
+    stepping, jumping = _steps(body), _jumps(body)
+    gait, busy = stepping.copy(), _busy(body)
     if body.biped:
-        gait[(gait == Gait.STAND) & (_busy(body) > 1)] = Gait.OTHER
-        low = body.height < np.where(gait == Gait.RUN, 0.74, 0.82)
+        gait[(gait == Gait.STAND) & (busy > 1)] = Gait.OTHER
+        gait[(turning := _between_runs(gait)) & (gait == Gait.WALK)] = Gait.RUN
+        low = body.height < np.select([widened(turning, FPS // 4), gait == Gait.RUN], [0.62, 0.74], 0.82)
         gait[without_short(low, 0.3 * FPS) & (gait != Gait.OTHER)] = Gait.CROUCH
     gait[jumping] = Gait.JUMP
-    gait[widened(_antics(body, jumping), round(0.15 * FPS))] = Gait.OTHER
-    for start, stop in spans(
-        np.isin(gait, (*STEPPING, Gait.CROUCH))
-    ):  # steps between the moves of a dance, or on the spot
+    gait[widened(_antics(body, stepping, jumping), round(0.15 * FPS))] = Gait.OTHER
+    for start, stop in spans(np.isin(gait, (*STEPPING, Gait.CROUCH))):  # steps between the moves of a dance
         hemmed = (gait[max(start - 1, 0)] == Gait.OTHER) + (gait[min(stop, len(gait) - 1)] == Gait.OTHER).astype(int)
-        travel = body.froude[start:stop].sum() / FPS * np.sqrt(GRAVITY / body.leg)
-        if travel < (0, 0.8, 1.8)[hemmed]:
+        fidgets = body.biped and body.froude[start:stop].mean() < 0.13 and busy[start:stop].mean() > 0.7
+        if fidgets or body.travel(start, stop) < (0, 0.8, 1.8)[hemmed]:
             gait[start:stop] = Gait.OTHER
     for start, stop in spans(gait != Gait.OTHER):
         if stop - start < 0.4 * FPS:

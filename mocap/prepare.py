@@ -11,7 +11,7 @@ import numpy as np
 from . import rotations as rot
 from .actors import measure, rate_verdicts, standardise
 from .cleanup import clean
-from .clip import Clip, Labels, Origin
+from .clip import Clip, Gait, Labels, Origin
 from .contacts import floor_under, ground_under, still_feet, supported
 from .corrections import Corrections
 from .errors import FootworkError, at
@@ -56,8 +56,8 @@ def finish(clip: Clip, skeleton: Skeleton, settings: Settings) -> Clip:
     poses = Pose(poses.positions - floor.astype(np.float32)[:, None, None] * rot.UP, poses.rotations)
     soles, body = legs.soles(poses), centre(skeleton.roles, poses)
     contacts = corrections.contacts(supported(soles, still, body, legs.length, settings.flat))
-    ground = ground_under(soles, contacts, legs.length) * (not settings.flat)
     labels = Labels(contacts, corrections.phase(contacts), corrections.gait(label_gaits(legs, poses, contacts)))
+    ground = ground_under(soles, contacts, labels.gait != Gait.OTHER, legs.length) * (not settings.flat)
     notes = (*clip.notes, *["walks on uneven ground (flat overrides that)"] * bool(ground.any()), *corrections.notes)
     poses = with_bent_toes(legs, plant_feet(legs, poses, contacts, lambda _: ground[..., None]), ground)
     if not np.isfinite(poses.positions).all():

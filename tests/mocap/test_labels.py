@@ -33,6 +33,48 @@ def test_footsteps_and_phase(prepared, script):
     assert np.abs((clip.labels.phase - cycles + 0.5) % 1 - 0.5)[between].max() < 0.04
 
 
+def stairs(z):
+    """Up six steps of 17 cm, along a landing, and down again."""
+    return 0.17 * (np.clip((z - 1) // 0.45, 0, 6) - np.clip((z - 6) // 0.45, 0, 6))
+
+
+def rocks(z):
+    return 0.14 * np.sin(1.7 * z) + 0.07 * np.sin(5.3 * (z // 0.6))
+
+
+MIXED = [(1, 0, 0), (3, 0.3, 0.5), (3, 1.4, 0), (3, 3, -0.4), (2, 4.5, 0), (2, 1.7, 0), (3, 0.5, 0), (1.5, 0, 0)]
+COURSES = {
+    "mixed": (MIXED, {}),
+    "slow": ([(12, 0.15, 0.2)], {}),
+    "stairs": ([(1, 0, 0), (5.5, 0.8, 0), (1.5, 0, 0), (6, 0.8, 0)], {"ground": stairs}),
+    "walk on rocks": ([(12, 1.1, 0.05)], {"ground": rocks}),
+    "jog on rocks": ([(8, 3, 0)], {"ground": rocks}),
+    "ramp": ([(4, 1.2, 0), (4, 3, 0)], {"ground": lambda z: 0.15 * z}),
+}
+
+
+@pytest.mark.parametrize("course", COURSES)
+def test_noisy_capture_over_any_ground(prepared, course):
+    script, options = COURSES[course]
+    clip, truth = prepared(script, fps=120, unit=0.056444, noise=0.25, **options)
+    (frames, legs), (times, feet) = footsteps(clip.labels.contacts), np.array(truth.landings).T
+    near = (np.abs(frames[:, None] / 60 - times) <= 0.1) & (legs[:, None] == feet)
+    assert near.any(axis=0).mean() >= 0.95 and near.any(axis=1).mean() >= 0.95
+    time, moving = truth.time[::2], truth.gait[::2] != "stand"
+    cycles = np.interp(time, times, (0.5 if feet[0] == 0 else 0) + np.r_[0, np.cumsum(1 - np.abs(np.diff(feet)) / 2)])
+    errors = np.abs((clip.labels.phase - cycles + 0.5) % 1 - 0.5)[moving & (time > times[0]) & (time < times[-1])]
+    print(
+        course,
+        len(times),
+        near.any(axis=0).sum(),
+        (~near.any(axis=1)).sum(),
+        errors.mean(),
+        np.bincount(clip.labels.gait),
+    )
+    assert errors.mean() < 0.05 and np.isin(clip.labels.gait, (Gait.STAND, Gait.WALK, Gait.RUN)).mean() > 0.9
+    assert any("uneven" in note for note in clip.notes) == ("ground" in options)
+
+
 def test_standing_has_both_feet_down_and_no_phase(prepared):
     labels = prepared(STAND)[0].labels
     assert labels.contacts.all() and (labels.gait == Gait.STAND).all() and not labels.phase.any()
