@@ -43,7 +43,7 @@ def export(skeleton: Skeleton, world: World, poses: Pose, path: Path, rig: Rig |
     if suffix == ".glb":
         rig = rig or own_rig(skeleton)
         performances = (performance(rig, replace(whole, poses=own), world) for own in each)
-        write_glb(rig.model, performances, len(each), path, int(rig.joints[0]))
+        write_glb(rig.model, performances, len(each), path, rig.pelvis)
     elif suffix == ".bvh":
         for own, file in zip(each, files_of(path, crowd), strict=True):
             write_clip(_in_centimetres(_on_model(rig, replace(whole, poses=own), world)), file)
@@ -61,7 +61,7 @@ def export(skeleton: Skeleton, world: World, poses: Pose, path: Path, rig: Rig |
 
 def performance(rig: Rig, clip: Clip, world: World) -> Performance:
     """A clip on the rig's `body`, as GLB takes it. A joint above the hips carries the root motion, if there is one."""
-    root = None if rig.joints[0] else _root(clip, world)
+    root = None if rig.pelvis else _root(clip, world)
     feet = [leg.name for leg in rig.body.roles.legs]
     return Performance(_on_model(rig, clip, world), root, dict(zip(feet, _contacts(clip).T, strict=True)))
 
@@ -69,8 +69,7 @@ def performance(rig: Rig, clip: Clip, world: World) -> Performance:
 def _on_model(rig: Rig | None, clip: Clip, world: World) -> Clip:
     if rig is None:
         return clip
-    root = _root(clip, world)
-    return replace(clip, skeleton=rig.model.skeleton, poses=rig.model_poses(clip.poses, root[:, :3], root[:, 3]))
+    return replace(clip, skeleton=rig.model.skeleton, poses=rig.model_poses(clip.poses, _root(clip, world)))
 
 
 def _root(clip: Clip, world: World) -> Floats:

@@ -23,12 +23,13 @@ from .prepare import blaming
 from .roles import find_roles
 from .settings import Body
 from .skeleton import Roles, Skeleton
-from .stance import stance_from_rest, standing_up
+from .stance import stance_from_rest, standing_up, with_heels_down
 from .track import facing
 from .units import find_unit, find_up, leg_length
 
 SAMPLE_FRAMES = 500
 BELIEVABLE_LEGS = (0.1, 4.0)  # metres; outside this, a file's stated unit is a slip of its exporter
+PELVIS = 0.35  # leg lengths from the hips, within which a joint above them is a part of the body
 HIGHEST_BALL = 0.2  # leg lengths over the origin, at which a character can still be standing on it
 
 
@@ -69,21 +70,28 @@ class Rig:
         normals = rot.unit(mesh.normals @ basis)
         return replace(mesh, points=mesh.points @ basis, normals=normals, joints=in_body[mesh.joints])
 
-    def model_poses(self, poses: Pose, places: Floats, headings: Floats) -> Pose:
+    @cached_property
+    def pelvis(self) -> int:
+        """The model's topmost joint that goes with the hips. Any above it stay on the ground, as its root."""
+        rest, hips = self.model.skeleton.rest.positions, self.joints[0]
+        near = np.linalg.norm(rest - rest[hips], axis=1) < PELVIS * self.body.leg_length
+        return int(np.flatnonzero(near & (self.model.skeleton.ancestry[hips] > 0))[0])
+
+    def model_poses(self, poses: Pose, root: Floats) -> Pose:
         """Poses (frames, joints) of the `body`, on the model's own skeleton.
 
-        What is above or beside the hips goes rigidly with the root, which is at `places` (frames, 3) on the ground.
+        What is not under the `pelvis` goes rigidly with the `root` (frames, 4): a place on the ground, and a heading.
         """
         rest, hips = self.model.skeleton.rest, self.joints[0]
-        floor = rest.positions[0].copy()
-        if floor[1] > rest.positions[hips, 1] - 0.5 * self.body.leg_length:
-            floor[1] = rest.positions[hips, 1] - self.body.offsets[0, 1]
-        turned = (headings - facing(self.body.roles, rest[self.joints])).astype(np.float32)[:, None]
-        positions = rot.turn(rest.positions - floor, turned) + places[:, None].astype(np.float32)
+        turned = (root[:, 3:] - facing(self.body.roles, rest[self.joints])).astype(np.float32)
+        positions = rot.turn(rest.positions - rest.positions[0], turned) + root[:, None, :3].astype(np.float32)
         rotations = np.repeat(rot.about_y(turned), len(rest), axis=1)
         positions[:, self.joints] = poses.positions
         for joint, own in enumerate(self.joints):
             rotations[:, own] = rot.multiply(poses.rotations[:, joint], self.stance[joint])
+        for rider in np.setdiff1d(np.flatnonzero(self.model.skeleton.ancestry[:, self.pelvis]), self.joints):
+            away = rot.rotate(rotations[:, hips], rest.positions[rider] - rest.positions[hips])
+            positions[:, rider], rotations[:, rider] = positions[:, hips] + away, rotations[:, hips]
         return Pose(positions, rotations)
 
     def body_poses(self, poses: Pose) -> Pose:
@@ -146,10 +154,12 @@ def find_rig(clip: Clip, stated: Model, path: Path) -> tuple[Rig, Floats]:
             stance = measure([(moving, replace(settings, body=replace(settings.body, unit=1, up="Y")))]).rest
         else:
             raise FootworkError("does not rest in a stand, and has no motion to show one; save it in a T- or A-pose")
-        body = _body(own, stance.astype(np.float32))
+        modelled = armature is not None and rest_up is not None  # then its feet are as meant, high heels and all
+        stance = (stance if modelled else with_heels_down(own, stance)).astype(np.float32)
+        body = _body(own, stance)
     ankles = model.skeleton.rest.positions[joints[[leg.end for leg in roles.legs]]]
     ball = float((ankles + Legs(body).balls)[:, 1].min()) / body.leg_length
-    on_origin = armature is not None and rest_up is not None and 0 <= ball < HIGHEST_BALL
+    on_origin = modelled and 0 <= ball < HIGHEST_BALL
     return Rig(model, body, joints, stance, (ball - BALL_HEIGHT) * body.leg_length * on_origin), metres * turn
 
 

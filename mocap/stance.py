@@ -9,6 +9,7 @@ from .skeleton import Roles, Skeleton
 from .track import back_line, facing
 
 SPLAYED = 0.2  # radians; legs that rest further apart than this were turned out at the hip, with their feet
+USUAL_PITCH, POINTED = 0.45, 0.7  # radians by which a flat foot slopes from ankle to ball, and one that is not flat
 
 
 def standing_up(roles: Roles, rest: Floats) -> Floats | None:
@@ -42,3 +43,16 @@ def stance_from_rest(skeleton: Skeleton) -> Floats:
             toe = rot.rotate(level, rest[limb.chain[-1]] - rest[limb.end]) * (X + Z)
             turn(limb.end, rot.multiply(rot.between(toe + 1e-3 * Z, Z), level))
     return rot.multiply(turns, forward).astype(np.float32)
+
+
+def with_heels_down(skeleton: Skeleton, stance: Floats) -> Floats:
+    """A rest pose with pointed toes, or a clip that is danced on them, does not show a flat foot."""
+    stance = stance.copy()
+    for leg in skeleton.roles.legs if len(skeleton.roles.legs) == 2 else ():
+        _, drop, ahead = rot.rotate(
+            stance[leg.end], np.diff(skeleton.rest.positions[[leg.end, leg.chain[-1]]], axis=0)[0]
+        )
+        if (pitch := np.arctan2(-drop, abs(ahead))) > POINTED:
+            foot = skeleton.ancestry[:, leg.end] > 0
+            stance[foot] = rot.multiply(rot.from_vector(X * (USUAL_PITCH - pitch)), stance[foot])
+    return stance

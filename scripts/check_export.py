@@ -28,8 +28,9 @@ def problems(truth_file: Path, file: Path) -> list[str]:
         bpy.ops.import_scene.gltf(filepath=str(file), disable_bone_shape=True)
     (armature,) = (thing for thing in scene.objects if thing.type == "ARMATURE")
     meshes = [thing for thing in scene.objects if thing.type == "MESH"]
-    shared = [joint for joint, name in enumerate(truth["names"]) if name in armature.pose.bones]
-    bones = [armature.pose.bones[truth["names"][joint]] for joint in shared]
+    names = [str(name).replace(" ", "_") if first else str(name) for name in truth["names"]]
+    shared = [joint for joint, name in enumerate(names) if name in armature.pose.bones]
+    bones = [armature.pose.bones[names[joint]] for joint in shared]
     expected = truth["positions"][:, shared][..., [0, 2, 1]] * [1, -1, 1]  # Blender has Z up
     error, stray = 0.0, 0.0
     for frame in np.linspace(0, len(expected) - 1, SAMPLES).astype(int):

@@ -79,7 +79,7 @@ def _to_glb(clip: "Clip", armature: "Armature | None", args: argparse.Namespace)
     stated = stated_model(clip, armature)
     try:
         rig, basis = find_rig(clip, stated, args.source)
-        model, hips = rig.model, int(rig.joints[0])
+        model, hips = rig.model, rig.pelvis
     except FootworkError as error:
         rig, basis, model, hips = None, stated.basis, stated, 0
         warn([f"{error}; so it has no root motion or foot events" + ", and is taken as cm, Y up" * (not armature)])

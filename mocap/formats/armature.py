@@ -1,5 +1,6 @@
 """The skeleton among a glTF scene's nodes, and the pose that it rests in."""
 
+import re
 from dataclasses import dataclass
 from itertools import permutations, product
 
@@ -76,8 +77,13 @@ def find_armature(document: Document) -> Armature:
             raise FootworkError(at(path, f"its joints are placed or scaled beyond {MAX_VALUE:g}"))
         places = rest[:, :3, 3]
         offsets = (places - places[above] * (above >= 0)[:, None]).astype(np.float32)
-        names = unique([" ".join(str(document.item("nodes", node).get("name", "")).split()) for node in nodes])
+        names = unique([_plain(document.item("nodes", node).get("name") or "") for node in nodes])
     return Armature(document, parents, parts, nodes, rest, Skeleton(names, above, offsets, 0 * offsets), tuple(notes))
+
+
+def _plain(name: object) -> str:
+    """With no line breaks, control characters or halves of characters, which no other format could hold."""
+    return " ".join(re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", " ", str(name)).split())
 
 
 def _parents(document: Document) -> Ints:

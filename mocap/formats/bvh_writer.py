@@ -11,6 +11,7 @@ from ..skeleton import Skeleton
 from .local import LocalMotion, zxy_degrees
 
 POSITIONS, ROTATIONS = ["Xposition", "Yposition", "Zposition"], ["Zrotation", "Xrotation", "Yrotation"]
+_NO_BRACES = str.maketrans("{}", "()")
 
 
 def write_bvh(clip: Clip, path: Path) -> None:
@@ -35,7 +36,7 @@ def _hierarchy(skeleton: Skeleton, motion: LocalMotion) -> Iterator[str]:
     for joint, name in enumerate(skeleton.names):
         indent = "\t" * len(inside)
         channels = POSITIONS + ROTATIONS if motion.moves[joint] else ROTATIONS
-        yield f"{indent}{'JOINT' if joint else 'ROOT'} {name}\n{indent}{{"
+        yield f"{indent}{'JOINT' if joint else 'ROOT'} {name.translate(_NO_BRACES)}\n{indent}{{"
         yield f"{indent}\t{_offset(motion.offsets[joint])}"
         yield f"{indent}\tCHANNELS {len(channels)} {' '.join(channels)}"
         inside.append(joint)

@@ -129,7 +129,7 @@ def parse_gltf(path: Path, raw: bytes) -> Document:
     """GLB or JSON, whatever the extension says."""
     chunks = _chunks(path, raw) if raw.startswith(b"glTF") else {_JSON: raw}
     try:
-        tree = json.loads(as_text(path, chunks.get(_JSON, b"")))
+        tree = json.loads(as_text(path, chunks.get(_JSON, b"")), parse_float=_number)
     except json.JSONDecodeError as error:
         raise FootworkError(at(path, f"is not glTF: {error.msg.lower()}", error.lineno)) from None
     except (RecursionError, ValueError):
@@ -143,6 +143,12 @@ def parse_gltf(path: Path, raw: bytes) -> Document:
     with as_damage(path, "buffers"):
         _gather(document, chunks.get(_BIN, b""))
     return document
+
+
+def _number(text: str) -> float:
+    """glTF lets an index be spelled 3.0."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
 def _chunks(path: Path, raw: bytes) -> dict[bytes, bytes]:
