@@ -1,4 +1,4 @@
-"""The peak memory and the time of `footwork preprocess`, in a process of its own."""
+"""The peak memory and the time of `footwork preprocess`, in a process of its own, and how they grow."""
 
 import shutil
 import tempfile
@@ -13,12 +13,15 @@ from mocap.clip import FPS, Clip
 from mocap.dataset import write_set
 from mocap.formats import write_clip
 from mocap.preprocess import preprocess
+from mocap.reuse import Memo
 from mocap.skeleton import Skeleton
+from mocap.sources import find_sources
 
 from . import Row
 from ._memory import alone
 
-BUDGET_MB = 1000
+BUDGET_MB, BUDGET_MINUTES = 1000, 20
+IN_STEP = 0.8  # ten times the motion may cost a quarter more for each minute
 FILES, SECONDS = 240, 5  # 20 minutes of 31 joints at 120 frames a second, like the CMU locomotion clips
 LEG = [(3, 0, 0), (6, -6, 0), (0, -43, 0), (0, -42, 0), (0, -5, 14)]  # offsets in centimetres, on the left
 BACK = [(0, 10, 0)] * 6
@@ -33,19 +36,25 @@ def measure(clips: Path | None) -> Iterator[Row]:
             write_clip(_marching(), first := Path(folder, "0.bvh"))
             for number in range(1, FILES):
                 shutil.copy(first, Path(folder, f"{number}.bvh"))
-        (count, motion, taken), peak = alone(_job, clips or Path(folder), Path(folder, "set.h5"))
-    what = f"{count} clips, {motion / 60:.1f} minutes"
-    yield Row(what, "MB", peak, "the budget", BUDGET_MB, target=1)
-    yield Row(what, "s", taken, "the motion lasts", motion)
+        files, output = [source.file for source in find_sources([clips or Path(folder)])], Path(folder, "set.h5")
+        (_, few_minutes, few_taken), few_peak = alone(_job, files[: -(-len(files) // 10)], Path(folder, "tenth.h5"))
+        (count, minutes, taken), peak = alone(_job, files, output)
+        (*_, again), _ = alone(_job, files, output)
+    what, tenth = f"{count} clips, {minutes:.1f} minutes", f"the first {few_minutes:.1f} minutes"
+    yield Row(what, "MB", peak, "the budget", BUDGET_MB * max(1, minutes / BUDGET_MINUTES), target=1)
+    yield Row(what, "s", taken, "the motion lasts", minutes * 60)
+    yield Row(f"{what}, for each minute", "MB", peak / minutes, tenth, few_peak / few_minutes, target=IN_STEP)
+    yield Row(f"{what}, for each minute", "s", taken / minutes, tenth, few_taken / few_minutes, target=IN_STEP)
+    yield Row(f"{what}, again", "s", again, "the first time", taken)
 
 
-def _job(clips: Path, output: Path) -> tuple[int, float, float]:
-    """The number of clips, their seconds, and the CPU seconds of all threads."""
-    start = time.process_time()
-    data, _ = preprocess([clips])
-    write_set(data, output)
+def _job(files: list[Path], output: Path) -> tuple[int, float, float]:
+    """The number of clips, their minutes, and the CPU seconds of all threads."""
+    start, memo = time.process_time(), Memo.of(output)
+    data, _ = preprocess(files, memo=memo)
+    write_set(data, output, memo.text())
     lengths = [len(clip) for clip in data.clips if not clip.mirrored]
-    return len(lengths), sum(lengths) / FPS, time.process_time() - start
+    return len(lengths), sum(lengths) / FPS / 60, time.process_time() - start
 
 
 def _marching() -> Clip:

@@ -1,6 +1,6 @@
 """The results as one page, which needs no other file and runs no script."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from pathlib import Path
 
@@ -20,6 +20,7 @@ body { font: 15px/1.45 system-ui, sans-serif; color: #1c2128; background: #fff; 
 h2 { border-bottom: 1px solid #ddd; margin-top: 1.6em; }
 .grid { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(440px, 100%), 1fr)); gap: 12px 32px;
   align-items: start; }
+.wide { grid-column: 1 / -1; font-size: 13px; }
 figure { margin: 0; overflow-x: auto; }
 figcaption { font-size: 13px; } svg { width: 100%; font-size: 11px; fill: #555; }
 table { border-collapse: collapse; width: 100%; font-size: 13px; font-variant-numeric: tabular-nums; }
@@ -32,27 +33,31 @@ td { white-space: nowrap; } .key { margin-right: 1.5em; border-left: 14px solid;
 
 def write_page(results: Sequence[Result], path: Path) -> None:
     controllers = [result for result in results if result.takes]
-    keys = "".join(
-        f'<span class="key" style="border-color: {plots.colour(index)}">{escape(title(result))}</span>'
-        for index, result in enumerate(controllers)
-    )
+    keys = "".join(key(title(result), plots.colour(index)) for index, result in enumerate(controllers))
     parts = (
         ("Figures", "Read skate beside liveliness: a frozen pose does not skate.", _tables(results)),
         ("Paths and speeds", f"{keys} Grey is what was asked.", _ways(controllers)),
         ("Footfalls", "A bar is a foot on the ground, from a stand to a stand.", _footfalls(controllers)),
         ("Expert weights", "A line is an expert, from a stand to a stand.", _experts(controllers)),
     )
+    write_sections("Footwork evaluation", parts, path)
+
+
+def key(text: str, colour: str) -> str:
+    return f'<span class="key" style="border-color: {colour}">{escape(text)}</span>'
+
+
+def write_sections(name: str, parts: Iterable[tuple[str, str, Iterable[str]]], path: Path) -> None:
+    """Each part is a heading, a note and items, all as HTML. One with no items is left out."""
     body = "".join(
         f'<h2>{heading}</h2><p>{note}</p><div class="grid">{content}</div>\n'
         for heading, note, items in parts
         if (content := "\n".join(items))
     )
-    head = (
-        '<meta charset="utf-8"/><meta name="viewport" content="width=device-width"/><title>Footwork evaluation</title>'
-    )
-    page = f"<head>{head}<style>{_STYLE}</style></head><body><h1>Footwork evaluation</h1>\n{body}</body>"
+    head = f'<meta charset="utf-8"/><meta name="viewport" content="width=device-width"/><title>{name}</title>'
+    page = f"<head>{head}<style>{_STYLE}</style></head><body><h1>{name}</h1>\n{body}</body>"
     with atomic(path) as scratch:
-        scratch.write_text(f'<!DOCTYPE html>\n<html lang="en">{page}</html>\n', "utf-8")
+        scratch.write_text(f'<!DOCTYPE html>\n<html lang="en">{page}</html>\n', "utf-8", "backslashreplace")
 
 
 def _tables(results: Sequence[Result]) -> Iterator[str]:

@@ -101,5 +101,6 @@ def test_inspect_refuses_other_files_in_one_line(tmp_path, capsys):
 def test_the_bench_measures_preprocessing(monkeypatch, capsys):
     monkeypatch.setattr(preprocessing, "FILES", 2)
     assert main(["bench", "preprocessing", "--json"]) == 0
-    memory, time = json.loads(capsys.readouterr().out)
+    memory, time, *growth, again = json.loads(capsys.readouterr().out)
     assert 20 < memory["ours"] < 300 and time["theirs"] == pytest.approx(10, abs=0.1)
+    assert growth[0]["ours"] == pytest.approx(memory["ours"] * 6, rel=0.02) and again["theirs"] == time["ours"]

@@ -63,14 +63,6 @@ def test_noisy_capture_over_any_ground(prepared, course):
     time, moving = truth.time[::2], truth.gait[::2] != "stand"
     cycles = np.interp(time, times, (0.5 if feet[0] == 0 else 0) + np.r_[0, np.cumsum(1 - np.abs(np.diff(feet)) / 2)])
     errors = np.abs((clip.labels.phase - cycles + 0.5) % 1 - 0.5)[moving & (time > times[0]) & (time < times[-1])]
-    print(
-        course,
-        len(times),
-        near.any(axis=0).sum(),
-        (~near.any(axis=1)).sum(),
-        errors.mean(),
-        np.bincount(clip.labels.gait),
-    )
     assert errors.mean() < 0.05 and np.isin(clip.labels.gait, (Gait.STAND, Gait.WALK, Gait.RUN)).mean() > 0.9
     assert any("uneven" in note for note in clip.notes) == ("ground" in options)
 

@@ -1,10 +1,15 @@
 """Real capture, one clip at a time, against what its makers say that it shows."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter1d
+from scipy.signal import find_peaks
 
 from mocap.clip import Gait
 from mocap.errors import FootworkError
+from mocap.phase import footsteps
 from mocap.prepare import prepare_file
 from mocap.preprocess import preprocess
 
@@ -54,6 +59,10 @@ def test_people_on_the_floor_are_other_and_still_people(shared, name):
         ("mocap/cmu/16_17.amc", Gait.WALK),
         ("rigs/blender-walk.bvh", Gait.WALK),
         ("rigs/cmu-max-walk.bvh", Gait.WALK),
+        ("rigs/pymo-walk.bvh", Gait.WALK),
+        ("mocap/accad/male1/Male1_C13_RunTurnLeft135.bvh", Gait.RUN),
+        ("mocap/accad/male1/Male1_C17_RunTurnAround.bvh", Gait.RUN),
+        ("mocap/accad/male1/Male1_C18_RunTurnChangeDirection.bvh", Gait.RUN),
         ("mocap/cmu/09_01.bvh", Gait.RUN),
         ("mocap/cmu/35_17.bvh", Gait.RUN),
         ("mocap/cmu/127_06.amc", Gait.RUN),
@@ -76,6 +85,38 @@ def test_plain_walks_and_runs_on_a_level_floor(shared, name, gait):
 )
 def test_doubled_frame_rates_are_told_from_quick_steps(shared, name, doubled):
     assert any("taken as 60" in note for note in prepare_file(shared / "mocap/cmu" / name).notes) == doubled
+
+
+def swings(clip, leg):
+    """The frames at which an ankle overtakes its hip fastest, which no label has a part in."""
+    hip, ankle = (clip.poses.positions[:, joint, ::2] for joint in (leg.upper, leg.end))
+    velocity = np.gradient(gaussian_filter1d(hip, 12, axis=0, mode="nearest"), axis=0) * 60
+    pace = np.linalg.norm(velocity, axis=1)
+    gain = (np.gradient(ankle, axis=0) * 60 * velocity).sum(axis=1) / (pace + 1e-6) - pace
+    peaks = find_peaks(gaussian_filter1d(gain, 1.5), height=0.4, prominence=1)[0]
+    return [(start, stop) for start, stop in pairwise(peaks) if pace[start:stop].min() > 0.35]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["rigs/fair-zombie-walk", "mocap/cmu/03_03", "mocap/dog/dog_quad_walkrun_001", "mocap/dog/dog_quad_walkrun_006"],
+)
+def test_a_foot_lands_once_between_two_swings(shared, name):
+    clip = prepare_file(shared / f"{name}.bvh")
+    counts = [
+        len(footsteps(clip.labels.contacts[start : stop + 1, index : index + 1])[0])
+        for index, leg in enumerate(clip.skeleton.roles.legs)
+        for start, stop in swings(clip, leg)
+    ]
+    assert len(counts) > 15 and set(counts) == {1} and share(clip, Gait.OTHER) < 0.2
+
+
+@pytest.mark.parametrize(
+    ("name", "uneven"),
+    [("cmu/05_06.bvh", 0), ("cmu/141_x764-walking.bvh", 0), ("dog/dog_idle_002.bvh", 0), ("cmu/14_21.amc", 1)],
+)
+def test_steps_are_told_from_tiptoes_and_noise(shared, name, uneven):
+    assert any("uneven" in note for note in prepare_file(shared / "mocap" / name).notes) == uneven
 
 
 def test_a_long_collarbone_is_not_the_upper_arm(shared):
