@@ -113,12 +113,10 @@ def own_rig(skeleton: Skeleton) -> Rig:
 
 def stated_model(clip: Clip, armature: Armature | None) -> Model:
     """In the unit and axes that the file states. BVH and AMC state none, and are taken as centimetres with Y up."""
-    metres, up, notes = 0.01, rot.UP, list[str]()
+    basis, notes = 0.01 * np.eye(3), []
     if armature:
         document = armature.document
-        stated = document.json["asset"]["extras"] if document.path.suffix.lower() == ".fbx" else {}
-        metres, up, notes = stated.get("metres", 1), np.array(stated.get("up", up)), embed_images(document)
-    basis = metres * rot.to_matrix(rot.between(up.astype(float), rot.UP))
+        basis, notes = document.metres * rot.to_matrix(rot.between(document.up, rot.UP)), embed_images(document)
     return Model(_rebased(clip.skeleton, basis), basis, armature, tuple(notes))
 
 

@@ -2,21 +2,17 @@
 
 import re
 from dataclasses import dataclass
-from itertools import permutations, product
 
 import numpy as np
 
+from .. import rotations as rot
 from ..arrays import Floats, Ints
 from ..errors import FootworkError, at
 from ..skeleton import Skeleton
 from .gltf_document import Document, as_damage
 from .limits import MAX_NODES, MAX_VALUE, check_tree
 from .text import unique
-from .transforms import PARTS, UNMOVED, composed, decomposed
-
-_SWAPS = np.array(
-    [np.eye(3)[[*order]] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)]
-)
+from .transforms import PARTS, UNMOVED, affine, composed, decomposed
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,7 +163,7 @@ def _rest(document: Document, parts: Floats, index: dict[int, int], above: Ints,
         binds = {index[node]: np.linalg.inv(bind) for node, bind in pairs if node in index and np.linalg.det(bind)}
         if set(binds) - set(known):
             joints = sorted(set(binds) & set(known) or binds)
-            into_scene = _into_scene(standing(known)[joints], np.array([binds[joint] for joint in joints]))
+            into_scene = _into_scene(standing(known)[joints], np.array([binds[joint] for joint in joints]), document.up)
             known = {joint: into_scene @ bind for joint, bind in binds.items()} | known
     rest = standing(known)
     if not np.linalg.det(rest).all():
@@ -176,14 +172,14 @@ def _rest(document: Document, parts: Floats, index: dict[int, int], above: Ints,
     return rest
 
 
-def _into_scene(standing: Floats, binds: Floats) -> Floats:
+def _into_scene(standing: Floats, binds: Floats, up: Floats) -> Floats:
     """A bind pose lies in its mesh's space, which may have other axes and another unit than the scene."""
     moves = standing @ np.linalg.inv(binds)
-    scale = np.cbrt(abs(np.linalg.det(moves[0])))
+    scale = np.cbrt(np.linalg.det(moves[0]))
     size = np.ptp(standing[:, :3, 3], axis=0).max()
     if np.allclose((moves[0] @ binds)[:, :3, 3], standing[:, :3, 3], rtol=0, atol=1e-3 * size):
         return moves[0]
-    # The nodes are posed, so they show only roughly how the mesh's axes lie in the scene.
-    move = np.eye(4)
-    move[:3, :3] = scale * _SWAPS[(_SWAPS * moves[0, :3, :3]).sum(axis=(1, 2)).argmax()]
-    return move
+    # The nodes are posed, so they show only which of the mesh's axes is up.
+    lean = up @ moves[0, :3, :3]
+    own_up = np.eye(3)[np.abs(lean).argmax()] * np.sign(lean[np.abs(lean).argmax()] * scale)
+    return affine(scale * rot.to_matrix(rot.between(own_up, up)))

@@ -1,9 +1,12 @@
 """Reading FBX. ufbx turns it into glTF in a process of its own, so that no file can crash ours."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
+
+import numpy as np
 
 from ..errors import FootworkError, at
 from .gltf_document import Document, parse_gltf
@@ -14,10 +17,13 @@ MOST_SECONDS = 600
 
 
 def read_fbx(path: Path, meshes: bool) -> Document:
-    """In the file's own units and axes, which `asset.extras` gives as `metres` and `up`."""
+    """In the file's own unit and axes."""
     raw = read_bytes(path)
     if not raw.startswith(b"Kaydara FBX Binary"):
         as_text(path, raw[:4096])
+        bare = re.sub(rb'"[^"\n]*"|;[^\n]*', b"", raw)
+        if bare.count(b"{") > bare.count(b"}"):  # ufbx would give what there is, and say nothing
+            raise FootworkError(at(path, "is cut off: a brace is never closed", raw.count(b"\n") + 1))
     command = [sys.executable, "-P", "-m", f"{__package__}.fbx_scene", str(path), *["meshes"] * meshes]
     found_here = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
     environment = os.environ | {"PYTHONPATH": found_here, "PYTHONUTF8": "1"}
@@ -31,4 +37,7 @@ def read_fbx(path: Path, meshes: bool) -> Document:
         last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200]
         cause = last_words or f"status {done.returncode}"
         raise FootworkError(at(path, f"is damaged, or is beyond the FBX reader, which stopped with: {cause}"))
-    return parse_gltf(path, done.stdout)
+    document = parse_gltf(path, done.stdout)
+    stated = document.json["asset"].pop("extras")
+    document.metres, document.up = stated["metres"], np.array(stated["up"], float)
+    return document

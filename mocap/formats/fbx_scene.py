@@ -76,7 +76,8 @@ def _convert(path: Path, raw: bytes, meshes: bool) -> Document:
     scene, document = _load(path, raw, meshes), Document(path)
     axis, negative = divmod(int(scene.settings.axes.up), 2)
     up = np.eye(3)[axis] * (1 - 2 * negative) if axis < 3 else rot.UP
-    document.json["asset"]["extras"] = {"metres": scene.settings.unit_meters, "up": up.tolist()}
+    metres = scene.settings.unit_meters
+    document.json["asset"]["extras"] = {"metres": metres if 1e-9 < metres < 1e9 else 0.01, "up": up.tolist()}
     unwanted = {"CAMERA", "LIGHT"} | (set() if meshes else {"MESH"})
     nodes = [n for n in scene.nodes if not n.is_root and (len(n.children) or n.attrib_type.name not in unwanted)]
     index = {node.typed_id: number for number, node in enumerate(nodes)}

@@ -42,6 +42,7 @@ class Document:
     def __init__(self, path: Path, tree: Json | None = None, binary: bytes = b"") -> None:
         self.path, self.binary = path, bytearray(binary)
         self.json: Json = tree or {"asset": {"version": "2.0"}}
+        self.metres, self.up = 1.0, np.array([0.0, 1, 0])  # glTF's own; a scene that came from FBX has its file's
 
     def item(self, kind: str, index: Any) -> Json:
         items = self.json.get(kind, [])

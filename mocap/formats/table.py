@@ -14,7 +14,7 @@ from .text import is_number, read_text, shown
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _TITLE = re.compile(r"[#\s]*([a-z]+(?:[ _][xyz]\b)?)[\s_(\[/]*(.*?)[\s)\]]*")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:([., '])\d{3})(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
-_COMMENT = re.compile(r"\s*(?://|#(?![A-Z/0]+[!?]|N/A|#+[\t;,|]))")  # but not a spreadsheet's #VALUE! or #####
+_COMMENT = re.compile(r"\s*(?:```|//|#(?![A-Z/0]+[!?]|N/A|#+[\t;,|]))")  # but not a spreadsheet's #VALUE! or #####
 _HEADER_WITHIN = 50  # lines
 
 

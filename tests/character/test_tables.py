@@ -20,6 +20,7 @@ SPELLINGS = {
     "titles": lambda text: "sep=,\nTake 3, by the door\n\n" + text,
     "comments": lambda text: text.replace("\n", "\n# note\n"),
     "numpy's header": lambda text: "# " + text,
+    "pasted from Markdown": lambda text: f"```csv\n{text}```\n",
     "no header": lambda text: text.split("\n", 1)[1],
     "upper case": str.upper,
     "units": lambda text: text.replace("time,vx", "Time (s),vx [m/s]").replace("x,z", "x_m,z_m"),
