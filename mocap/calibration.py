@@ -109,7 +109,8 @@ def calibrate(skeleton: Skeleton, poses: Pose, flat: Bools) -> tuple[Skeleton, F
     tips = _symmetric(roles, rot.rotate(rest, skeleton.tips))
     offsets[0] = 0
     for leg in roles.legs:
-        if leg.chain[-1] == leg.end and tips[leg.end, 2] < 0.05 * skeleton.leg_length:
+        reach = tips[leg.end, 2] if len(roles.legs) == 2 else np.linalg.norm(tips[leg.end])  # a paw may point down
+        if leg.chain[-1] == leg.end and reach < 0.05 * skeleton.leg_length:
             tips[leg.end] = np.array([0, -0.06, 0.15]) * skeleton.leg_length
     floating = replace(skeleton, offsets=offsets.copy(), tips=tips)
     offsets[0, 1] = -Legs(floating).soles(floating.rest)[..., 1].min()

@@ -2,6 +2,7 @@
 
 import csv
 import difflib
+import re
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from .formats.text import read_text, shown
 from .phase import wrapped
 from .settings import FEET, GAITS
 
+_WHOLE = re.compile(r"\+?(\d{1,9})(?:[.,](?!000$)0*)?")  # 1.000 could be a thousand
 _DOWN = {"1": 1, "true": 1, "yes": 1, "0": 0, "false": 0, "no": 0}
 
 
@@ -90,12 +92,11 @@ def read_labels(path: Path, legs: int) -> tuple[Ints, Floats]:
                 continue
             if any(cells[len(titles) :]):
                 raise row.error(f"{len(cells)} values, but {len(titles)} columns")
-            frame = Row(path, row.line, named, "").number("frame")
-            if frame % 1 or not 0 <= frame < 1e9:
-                raise row.error(f"frame needs a whole number from 0, not {frame:g}")
-            if frame in found:
-                raise row.error(f"frame {frame:.0f} is listed twice")
-            found[int(frame)] = _values(row, columns[3:])
+            if not (whole := _WHOLE.fullmatch(re.sub(r"[\s']", "", named["frame"]))):
+                raise row.error(f"frame needs a whole number, such as 1200, not {shown(named['frame'])}")
+            if (frame := int(whole[1])) in found:
+                raise row.error(f"frame {frame} is listed twice")
+            found[frame] = _values(row, columns[3:])
     except csv.Error as error:
         raise FootworkError(at(path, f"cannot be read as a table: {error}", start + reader.line_num)) from None
     if not found:

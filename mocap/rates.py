@@ -21,7 +21,8 @@ def judge_steps(roles: Roles, positions: Floats, fps: float) -> Ints:
     """For each full, steady step in a person's clip (frames, joints, 3), in metres with Y up: 1 if it is quicker
     than legs can go, -1 if it would be too slow at half the rate, -2 if it is too slow as it is, and else 0.
 
-    In a walk one foot or the other is always at rest beside the body's speed, and that holds at any frame rate.
+    In a walk one foot or the other is always at rest beside the body's speed, and that holds at any frame rate. So
+    it may be in a slow jog, but there the hips are lowest, not highest, as the feet pass each other.
     """
     hips, ankles = positions[:, [leg.upper for leg in roles.legs]], positions[:, [leg.end for leg in roles.legs]]
     leg, path = np.linalg.norm(hips - ankles, axis=-1).max(), smooth(hips.mean(axis=1)[:, ::2], 0.15 * fps)
@@ -36,7 +37,8 @@ def judge_steps(roles: Roles, positions: Floats, fps: float) -> Ints:
         if steady and (spread := np.abs(apart[start:stop]).max()) > 0.35 * leg:
             rate = fps / (stop - start) * np.sqrt(leg / 0.85)
             ratio = rate / (max(spread, np.linalg.norm(path[stop] - path[start])) * 0.85 / leg)
-            walking = supported[start:stop].mean() > 0.88
+            bounces = hips[(start + stop) // 2, :, 1].mean() > hips[[start, stop], :, 1].mean() + 0.02 * leg
+            walking = supported[start:stop].mean() > 0.88 and not bounces
             if ratio < LOWEST_RATIO and rate < (1.3 if walking else SLOWEST_RUN):
                 verdicts.append(-2)
             elif walking:

@@ -68,6 +68,7 @@ def test_tables_as_spreadsheets_save_them(tmp_path, text):
         (",,1", ",2,1", "line 3: contact_left needs 0 or 1"),
         ("1,0.1", "0,0.1", "line 3: frame 0 is listed twice"),
         ("1,0.1", "1.5,0.1", "line 3: frame needs a whole number"),
+        ("1,0.1", "1.000,0.1", "line 3: frame needs a whole number"),
         ("0.25", "0,25", "line 2: 7 values"),
         ("gait", "gate", "line 1: unknown column 'gate'"),
         ("frame", "index", "line 1: no header row"),

@@ -1,5 +1,7 @@
 """Real capture, one clip at a time, against what its makers say that it shows."""
 
+import re
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,9 +11,12 @@ from scipy.signal import find_peaks
 
 from mocap.clip import Gait
 from mocap.errors import FootworkError
+from mocap.formats import read_clip
 from mocap.phase import footsteps
-from mocap.prepare import prepare_file
+from mocap.pose import Pose
+from mocap.prepare import prepare_clip, prepare_file
 from mocap.preprocess import preprocess
+from mocap.skeleton import Skeleton
 
 
 def share(clip, *gaits):
@@ -128,6 +133,35 @@ def test_a_long_collarbone_is_not_the_upper_arm(shared):
 def test_a_dog_has_four_legs(shared):
     clip = prepare_file(shared / "mocap/dog/dog_quad_walkrun_007.bvh")
     assert [leg.name for leg in clip.skeleton.roles.legs] == ["left", "right", "left_front", "right_front"]
+
+
+def other_dog(clip, kind):
+    """The dog as other rigs have one: without its small joints, under other names, or on a treadmill."""
+    skeleton, points = clip.skeleton, clip.poses.positions.copy()
+    unwanted = "Nub|Armor|Toe002|Ankle$|Toe|Finger" if kind == "pawless" else "Nub|Armor|Toe002"
+    dropped = skeleton.ancestry[:, [bool(re.search(unwanted, name)) for name in skeleton.names]].any(axis=1)
+    kept, tips = np.flatnonzero(~dropped), skeleton.tips.copy()
+    for joint in np.flatnonzero(dropped)[::-1]:
+        tips[skeleton.parents[joint]] = skeleton.offsets[joint]
+    renamed = {
+        "pawless": lambda name: name.replace("Leg1", "Foot"),
+        "nameless": lambda name: f"j{skeleton.names.index(name)}",
+        "front and back": lambda name: name.replace("Hand", "FrontFoot").replace("Ankle", "BackFoot"),
+    }.get(kind, str)
+    if kind == "in place":
+        points[..., ::2] -= gaussian_filter1d(points[:, :1, ::2], 20, axis=0, mode="nearest")
+    names, parents = tuple(renamed(skeleton.names[j]) for j in kept), np.searchsorted(kept, skeleton.parents[kept[1:]])
+    skeleton = Skeleton(names, np.r_[-1, parents], skeleton.offsets[kept], tips[kept])
+    return replace(clip, skeleton=skeleton, poses=Pose(points, clip.poses.rotations)[150:540, kept])
+
+
+@pytest.mark.parametrize("kind", ["pawless", "nameless", "front and back", "in place"])
+def test_other_dogs_step_as_this_one_does(shared, kind):
+    source = read_clip(path := shared / "mocap/dog/dog_quad_walkrun_005.bvh")
+    usual, other = (prepare_clip(other_dog(source, each), path) for each in ("usual", kind))
+    travels = [np.linalg.norm(np.ptp(clip.poses.positions[:, 0], axis=0)) for clip in (usual, other)]
+    assert travels[1] == pytest.approx(travels[0], rel=0.15) and share(other, Gait.WALK) > 0.8
+    assert (other.labels.contacts == usual.labels.contacts).mean() > 0.85
 
 
 def test_files_that_are_too_short_or_broken_are_refused_in_one_line(shared):

@@ -9,7 +9,9 @@ from mocap.clip import Gait
 from mocap.formats import read_clip
 from mocap.phase import footsteps
 from mocap.preprocess import preprocess
+from mocap.rates import judge_steps, rate_factors
 from mocap.roles import find_roles
+from tests.puppets import biped
 from tests.rigs import PARTS, RIGS, Rig
 from tests.walker import RUN, STAND, WALK, write_walker
 
@@ -101,6 +103,22 @@ def test_a_body_with_no_arms(prepared, rig):
     clip, truth = prepared(SHORT, arms=False, rig=rig)
     assert not clip.skeleton.roles.arms and clip.skeleton.names[clip.skeleton.roles.neck[-1]] == truth.names["head"]
     check(clip, truth)
+
+
+def test_a_slow_jog_is_not_a_walk_at_a_doubled_rate():
+    """Nearly three short steps a second, with a foot always down: only the hips tell one from the other."""
+    time, roles = np.arange(720) / 120, biped().roles
+    for bounce, quick in ((0.03, False), (-0.03, True)):
+        positions = np.zeros((len(time), len(biped()), 3))
+        positions[..., 1], positions[..., 2] = (
+            0.9 - bounce * np.cos(2 * np.pi * 2.8 * time)[:, None],
+            1.7 * time[:, None],
+        )
+        for side, leg in enumerate(roles.legs):
+            cycle = 1.4 * time + 0.25 + side / 2
+            way = (cycle // 1 + np.clip(2 * (cycle % 1) - 1, 0, 1) - side / 2) * 1.7 / 1.4
+            positions[:, [leg.end, leg.chain[-1]], 1:] = np.c_[0.08 + 0 * way, way][:, None]
+        assert rate_factors([judge_steps(roles, positions, 120)], [120]) == [0.5 if quick else 1]
 
 
 def test_a_walk_with_the_arms_held_out_is_a_walk(prepared):
