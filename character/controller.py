@@ -1,6 +1,7 @@
 """What the viewer, the drivers and the exporters know of anything that moves a character."""
 
-from typing import Protocol
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
 
 from numpy.typing import ArrayLike
 
@@ -42,4 +43,24 @@ class Controller(Protocol):
         """Named lines to draw, each (count, points, 3) in the world. "trajectory" is where each is about to go."""
 
     def signals(self) -> dict[str, Floats]:
-        """Named inner values at the last step, each (count, n), such as a network's "experts" and "contacts"."""
+        """Named inner values at the last step, each (count, n).
+
+        The viewer draws "contacts" (0 to 1 for each leg), "phase" (cycles) and "experts" (the weights of a blend).
+        """
+
+
+@dataclass(frozen=True, eq=False)
+class Workings:
+    """How the first character's last pose came about."""
+
+    raw: Pose  # (joints,), before foot locking and IK
+    clip: str = ""  # the recording that it was taken from, if any
+    frame: float = 0.0  # within that
+    transitions: int = 0  # jumps from one place in the recordings to another, since the last reset
+
+
+@runtime_checkable
+class Revealing(Protocol):
+    """What a controller may offer besides, for the viewer to show."""
+
+    def workings(self) -> Workings: ...

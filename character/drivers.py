@@ -44,15 +44,20 @@ def script(rows: Sequence[tuple[float, Command]]) -> Iterator[Command]:
 
 
 def follow(controller: Controller, path: Floats, speed: float) -> Iterator[Command]:
-    """Start one character at the first of the points (n, 2), facing the second, and walk it to the last.
-
-    A character trails its commands, so what they steer is the place where it would come to rest. That place is led
-    along a guide, and the body, which follows it smoothly, keeps to the path.
-    """
+    """Start one character at the first of the points (n, 2), facing the second, and walk it to the last."""
     path = path[np.r_[True, np.diff(path, axis=0).any(axis=1)]]
     if len(path) < 2 or speed <= 0:
         raise FootworkError("following a path needs two different points and a speed above zero")
     controller.reset(path[0], np.arctan2(*(path[1] - path[0])))
+    yield from walk_along(controller, path, speed)
+
+
+def walk_along(controller: Controller, path: Floats, speed: float) -> Iterator[Command]:
+    """Walk the first character along a path (n, 2) that begins where it is.
+
+    A character trails its commands, so what they steer is the place where it would come to rest. That place is led
+    along a guide, and the body, which follows it smoothly, keeps to the path.
+    """
     momentum = _Momentum(controller)
     guide = _guide(path, speed * momentum.lag)
     tangents, goal, stalled = rot.unit(np.diff(guide, axis=0, prepend=guide[:1])), 1, 0

@@ -20,7 +20,8 @@ _AHEAD = np.linspace(0, 1, 7)  # seconds shown by the trajectory
 class Playback:
     """Plays a clip that has roles, whatever the commands. Each lap starts where the last one ended.
 
-    On uneven ground the whole pose is lifted by the height under it; the feet are not fitted.
+    On uneven ground the whole pose is lifted by the height under it; the feet are not fitted. `frame` is the one last
+    played, and `clip` may be exchanged for one that differs only in its labels.
     """
 
     count = 1
@@ -30,44 +31,50 @@ class Playback:
     def __init__(self, clip: Clip, world: World | None = None) -> None:
         if not len(clip):
             raise FootworkError(f"{clip.name}: has no frames to play")
-        self.skeleton, self.world, self._clip = clip.skeleton, world or World(), clip
+        self.skeleton, self.world, self.clip = clip.skeleton, world or World(), clip
         self._track = np.column_stack(root_track(clip.skeleton.roles, clip.poses))  # x, z and heading
         self.reset()
 
     @property
     def position(self) -> Floats:
-        return self._places(np.array([self._frame]))
+        return self._places(np.array([self.frame]))
 
     @property
     def heading(self) -> Floats:
-        return rot.wrap(self._sample(np.array([self._frame]))[:, 2] + self._turn)
+        return rot.wrap(self._sample(np.array([self.frame]))[:, 2] + self._turn)
 
     def reset(self, position: ArrayLike = (0.0, 0.0), heading: ArrayLike = 0.0) -> None:
         """Go back to the first frame, moved and turned to this place and heading."""
         self._turn = np.asarray(heading, float).reshape(()) - self._track[0, 2]
         self._shift = np.asarray(position, float).reshape(2) - rot.turn(self._track[0, :2], self._turn)
-        self._frame, self._steps = 0.0, 0
+        self.frame = self._next = 0.0
+
+    def seek(self, frame: float) -> None:
+        """Have the next step play this frame of the present lap, or the nearest that there is."""
+        self._next = min(max(frame, 0), len(self.clip) - 1)
 
     def step(self, command: Command) -> Pose:
-        frames_per_step, last = self.dt * self._clip.fps, len(self._clip) - 1
-        if self._steps * frames_per_step > last + 1e-6:
+        last = len(self.clip) - 1
+        if self._next > last + 1e-6:
             self.reset(self.position, self.heading)
-        self._frame = self._steps * frames_per_step
-        self._steps += 1
-        frame = int(self._frame)
-        before, after = self._clip.poses[frame], self._clip.poses[min(frame + 1, last)]
-        share, place = self._frame - frame, self.position[0]
+        self.frame, self._next = self._next, self._next + self.dt * self.clip.fps
+        frame = int(self.frame)
+        before, after = self.clip.poses[frame], self.clip.poses[min(frame + 1, last)]
+        share, place = self.frame - frame, self.position[0]
         root = rot.turn(before.positions[0] + (after.positions[0] - before.positions[0]) * share, self._turn)
         root = root + np.array([self._shift[0], self.world.height(place), self._shift[1]], np.float32)
         rotations = rot.multiply(rot.about_y(self._turn), rot.blend(before.rotations, after.rotations, share))
         return self.skeleton.pose(root, rotations)[None]
 
     def overlays(self) -> dict[str, Floats]:
-        places = self._places(self._frame + _AHEAD * self._clip.fps)
+        places = self._places(self.frame + _AHEAD * self.clip.fps)
         return {"trajectory": np.insert(places, 1, self.world.height(places), axis=1)[None]}
 
     def signals(self) -> dict[str, Floats]:
-        return {}
+        if (labels := self.clip.known_labels) is None:
+            return {}
+        frame = [round(self.frame)]
+        return {"contacts": labels.contacts[frame].astype(np.float32), "phase": labels.phase[frame, None]}
 
     def _sample(self, frames: Floats) -> Floats:
         return np.column_stack([np.interp(frames, np.arange(len(self._track)), column) for column in self._track.T])

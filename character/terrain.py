@@ -1,6 +1,7 @@
 """Terrain from a preset, an array or a picture, and random patches to train on."""
 
 from collections.abc import Callable
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from tokenize import TokenError
@@ -50,6 +51,26 @@ def _walls() -> World:
     return World(obstacles=np.array([*posts, (3, 2.5, 0.5, 2), (-3, 2, 0.8, 1), (-2, -3, 0.4, 2), (4, -2, 0.6, 0.8)]))
 
 
+@cache
+def _playground() -> World:
+    """A level yard with a stepped terrace, a ramped one, stones, pillars and a wall, in a ring of hills."""
+    (x, z), rng = _grid(PRESET_METRES), np.random.default_rng(3)
+
+    def inside(middle_x: float, middle_z: float, half_width: float, half_depth: float) -> Floats:
+        return np.maximum(np.minimum(half_width - np.abs(x - middle_x), half_depth - np.abs(z - middle_z)), 0)
+
+    def eased(share: Floats) -> Floats:
+        return 0.5 - 0.5 * np.cos(np.pi * np.clip(share, 0, 1))
+
+    stairs = 0.15 * np.minimum(np.ceil(inside(-4.5, 9, 3.55, 3.55) / 0.4), 6)
+    ramps = np.minimum(0.3 * inside(6, 10, 4.5, 4.5), 0.9)
+    stones = np.maximum(_noise(rng, PRESET_METRES, 1.8, 0.28), 0) * eased(inside(7, -5, 3.5, 3.5))
+    hills = (_noise(rng, PRESET_METRES, 13, 0.14) + 1.1) * eased((np.hypot(x, z) - 15) / 8)
+    pillars = [(-5 - 1.1 * (row % 2), 2.5 - 2.5 * row, 0.3, 2.2) for row in range(4)] + [(4.5, 2, 0.7, 0.8)]
+    wall = [(9 * np.sin(angle), -9 * np.cos(angle), 0.25, 1.0) for angle in np.arange(-0.4, 0.21, 0.02)]
+    return World((stairs + ramps + stones + hills).astype(np.float32), np.array(pillars + wall))
+
+
 PRESETS: dict[str, Callable[[], World]] = {
     "flat": World,
     "hills": lambda: World(_noise(np.random.default_rng(0), PRESET_METRES, 9, 0.17)),
@@ -57,6 +78,7 @@ PRESETS: dict[str, Callable[[], World]] = {
     "stairs": lambda: World(_terraced(_ridges(0.375), 0.15)),
     "rocks": lambda: World(np.maximum(_noise(np.random.default_rng(0), PRESET_METRES, 1.6, 0.3), 0)),
     "walls": _walls,
+    "playground": _playground,
 }
 
 

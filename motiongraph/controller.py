@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from character.command import Command, unpack
-from character.controller import DT
+from character.controller import DT, Workings
 from character.footlock import FootLock
 from character.obstacles import deflected, kept_out
 from character.world import World
@@ -54,6 +54,7 @@ class GraphController:
         self._pace, self._steering, self._unseen_turn = np.ones(count), np.zeros(count), np.zeros(count)
         self._blend = Blend(self._graph.reel, count)
         self._soles: Floats | None = None
+        self._transitions = np.zeros(count, int)
         if self._lock:
             self._lock.reset()
 
@@ -67,6 +68,7 @@ class GraphController:
             self._position = kept_out(self.world.obstacles, self._position)
         pose = placed(pose, self._position, self._heading)
         pose.positions[..., 1] += self.world.smoothed.height(self._position)[:, None]
+        self._raw = Pose(pose.positions[0].copy(), pose.rotations[0].copy())
         return self._lock.apply(pose, support**2) if self._lock else pose
 
     def overlays(self) -> dict[str, Floats]:
@@ -81,6 +83,12 @@ class GraphController:
 
     def signals(self) -> dict[str, Floats]:
         return {"contacts": self._graph.reel.support(self._time)}
+
+    def workings(self) -> Workings:
+        reel, time = self._graph.reel, float(self._time[0])
+        index = reel.clip[int(time)]
+        name = reel.data.clips[index].name + ", mirrored" * reel.data.clips[index].mirrored
+        return Workings(self._raw, name, time - float(reel.starts[index]), int(self._transitions[0]))
 
     def _choose(self, who: Ints, velocity: Floats, facing: Floats, gait: Ints) -> None:
         """Set the characters `who`, which have come to nodes, on their next edges."""
@@ -98,6 +106,7 @@ class GraphController:
             times = self._time[who] + edges["entry"] - edges["source"]
             self._blend.join(who, self._time[who], times, edges["turn"])
             self._time[who] = times
+            self._transitions[who] += 1
             self._heading[who] += edges["turn"]
             self._unseen_turn[who] += edges["turn"]
 

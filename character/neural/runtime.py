@@ -9,7 +9,7 @@ from mocap.arrays import Floats
 from mocap.pose import Pose
 
 from ..command import Command, unpack
-from ..controller import DT
+from ..controller import DT, Workings
 from ..footlock import FootLock
 from ..trajectory import Trajectory
 from ..world import World
@@ -82,3 +82,8 @@ class NeuralController:
     def overlays(self) -> dict[str, Floats]:
         places = self._outlook.moves[..., :2] * [[0], [1], [1], [1]] + self.position[:, None]
         return {"trajectory": np.stack([places[..., 0], self.world.height(places), places[..., 1]], axis=-1)}
+
+    def workings(self) -> Workings:
+        """The foot lock overwrote the network's own pose, so that is made again."""
+        place, shapes = self.position[:1], self._model.shapes(self._outputs[:1], self._seconds[:1])
+        return Workings(self._model.encoder.pose(shapes, place, self.heading[:1], self.world.smoothed.height(place))[0])
