@@ -21,7 +21,7 @@ def parser() -> argparse.ArgumentParser:
     choices = top.add_subparsers(metavar="COMMAND", required=True)
     for found in pkgutil.iter_modules(commands.__path__):
         module = importlib.import_module(f"{commands.__name__}.{found.name}")
-        sub = choices.add_parser(found.name, help=module.__doc__, description=module.__doc__)
+        sub = choices.add_parser(found.name.replace("_", "-"), help=module.__doc__, description=module.__doc__)
         module.add_arguments(sub)
         sub.set_defaults(run=module.run)
     return top

@@ -14,6 +14,7 @@ from .goals import find_goals
 from .graph import EDGE, Graph, network_of
 from .reel import Reel, locomotion
 from .search import Search
+from .steps.graph import build_steps
 from .traits import flaws, prospects
 from .transitions import Moments, blend_cost, find_transitions
 
@@ -71,8 +72,8 @@ def _transitions(reel: Reel, moments: Moments, nodes: Ints) -> np.ndarray:
     return np.concatenate([edges, twins])
 
 
-def _edges(reel: Reel) -> np.ndarray:
-    nodes, flawed = _nodes(reel), np.cumsum(flaws(reel), dtype=float)
+def _edges(reel: Reel, flawed: Floats) -> np.ndarray:
+    nodes = _nodes(reel)
     onward = nodes[:-1][reel.clip[nodes[:-1]] == reel.clip[nodes[1:]]]
     plays = np.zeros(len(onward), EDGE)
     plays["source"] = plays["entry"] = onward
@@ -100,5 +101,7 @@ def build_graph(data: DataSet) -> Graph:
     if not usable.clips:
         raise FootworkError("no clip stands, walks or runs on level ground for half a second")
     reel = Reel(usable)
-    edges = _core(reel, _edges(reel))
-    return Graph(reel, edges, *find_goals(Search(reel, edges), data.skeleton.leg_length))
+    flawed = np.cumsum(flaws(reel), dtype=float)
+    edges = _core(reel, _edges(reel, flawed))
+    goals, values = find_goals(Search(reel, edges), data.skeleton.leg_length)
+    return Graph(reel, edges, goals, values, build_steps(data, reel, flawed))

@@ -1,5 +1,6 @@
 """A motion graph, and its file."""
 
+import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,8 @@ from mocap.clip import FPS, Gait
 from mocap.dataset import read_clips, write_clips
 
 from .reel import Reel
+from .steps.cut import Steps
+from .steps.graph import StepGraph, describe_steps
 
 KIND, VERSION = "graph", 1
 
@@ -33,6 +36,7 @@ class Graph:
     edges: np.ndarray  # of EDGE, by source
     goals: np.ndarray  # of GOAL; the first is to stand
     values: Floats  # (goals, nodes): the cost of pursuing each goal from each node
+    steps: StepGraph
 
     @cached_property
     def network(self) -> nx.MultiDiGraph:
@@ -52,11 +56,22 @@ def write_graph(graph: Graph, path: Path) -> None:
         write_clips(file, graph.reel.data)
         for name in ("edges", "goals", "values"):
             file.create_dataset(name, data=getattr(graph, name), fletcher32=True)
+        group = file.create_group("steps")
+        group["pruned"] = json.dumps(graph.steps.pruned)
+        for name, rows in (
+            ("rows", graph.steps.steps.rows),
+            ("costs", graph.steps.costs),
+            ("links", graph.steps.links),
+        ):
+            group.create_dataset(name, data=rows, fletcher32=True)
 
 
 def read_graph(path: Path) -> Graph:
     with store.read(path, KIND, VERSION) as file:
-        return Graph(Reel(read_clips(file)), file["edges"][()], file["goals"][()], file["values"][()])
+        reel = Reel(read_clips(file))
+        rows, costs, links, pruned = (file["steps"][name][()] for name in ("rows", "costs", "links", "pruned"))
+        steps = StepGraph(Steps(reel, rows), costs, links, json.loads(pruned))
+        return Graph(reel, file["edges"][()], file["goals"][()], file["values"][()], steps)
 
 
 def describe(graph: Graph) -> dict[str, Any]:
@@ -77,4 +92,5 @@ def describe(graph: Graph) -> dict[str, Any]:
         "transitions": len(jumps),
         "median_distance_cm": round(100 * reel.skeleton.leg_length * float(np.median(jumps["distance"])), 1),
         "speeds": {name: [min(held), max(held)] for name, held in speeds.items()},
+        "step_graph": describe_steps(graph.steps),
     }

@@ -1,0 +1,35 @@
+"""Opening a navigator."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from mocap.errors import FootworkError, at
+from motiongraph.graph import read_graph
+from motiongraph.navigation.moves import Moves
+from motiongraph.navigation.navigator import Navigator
+from motiongraph.navigation.scene import read_scene
+from motiongraph.navigation.style import load_style
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FootworkError as error:
+        raise FootworkError(at(path, str(error))) from None
+
+
+def read_moves(graph: Path) -> Moves:
+    steps = read_graph(graph).steps
+    with blaming(graph):
+        return Moves(steps)
+
+
+def open_navigator(graph: Path, scene: Path, style: str) -> Navigator:
+    """A `Guided` character at the scene's start, with its way planned. `style` is as `--style` takes it."""
+    place, weights, moves = read_scene(scene), load_style(style), read_moves(graph)
+    with blaming(graph):
+        moves.check_style(weights)
+    with blaming(scene):
+        return Navigator(moves, place, weights)

@@ -1,0 +1,1 @@
+"""Finding a way across a scene, step by step and in a style; and learning a style from demonstrations."""

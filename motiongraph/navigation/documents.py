@@ -1,0 +1,67 @@
+"""Checking the small JSON files that people write by hand."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from mocap.errors import FootworkError, at
+from mocap.formats.text import read_text, shown
+
+MAX_BYTES = 1 << 20
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise FootworkError(f"{shown(key)} is given twice")
+        found[key] = value
+    return found
+
+
+@contextmanager
+def document(path: Path) -> Iterator[Any]:
+    """The file's content. Whatever is found wrong with it in the block is blamed on the file."""
+    text = read_text(path, MAX_BYTES)
+    try:
+        yield json.loads(text, object_pairs_hook=_once_each, parse_int=float)
+    except json.JSONDecodeError as error:
+        cause = f"is not JSON at column {error.colno}: {error.msg[:1].lower()}{error.msg[1:]}"
+        raise FootworkError(at(path, cause, error.lineno)) from None
+    except RecursionError:
+        raise FootworkError(at(path, "is nested too deeply")) from None
+    except FootworkError as error:
+        raise FootworkError(at(path, str(error))) from None
+
+
+def _quoted(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, float) else shown(json.dumps(value, ensure_ascii=False))
+
+
+def fields(value: Any, what: str, required: Sequence[str], optional: Sequence[str] = ()) -> dict[str, Any]:
+    """An object with these keys. Another key is refused, as it is most likely a misspelling."""
+    known = ", ".join([*required, *optional])
+    if not isinstance(value, dict):
+        raise FootworkError(f"{what} must be an object with {known}, not {_quoted(value)}")
+    for key in value:
+        if key not in (*required, *optional):
+            raise FootworkError(f"{what} has an unknown key {shown(key)}; choose from {known}")
+    for key in required:
+        if key not in value:
+            raise FootworkError(f"{what} has no {key!r}")
+    return value
+
+
+def number(value: Any, what: str, least: float, most: float) -> float:
+    if not isinstance(value, float) or not math.isfinite(value) or not least <= value <= most:
+        raise FootworkError(f"{what} must be a number from {least:g} to {most:g}, not {_quoted(value)}")
+    return value
+
+
+def items(value: Any, what: str, shape: str, count: int | None = None) -> list[Any]:
+    if not isinstance(value, list) or count not in (None, len(value)):
+        raise FootworkError(f"{what} must be {shape}, not {_quoted(value)}")
+    return value

@@ -1,0 +1,88 @@
+"""Playing steps one after another.
+
+Two steps overlap around the moment that joins them. There they are laid foot on foot and faded from one to the other,
+while the body turns about that foot by the pivot between them.
+"""
+
+import numpy as np
+
+from mocap import rotations as rot
+from mocap.arrays import Floats
+from mocap.pose import Pose
+from mocap.track import placed
+
+from .moves import Moves, carried
+from .route import Route
+
+OVERLAP, JUMP_OVERLAP = 16, 8  # frames to each side, at most; a jump's flight must be left as it was recorded
+
+
+class Player:
+    """Plays a route, and then stands. `route` is what is left, from the step before the present one."""
+
+    def __init__(self, moves: Moves, stance: Floats) -> None:
+        self._moves, self._steps, self._reel = moves, moves.steps, moves.steps.reel
+        self.route = Route(np.array([moves.idle] * 2), np.array([stance] * 2))
+        self._frame = self._length(moves.idle) // 2
+        self._pad()
+
+    @property
+    def root(self) -> Floats:
+        """x, z and heading."""
+        return carried(self.route.stances[1], self._moves.tracks[self.route.steps[1]][self._frame])
+
+    def ahead(self) -> Floats:
+        """(frames, 3): the root from now to the end of the route."""
+        return self.route.track(self._moves)[self._length(self.route.steps[0]) + self._frame :]
+
+    def promised(self) -> tuple[int, Floats]:
+        """The last step that can no longer be changed, and its stance."""
+        last = self._last_promised()
+        return int(self.route.steps[last]), self.route.stances[last]
+
+    def follow(self, route: Route) -> None:
+        """Take a route that begins with the promised step."""
+        kept = self._last_promised()
+        steps, stances = self.route.steps[:kept], self.route.stances[:kept]
+        self.route = Route(np.r_[steps, route.steps], np.vstack([stances, route.stances]))
+        self._pad()
+
+    def advance(self) -> tuple[Pose, Floats]:
+        """One frame on: the pose (1, joints) in the world, and the contacts (1, legs)."""
+        self._frame += 1
+        if self._frame == self._length(self.route.steps[1]):
+            self.route, self._frame = Route(self.route.steps[1:], self.route.stances[1:]), 0
+            self._pad()
+        length = self._length(self.route.steps[1])
+        return self._joined(0, self._frame) if 2 * self._frame < length else self._joined(1, self._frame - length)
+
+    def _length(self, step: int) -> int:
+        return len(self._moves.tracks[step]) - 1
+
+    def _last_promised(self) -> int:
+        return 1 if 2 * self._frame <= self._length(self.route.steps[1]) else 2
+
+    def _pad(self) -> None:
+        steps, stances = self.route.steps, self.route.stances
+        if len(steps) < 3:
+            end = carried(stances[-1], self._moves.shift[steps[-1]])
+            self.route = Route(np.r_[steps, self._moves.idle], np.vstack([stances, end]))
+
+    def _joined(self, index: int, offset: int) -> tuple[Pose, Floats]:
+        """`offset` frames from where the route's step `index` gives way to the next."""
+        reel, steps, pair = self._reel, self._steps, self.route.steps[index : index + 2]
+        marks = np.array([steps.rows["stop"][pair[0]], steps.rows["start"][pair[1]]])
+        first, last = reel.starts[reel.clip[marks]], reel.starts[reel.clip[marks] + 1] - 2
+        most = JUMP_OVERLAP if self._moves.jumping[pair].any() else OVERLAP
+        before = min(most, self._length(pair[0]) // 2, marks[1] - first[1])
+        after = min(most, self._length(pair[1]) // 2, last[0] - marks[0])
+        share = float(np.clip((offset + before) / (before + after), 0, 1))
+        share *= share * (3 - 2 * share)
+        times = np.clip(marks + offset, first, last).astype(float)
+        hips, rotations = reel.body(times, np.array([steps.last[pair[0]], steps.first[pair[1]]]))
+        pose = reel.skeleton.pose(
+            hips[:1] + share * (hips[1:] - hips[:1]), rot.blend(rotations[:1], rotations[1:], share)
+        )
+        stance, left = self.route.stances[index + 1], self.route.stances[index, 2] + self._moves.shift[pair[0], 2]
+        heading = np.array([left + share * (stance[2] - left)])
+        return placed(pose, stance[None, :2], heading), np.array([[1 - share, share]]) @ reel.support(times)

@@ -1,0 +1,115 @@
+"""Following a policy from a stance to the goal.
+
+The grid is too coarse to say where a foot lands, so the values guide a beam of exact walks. What comes out is known,
+before a frame is played, to touch nothing and to end at the goal.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mocap import rotations as rot
+from mocap.arrays import Floats, Ints
+from mocap.clip import FPS
+from mocap.series import smooth
+
+from .features import JUMPS, OF_PLACE, crossings, place_rates
+from .moves import SAMPLES, SIDES, Moves, carried
+from .values import Policy, missing_cost
+
+PIVOTS = np.array([0, -0.2, 0.2, -0.55, 0.55, -1, 1])  # shares of the most
+ARRIVED = 0.35  # metres from the goal
+WIDTHS = (150, 1200)  # of the beam: the second is tried if the first finds no way
+SAME = np.array([0.12, 0.12, 0.15])  # stances that differ by less are one
+PATIENCE = 25  # steps without getting nearer, after which a search is given up
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    steps: Ints
+    stances: Floats  # (steps, 3): where each starts, after the pivot
+
+    def track(self, moves: Moves) -> Floats:
+        """(frames, 3): the root's x, z and heading."""
+        parts = [
+            carried(stance, moves.tracks[step][:-1]) for step, stance in zip(self.steps, self.stances, strict=True)
+        ]
+        return smooth(np.concatenate(parts), 0.1 * FPS)
+
+
+class _Beam(NamedTuple):
+    parents: Ints  # rows of the beam before
+    steps: Ints
+    starts: Floats
+    ends: Floats
+    spent: Floats
+
+
+def _clear(policy: Policy, steps: Ints, stances: Floats) -> np.ndarray:
+    """Whether each step keeps out of every obstacle."""
+    moves, scene, clear = policy.problem.moves, policy.problem.scene, np.ones(len(steps), bool)
+    near = scene.gaps(stances[:, :2]) < moves.outlines(np.inf).max(axis=(1, 2))[steps, None] * 1.03
+    for index in np.flatnonzero(near.any(axis=0)):
+        who, (x, z, radius, height) = np.flatnonzero(near[:, index]), scene.obstacles[index]
+        reaches = rot.turn([x, z] - stances[who, :2], -stances[who, 2]) @ SIDES.T
+        clear[who] &= (reaches[:, None] - moves.outlines(height)[steps[who]]).max(axis=2).min(axis=1) > radius
+    return clear
+
+
+def _step_costs(policy: Policy, steps: Ints, stances: Floats) -> Floats:
+    moves, scene, weights = policy.problem.moves, policy.problem.scene, policy.weights
+    samples, ends = (carried(stances[:, None], part[steps]) for part in (moves.samples, moves.ends))
+    rates = place_rates(scene, samples[..., :2], samples[..., 2]).sum(axis=1) @ weights[OF_PLACE]
+    jumps = crossings(scene.obstacles, ends[:, 0, :2], ends[:, 1, :2])
+    return moves.costs(weights)[steps] - rates * moves.seconds[steps] / SAMPLES - jumps * weights[JUMPS]
+
+
+def _widen(policy: Policy, beam: _Beam, width: int) -> tuple[_Beam, Floats]:
+    """The likeliest next steps, and what each is expected to cost by the goal."""
+    moves = policy.problem.moves
+    parents, steps = np.nonzero(np.isfinite(moves.links[beam.steps]))
+    before = beam.steps[parents]
+    pivots = moves.most_pivot[before, None] * PIVOTS
+    stances = beam.ends[parents, None] + pivots[..., None] * [0, 0, 1]
+    spent = (beam.spent[parents] + moves.links[before, steps])[:, None] + moves.pivot_costs(before[:, None], pivots)
+    hopes = (spent + policy.cost_to_go(steps, stances)).ravel()
+    best = np.argsort(hopes)[: 4 * width]
+    rows, stances = best // len(PIVOTS), stances.reshape(-1, 3)[best]
+    ends = carried(stances, moves.shift[steps[rows]])
+    keys = np.rint((ends - beam.ends[:1]) / SAME).astype(np.int64) @ [1 << 46, 1 << 30, 1 << 14] + steps[rows]
+    kept = np.sort(np.unique(keys, return_index=True)[1])
+    kept = kept[_clear(policy, steps[rows[kept]], stances[kept])][:width]
+    best, rows, stances = best[kept], rows[kept], stances[kept]
+    spent = spent.ravel()[best] + _step_costs(policy, steps[rows], stances)
+    return _Beam(parents[rows], steps[rows], stances, ends[kept], spent), hopes[best] - spent
+
+
+def _search(policy: Policy, step: int, stance: Floats, width: int) -> Route | None:
+    moves, goal = policy.problem.moves, policy.problem.scene.goal
+    beams = [_Beam(np.zeros(1, int), np.array([step]), stance[None], carried(stance, moves.shift[[step]]), np.zeros(1))]
+    best, found, nearest, progress = np.inf, None, np.inf, 0
+    while len((beam := beams[-1]).steps) and len(beams) < progress + PATIENCE:
+        miss = rot.length(carried(beam.starts, moves.ends[beam.steps, 1])[:, :2] - goal)[:, 0]
+        totals = np.where(miss < ARRIVED, beam.spent + moves.stopping[beam.steps] + missing_cost(miss), np.inf)
+        if totals.min() < best:
+            best, found = totals.min(), (len(beams), int(totals.argmin()))
+        beam, left = _widen(policy, beam, width)
+        if (beam.spent + left).min(initial=np.inf) >= best:
+            break
+        if left.min() < nearest - 0.1:
+            nearest, progress = left.min(), len(beams)
+        beams.append(beam)
+    if found is None:
+        return None
+    (depth, row), taken = found, []
+    for beam in beams[depth - 1 :: -1]:
+        taken.append((beam.steps[row], beam.starts[row]))
+        row = beam.parents[row]
+    steps, stances = zip(*taken[::-1], strict=True)
+    return Route(np.array(steps), np.array(stances))
+
+
+def find_route(policy: Policy, step: int, stance: Floats) -> Route | None:
+    """The way that begins with `step` from `stance`, and ends in a step after which the character can stand."""
+    return next((route for width in WIDTHS if (route := _search(policy, step, stance, width))), None)

@@ -1,0 +1,70 @@
+"""A style is a weight for each feature: the reward for one unit of it, in seconds saved."""
+
+import json
+import math
+from pathlib import Path
+
+import numpy as np
+
+from mocap.arrays import Floats
+from mocap.errors import FootworkError, at
+from mocap.files import atomic
+
+from .documents import document, fields, number
+from .features import FEATURES
+
+VERSION = 1
+SHIPPED = Path(__file__).with_name("styles")
+# Only a jump can be a gain. If time spent anywhere were one, a character would stay there and never arrive.
+LEAST, MOST = np.array([-4.0, -20, -20, -20, -10, -10]), np.array([0.0, 0, 0, 0, 0, 10])
+
+
+def read_style(path: Path) -> Floats:
+    """(features,). A feature that the file leaves out has no weight."""
+    with document(path) as content:
+        version = content.get("format_version") if isinstance(content, dict) else None
+        if isinstance(version, float) and version > VERSION:
+            raise FootworkError(f"has format version {version:g}, from a newer Footwork; upgrade to open it")
+        given = fields(content, "the style", ("format_version", "weights"))
+        number(given["format_version"], "the format version", 1, VERSION)
+        weights = fields(given["weights"], "'weights'", (), FEATURES)
+        limits = zip(FEATURES, LEAST, MOST, strict=True)
+        return np.array([number(weights.get(name, 0.0), f"the weight of {name}", *ends) for name, *ends in limits])
+
+
+def write_style(weights: Floats, path: Path) -> None:
+    named = {name: round(weight, 3) + 0.0 for name, weight in zip(FEATURES, weights.tolist(), strict=True)}
+    with atomic(path) as scratch:
+        scratch.write_text(json.dumps({"format_version": VERSION, "weights": named}, indent=2) + "\n", "utf-8")
+
+
+def _file(name: str) -> Path:
+    shipped = {path.stem: path for path in sorted(SHIPPED.glob("*.json"))}
+    if name not in shipped and not (name and Path(name).exists()):
+        raise FootworkError(at(name or "''", f"no such style or file; the shipped styles are {', '.join(shipped)}"))
+    return shipped.get(name, Path(name))
+
+
+def _share(part: str) -> tuple[Path, float]:
+    name, colon, text = part.strip().rpartition(":")
+    if not colon or Path(part.strip()).exists():
+        return _file(part.strip()), 1.0
+    try:
+        if 0 <= (share := float(text)) < math.inf:
+            return _file(name.strip()), share
+    except ValueError:
+        pass
+    raise FootworkError(f"the share in {part.strip()!r} must be a number from 0 up, as in normal:0.3,watchful:0.7")
+
+
+def style_files(blend: str) -> list[tuple[Path, float]]:
+    """The files and their shares in a name, a file, or several of those: `normal:0.3,mine.json:0.7`."""
+    return [_share(part) for part in ([blend] if Path(blend).is_file() else blend.split(","))]
+
+
+def load_style(blend: str) -> Floats:
+    """(features,): the mean of the styles' weights, by their shares."""
+    files, shares = zip(*style_files(blend), strict=True)
+    if not max(shares):
+        raise FootworkError(f"the shares in {blend!r} are all zero")
+    return np.average([read_style(file) for file in files], axis=0, weights=np.divide(shares, max(shares)))

@@ -1,0 +1,212 @@
+"""Value iteration over a grid of places, HEADINGS headings, and the step that is about to be taken.
+
+A step moves every place of the grid alike, so a backup is a few shifted sums and minima of whole planes. Values are
+kept as costs, in seconds; they are not discounted, as every walk ends at the goal.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from mocap import rotations as rot
+from mocap.arrays import Floats, Ints
+from mocap.errors import FootworkError
+from mocap.kernels import Table, kernel
+
+from .features import JUMPS, OF_PLACE, crossings, place_rates
+from .moves import ANGLES, HEADINGS, SAMPLES, SIDES, Moves, carried
+from .scene import Scene
+
+CELL = 0.35  # metres
+BORDER = 2.2  # metres of grid around all that is in a scene
+MOST_CELLS = 16_000
+HOPELESS = 2000.0  # seconds
+SETTLED = 0.03  # seconds, by which a sweep changes the cost of standing at a place, on average
+CRASH, LENIENCE = 500.0, 0.08  # seconds for each square metre of depth in an obstacle, past so many metres
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    corner: Floats  # (x, z) of the first place
+    shape: tuple[int, int]  # along z, and along x
+
+    @classmethod
+    def around(cls, scene: Scene) -> "Grid":
+        centres, radii = scene.obstacles[:, :2], scene.obstacles[:, 2:3]
+        points = np.vstack([scene.start, scene.goal, centres - radii, centres + radii])
+        low, high = (np.rint((ends - scene.goal) / CELL) for ends in (points.min(0) - BORDER, points.max(0) + BORDER))
+        if (high - low + 1).prod() > MOST_CELLS:
+            (width, depth), side = np.ptp(points, axis=0), np.sqrt(MOST_CELLS) * CELL - 2 * BORDER
+            raise FootworkError(
+                f"it spans {width:.0f} by {depth:.0f} m, and the limit is about {side:.0f} by {side:.0f}"
+            )
+        return cls(scene.goal + low * CELL, (int(high[1] - low[1]) + 1, int(high[0] - low[0]) + 1))
+
+    def places(self, margin: int = 0) -> Floats:
+        """(z, x, 2), with `margin` more on every side."""
+        along = (np.arange(-margin, count + margin) * CELL for count in self.shape[::-1])
+        return self.corner + np.stack(np.meshgrid(*along), axis=-1)
+
+
+def missing_cost(miss: Floats) -> Floats:
+    """Of stopping so many metres from the goal."""
+    return 12 * miss**2 + 400 * np.maximum(miss - 0.5, 0) ** 2
+
+
+class Problem:
+    """A scene as the steps meet it, whatever the style."""
+
+    def __init__(self, moves: Moves, scene: Scene) -> None:
+        self.moves, self.scene, self.grid = moves, scene, Grid.around(scene)
+        stances = np.c_[np.zeros((HEADINGS, 2)), ANGLES]
+        ends = carried(stances, moves.shift[:, None])
+        corners, rests = np.divmod(ends[..., :2] / CELL, 1)
+        self.offsets = (corners @ [1, self.grid.shape[1]]).astype(np.int64)  # (steps, headings), in the flat grid
+        across, along = np.moveaxis(np.stack([1 - rests, rests], axis=-1), -2, 0)
+        self.shares = (along[..., None] * across[..., None, :]).reshape(-1, HEADINGS, 4).astype(np.float32)
+        self._corners, self._samples = corners, carried(stances[:, None], moves.samples[:, None])
+        # The pivot also rounds the heading to the grid's, so each step has three headings to go on in.
+        self.turns = np.rint(moves.shift[:, 2:] / ANGLES[1]).astype(np.int64) + np.arange(-1, 2)
+        pivots = self.turns * ANGLES[1] - moves.shift[:, 2:]
+        possible = (np.abs(pivots) <= 1.8 * moves.most_pivot[:, None]) | [False, True, False]
+        costs = moves.pivot_costs(np.arange(len(moves))[:, None], pivots)
+        self.turn_costs = np.where(possible, np.minimum(costs, 1), HOPELESS).astype(np.float32)
+        self.arrival = missing_cost(rot.length(self.grid.places() - scene.goal)).ravel().astype(np.float32)
+
+    @cached_property
+    def _hazards(self) -> tuple[Floats, Floats]:
+        """The cost of hitting things or leaving the grid (steps, headings, z, x), and what the jumps pass over."""
+        moves, places = self.moves, self.grid.places()
+        x, z = (np.arange(count) + self._corners[..., [axis]] for axis, count in enumerate(self.grid.shape[::-1]))
+        off_x, off_z = ((ends < 0) | (ends > ends.shape[-1] - 2) for ends in (x, z))
+        costs = (off_x[..., None, :] | off_z[..., None]) * np.float32(HOPELESS)
+        jumps = np.flatnonzero(moves.jumping)
+        jumped = np.zeros((len(jumps), *costs.shape[1:]), np.float32)
+        ends = carried(np.c_[np.zeros((HEADINGS, 2)), ANGLES][:, None], moves.ends[jumps, None])[:, :, None, None]
+        for obstacle in self.scene.obstacles:
+            outlines = moves.outlines(obstacle[3])
+            for steps, halves in ((np.flatnonzero(~moves.jumping), 1), (jumps, 2)):
+                reach = outlines[steps].max(initial=0) + obstacle[2]
+                low, high = (
+                    np.rint((obstacle[:2] + way * reach - self.grid.corner) / CELL).astype(int) for way in (-1, 1)
+                )
+                near = np.s_[max(low[1], 0) : high[1] + 1, max(low[0], 0) : high[0] + 1]
+                depth = obstacle[2] - _gaps(obstacle[:2] - places[near], outlines[steps, :halves])
+                crashes = CRASH * np.maximum(depth - LENIENCE, 0) ** 2
+                costs[steps, :, *near] = np.maximum(costs[steps, :, *near], crashes)
+            lines = (places[near] + ends[..., end, :2] for end in (0, 1))
+            jumped[:, :, *near] += crossings(obstacle[None], *lines) * (depth < 2 * LENIENCE)
+        return costs, jumped
+
+    def costs(self, weights: Floats) -> Floats:
+        """(steps, headings, places): of taking each step from each stance."""
+        moves, (hazards, jumped), facings = self.moves, self._hazards, 2 * HEADINGS
+        cells = np.rint(self._samples[..., :2] / CELL).astype(int)
+        margin, angles = int(np.abs(cells).max()), np.arange(facings) * (2 * np.pi / facings)
+        rates = place_rates(self.scene, self.grid.places(margin), angles[:, None, None]) @ -weights[OF_PLACE]
+        shifted = sliding_window_view(rates.astype(np.float32), self.grid.shape, axis=(1, 2))
+        which = (
+            np.rint(self._samples[..., 2] / angles[1]).astype(int) % facings,
+            *(cells[..., k] + margin for k in (1, 0)),
+        )
+        costs = hazards + moves.costs(weights).astype(np.float32)[:, None, None, None]
+        for step, seconds in enumerate(moves.seconds.tolist()):
+            costs[step] += shifted[*(part[step] for part in which)].sum(axis=1) * (seconds / SAMPLES)
+        costs[moves.jumping] -= jumped * float(weights[JUMPS])
+        return costs.reshape(len(moves), HEADINGS, -1)
+
+
+def _gaps(toward: Floats, outlines: Floats) -> Floats:
+    """(steps, headings, z, x): at most the distance from the patches of steps to a point, `toward` (z, x, 2) away."""
+    reaches = np.moveaxis(toward @ SIDES.T, -1, 0).astype(np.float32)
+    gaps = np.full((*outlines.shape[:2], *reaches.shape), -np.inf, np.float32)
+    for side in range(HEADINGS):
+        np.maximum(gaps, np.roll(reaches, -side, axis=0) - outlines[:, :, side, None, None, None], out=gaps)
+    return gaps.min(axis=1)
+
+
+@kernel
+def _sweep(
+    arrival: Table,
+    costs: Table,
+    links: Table,
+    stopping: Table,
+    turns: Table,
+    turn_costs: Table,
+    offsets: Table,
+    shares: Table,
+    width: int,
+    onward: Table,
+    turned: Table,
+    values: Table,
+) -> None:
+    """Backs up every state once, in place. `onward` and `turned` are room to work in; the latter has a margin."""
+    steps, headings, places = values.shape
+    margin = (len(turned) - places) // 2
+    best = turned[margin : margin + places]
+    for step in range(steps):
+        for heading in range(headings):
+            plane, stop = onward[heading], stopping[step]
+            for place in range(places):
+                plane[place] = arrival[place] + stop
+            for then in range(steps):
+                if links[step, then] < HOPELESS:
+                    other, link = values[then, heading], links[step, then]
+                    for place in range(places):
+                        plane[place] = min(plane[place], other[place] + link)
+        for heading in range(headings):
+            left, straight = (
+                onward[(heading + turns[step, 0]) % headings],
+                onward[(heading + turns[step, 1]) % headings],
+            )
+            right = onward[(heading + turns[step, 2]) % headings]
+            to_left, to_straight, to_right = turn_costs[step, 0], turn_costs[step, 1], turn_costs[step, 2]
+            for place in range(places):
+                best[place] = min(left[place] + to_left, straight[place] + to_straight, right[place] + to_right)
+            first, share = margin + offsets[step, heading], shares[step, heading]
+            a, b, c, d = share[0], share[1], share[2], share[3]
+            near, far, own, out = turned[first:], turned[first + width :], costs[step, heading], values[step, heading]
+            for place in range(places):
+                out[place] = own[place] + a * near[place] + b * near[place + 1] + c * far[place] + d * far[place + 1]
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    problem: Problem
+    weights: Floats
+    values: Floats  # (steps, headings, places): the cost of that step from that stance, and of all that follows it
+    sweeps: int
+
+    def standing(self) -> Floats:
+        """(z, x): the cost of the way from a stand, in the best heading."""
+        return self.values[self.problem.moves.idle].min(axis=0).reshape(self.problem.grid.shape)
+
+    def cost_to_go(self, steps: Ints, stances: Floats) -> Floats:
+        """(n, m): the values of (n,) steps from (n, m, 3) stances, which differ along m only in their headings."""
+        grid, flat = self.problem.grid, self.values.reshape(-1)
+        cells = np.clip((stances[:, 0, :2] - grid.corner) / CELL, 0, np.array(grid.shape[::-1]) - 1.001)
+        (x, z), (across, along) = cells.astype(int).T, (cells % 1).T[..., None]
+        heading, around = np.divmod(stances[..., 2] / ANGLES[1], 1)
+        planes = steps[:, None] * HEADINGS + (heading.astype(int) + np.arange(2)[:, None, None]) % HEADINGS
+        first = planes * self.values.shape[-1] + (z * grid.shape[1] + x)[:, None]
+        near, far = (flat[row] * (1 - across) + flat[row + 1] * across for row in (first, first + grid.shape[1]))
+        before, after = near * (1 - along) + far * along
+        return before * (1 - around) + after * around
+
+
+def solve(problem: Problem, weights: Floats) -> Policy:
+    moves, costs, width = problem.moves, problem.costs(weights), problem.grid.shape[1]
+    values, onward = np.full(costs.shape, HOPELESS, np.float32), np.empty(costs.shape[1:], np.float32)
+    turned = np.zeros(costs.shape[-1] + 2 * (np.abs(problem.offsets).max() + width + 1), np.float32)
+    links, stopping = moves.links.astype(np.float32), np.minimum(moves.stopping, HOPELESS).astype(np.float32)
+    tables = links, stopping, problem.turns, problem.turn_costs, problem.offsets, problem.shares
+    before = np.full(problem.grid.shape, np.inf)
+    for sweep in range(1, 4 * sum(problem.grid.shape)):
+        _sweep(problem.arrival, costs, *tables, width, onward, turned, values)
+        standing = (policy := Policy(problem, weights, values, sweep)).standing()
+        if np.minimum(np.abs(standing - before), 1).mean() < SETTLED:
+            break
+        before = standing
+    return policy

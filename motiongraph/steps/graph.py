@@ -1,0 +1,114 @@
+"""The step graph: how it is built, and what can be said of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from mocap.arrays import Floats
+from mocap.clip import DataSet, Gait
+from mocap.files import atomic
+
+from ..reel import Reel
+from .choice import choose, joined, shortlist
+from .cut import Steps, cut
+from .links import link_cost, link_distances
+
+FLAW = 0.2  # seconds that a unit of the frames' flaws is worth
+LINK = np.dtype([("source", "i4"), ("target", "i4"), ("distance", "f4")])  # rows of the steps, and leg lengths
+
+
+@dataclass(frozen=True, eq=False)
+class StepGraph:
+    """Every step leads to every other. There are none where the clips give no stand and stride that join up."""
+
+    steps: Steps
+    costs: Floats  # (steps,): how poor each looks, in seconds
+    links: np.ndarray  # of LINK
+    pruned: dict[str, list[str]]  # the clips that give no step, by the reason
+
+    @cached_property
+    def network(self) -> nx.DiGraph:
+        reel, steps, network = self.steps.reel, self.steps, nx.DiGraph()
+        for row, (start, stop, gait) in enumerate(steps.rows.tolist()):
+            clip, (left, right) = reel.data.clips[reel.clip[start]], reel.contacts[start]
+            network.add_node(
+                row,
+                clip=clip.name.encode(errors="backslashreplace").decode(),
+                mirrored=clip.mirrored,
+                gait=Gait(gait).name.lower(),
+                foot="both" if left and right else "left" if left else "right",
+                seconds=round(float(steps.seconds[row]), 3),
+                speed=round(float(np.hypot(*reel.velocity[start:stop].mean(axis=0))), 3),
+                turn_degrees=round(float(np.degrees(steps.turn[row])), 1),
+            )
+        for source, target, distance in self.links.tolist():
+            network.add_edge(source, target, distance_cm=round(100 * distance * reel.skeleton.leg_length, 1))
+        return network
+
+
+def build_steps(data: DataSet, reel: Reel, flawed: Floats) -> StepGraph:
+    """`reel` holds the usable stretches of `data`, and `flawed` is the running total of its frames' flaws."""
+    stages: dict[str, Steps] = {}
+    steps = cut(reel)
+    costs = FLAW * (flawed[steps.rows["stop"]] - flawed[steps.rows["start"]])
+    distances: Floats = np.zeros((0, 0))
+    stages["no whole step" if reel.contacts.shape[1] == 2 else "not on two legs"] = steps
+    if len(steps):
+        kept = shortlist(steps, costs)
+        listed, costs = Steps(reel, steps.rows[kept]), costs[kept]
+        distances = link_distances(listed)
+        core = joined(listed, distances)
+        stages["does not join up with the rest"] = Steps(reel, np.delete(steps.rows, kept[~core]))
+        kept = np.flatnonzero(choose(listed, costs, link_cost(distances), core))
+        steps, costs, distances = Steps(reel, listed.rows[kept]), costs[kept], distances[np.ix_(kept, kept)]
+        stages["others do the same better" if len(kept) else "no stride joins up with a stand"] = steps
+    links = np.array([(a, b, distances[a, b]) for a, b in np.argwhere(np.isfinite(distances))], LINK)
+    return StepGraph(steps, costs, links, _pruned(data, reel, stages))
+
+
+def _pruned(data: DataSet, reel: Reel, stages: dict[str, Steps]) -> dict[str, list[str]]:
+    """Each clip goes under the first stage that left nothing of it."""
+    names, left = [clip.name for clip in reel.data.clips], {clip.name for clip in data.clips}
+    survivors = {"on uneven ground, or no half second of locomotion": set(names)}
+    survivors |= {why: {names[clip] for clip in reel.clip[steps.rows["start"]]} for why, steps in stages.items()}
+    pruned = {}
+    for why, kept in survivors.items():
+        if left - kept:
+            pruned[why], left = sorted(left - kept), left & kept
+    return pruned
+
+
+def describe_steps(graph: StepGraph) -> dict[str, Any]:
+    """Plain values. A time between gaits runs from the end of a step of one to the start of the other's first step,
+    by the quickest way, and is the mean over the steps that it may begin from.
+    """
+    network = graph.network
+    gaits = {
+        gait.name.lower(): rows for gait in Gait if (rows := np.flatnonzero(graph.steps.rows["gait"] == gait).tolist())
+    }
+    seconds: dict[str, dict[str, float]] = {gait: {} for gait in gaits}
+    for end, rows in gaits.items():
+        waits = nx.multi_source_dijkstra_path_length(
+            network.reverse(copy=False), rows, weight=lambda _, step, __: network.nodes[step]["seconds"]
+        )
+        for origin in gaits.keys() - {end}:
+            seconds[origin][end] = round(
+                float(np.mean([waits[row] for row in gaits[origin]] - graph.steps.seconds[gaits[origin]])), 2
+            )
+    return {
+        "steps": {gait: len(rows) for gait, rows in gaits.items()},
+        "links": len(graph.links),
+        "strongly_connected_parts": nx.number_strongly_connected_components(network),
+        "fewest_ways_on": min((ways for _, ways in network.out_degree), default=0),
+        "seconds_between_gaits": seconds,
+        "pruned": graph.pruned,
+    }
+
+
+def write_graphml(graph: StepGraph, path: Path) -> None:
+    with atomic(path) as scratch, scratch.open("wb") as stream:
+        nx.write_graphml(graph.network, stream)
