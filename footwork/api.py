@@ -37,7 +37,7 @@ def load(
 ) -> Controller:
     """`count` characters, standing at the origin and facing +Z.
 
-    controller: a model or graph file, or a bundled name: "pfnn", "mann" or "dog".
+    controller: a file from `footwork train` or `footwork graph`, or a bundled name: "pfnn", "mann" or "dog".
     terrain: a preset's name, a .npy of heights or a grey image. None is flat.
     raw: leave out foot locking and IK.
     precomputed: give a PFNN a table of weights by phase in place of the exact spline.
@@ -49,10 +49,15 @@ def load(
     kind = store.kind_of(path)
     if kind == "model":
         return _network(path, world, count, raw, precomputed, device)
-    if kind != "graph":
+    if kind not in ("graph", "matching database"):
         raise FootworkError(at(path, f"is a {kind}, not a controller; `footwork train` or `footwork graph` makes one"))
     if precomputed or device:
-        raise FootworkError(at(path, "is a graph, and has no network to precompute or to put on a device"))
+        raise FootworkError(at(path, f"is a {kind}, and has no network to precompute or to put on a device"))
+    if kind != "graph":
+        from motiongraph.matching.controller import MatchingController
+        from motiongraph.matching.database import read_database
+
+        return MatchingController(read_database(path), world, count, raw)
     from motiongraph.controller import GraphController
     from motiongraph.graph import read_graph
 

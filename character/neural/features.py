@@ -13,7 +13,7 @@ import numpy as np
 
 from mocap import rotations as rot
 from mocap.arrays import BLOCK, Floats, Ints, blocks
-from mocap.clip import FPS
+from mocap.clip import FPS, Gait
 from mocap.kernels import Table, kernel, part
 from mocap.legs import Legs
 from mocap.pose import Pose
@@ -84,6 +84,14 @@ class Encoder:
         """(controls,): how much each counts in saying that two moments are alike."""
         counts = [_HEIGHTS, _GAITS - _HEIGHTS, len(self.gaits), JUMP_MARKS * self.jumps]
         return np.repeat(np.array([1, 0.3, 0.7, 1], np.float32), counts)
+
+    @cached_property
+    def control_groups(self) -> dict[str, Ints]:
+        """The columns of some kinds of control."""
+        marks = _GAITS + len(self.gaits)
+        bounds = {"travel": (0, _TURNS), "turns": (_TURNS, _SPEEDS), "stirring": (_STIRRING, _HEIGHTS)}
+        groups = {name: np.arange(*span) for name, span in (bounds | {"jump": (marks, len(self.relevance))}).items()}
+        return groups | {"crouch": _GAITS + np.flatnonzero(self._gaits == Gait.CROUCH)}
 
     @staticmethod
     def root_rates(controls: Floats) -> tuple[Floats, Floats]:

@@ -106,11 +106,21 @@ def read_arrays(file: h5py.File, name: str) -> dict[str, np.ndarray]:
     return {key: values[()] for key, values in file[name].items()}
 
 
+def write_spec(file: h5py.File, encoder: Encoder, handling: Handling, **more: str) -> None:
+    store.write_skeleton(file, encoder.skeleton)
+    abilities = {"gaits": encoder.gaits, "jumps": encoder.jumps}
+    file["spec"] = json.dumps({**more, "encoder": abilities, "handling": asdict(handling)})
+
+
+def read_spec(file: h5py.File) -> tuple[Encoder, Handling, dict[str, Any]]:
+    spec = json.loads(file["spec"][()])
+    encoder = Encoder(store.read_skeleton(file), tuple(spec["encoder"]["gaits"]), spec["encoder"]["jumps"])
+    return encoder, Handling(**spec["handling"]), spec
+
+
 def write_model(model: Model, probes: Probes, path: Path) -> None:
     with store.create(path, KIND, VERSION) as file:
-        store.write_skeleton(file, model.encoder.skeleton)
-        encoder = {"gaits": model.encoder.gaits, "jumps": model.encoder.jumps}
-        file["spec"] = json.dumps({"gate": model.gate.name, "encoder": encoder, "handling": asdict(model.handling)})
+        write_spec(file, model.encoder, model.handling, gate=model.gate.name)
         file["about"], file["standing_feet"], file["idle"] = json.dumps(model.about), model.standing_feet, model.idle
         for name, arrays in (
             ("scaling", asdict(model.scaling)),
@@ -122,10 +132,9 @@ def write_model(model: Model, probes: Probes, path: Path) -> None:
 
 def read_model(path: Path, gates: Mapping[str, Gate]) -> Model:
     with store.read(path, KIND, VERSION) as file:
-        spec, scaling = json.loads(file["spec"][()]), Scaling(**read_arrays(file, "scaling"))
-        encoder = Encoder(store.read_skeleton(file), tuple(spec["encoder"]["gaits"]), spec["encoder"]["jumps"])
+        (encoder, handling, spec), scaling = read_spec(file), Scaling(**read_arrays(file, "scaling"))
         rest = read_arrays(file, "weights"), file["standing_feet"][()], file["idle"][()], json.loads(file["about"][()])
-        model = Model(gates[spec["gate"]], encoder, Handling(**spec["handling"]), scaling, *rest)
+        model = Model(gates[spec["gate"]], encoder, handling, scaling, *rest)
         probes = Probes(**read_arrays(file, "probes"))
         if not np.allclose(model.predict(probes.inputs, probes.phase), probes.outputs, atol=5e-3):
             raise ValueError("its weights no longer give the results that were stored with them")

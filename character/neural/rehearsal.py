@@ -12,7 +12,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from mocap.arrays import Bools, Floats
-from mocap.clip import FPS, Gait
+from mocap.clip import FPS, Gait, Labels
 from mocap.gaits import GRAVITY
 from mocap.legs import Legs
 from mocap.planting import plant_feet
@@ -31,7 +31,6 @@ from .postures import Postures
 from .samples import Samples, encoded, joined
 
 TAKE = 20 * FPS  # frames
-UNEVEN_SHARE = 0.3
 PATCH_METRES = 50
 # Swinging feet go this much higher at a walk and at a run: averaging many steps flattens their arcs by about as much.
 LIFTS, LIFT_PACES = (0.35, 0.75), (0.6, 1.0)  # the paces are shares of sqrt(gravity * leg length)
@@ -44,6 +43,7 @@ class Rehearsal:
     casting: Casting
     handling: Handling
     speeds: tuple[float, ...]  # what the player asks for, as `random_stick` takes them
+    uneven_share: float = 0.3  # of the takes
 
     @cached_property
     def _legs(self) -> Legs:
@@ -102,7 +102,10 @@ class Rehearsal:
         # The runtime tilts the feet to the slope, so here each is level, at the height under its middle.
         poses = plant_feet(self._legs, poses, contacts, lambda soles: world.height(soles.mean(axis=2))[..., None], lift)
         poses = with_bent_toes(encoder.legs, poses, world.height(encoder.legs.soles(poses).mean(axis=2)))
-        return encoded(self.capture, poses, contacts, cycles, outlook, world, controls)
+        own = [self.capture.gait[int(p.first + p.last) // 2] if p.leg >= 0 else Gait.STAND for p in pieces]
+        gait = np.where(outlook.gaits[:, Gait.CROUCH] > 0.5, Gait.CROUCH, np.repeat(own, np.diff(starts))[:frames])
+        labels = Labels(contacts, cycles, np.where(jump_seconds < JUMP_SECONDS, Gait.JUMP, gait))
+        return encoded(self.capture, poses, labels, outlook, world, controls)
 
     def takes(self, count: int, rng: np.random.Generator) -> Samples:
         """`count` takes of TAKE frames."""
@@ -115,7 +118,7 @@ class Rehearsal:
         jumps = np.stack([gait == Gait.JUMP for *_, gait in commands], axis=1)
         parts = []
         for who in range(count):
-            world = random_patch(rng, PATCH_METRES) if rng.random() < UNEVEN_SHARE else World()
+            world = random_patch(rng, PATCH_METRES) if rng.random() < self.uneven_share else World()
             take = self.take(Outlook(*(column[who] for column in columns)), jumps[who], world, rng)
             parts.append(take.first(TAKE - FPS))  # the last second was cast with no future to fit
         return joined(parts)
