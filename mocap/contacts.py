@@ -73,7 +73,7 @@ def floor_under(places: Floats, soles: Floats, still: Bools, leg_length: float) 
         weights = lasting / (1 + ((prints[:, 1] - terms @ plane) / (0.04 * leg_length)) ** 4)
         normal = terms.T * weights
         plane = np.linalg.solve(normal @ terms + np.diag([1e-9, 0.5, 0.5]), normal @ prints[:, 1])
-        plane[1:] *= STEEPEST_FLOOR / max(np.linalg.norm(plane[1:]), STEEPEST_FLOOR)
+        plane[1:] *= STEEPEST_FLOOR / max(float(np.linalg.norm(plane[1:])), STEEPEST_FLOOR)
     return plane[0] + (places[:, ::2] - middle) @ plane[1:]
 
 

@@ -112,7 +112,7 @@ def _jumps(body: _Body) -> Bools:
 
 def _gestures(body: _Body, hands: Floats, walking: Bools) -> Bools:
     """Raised hands, but for those that stay up through a long walk, which is that walk's style."""
-    raised = ((hands[..., 1] > -0.12 * body.leg) & (rot.length(hands)[..., 0] > 0.4 * body.leg)).any(axis=1)
+    raised = ((hands[..., 1] > -0.12 * body.leg) & (rot.length(hands)[..., 0] > 0.4 * body.leg)).sum(axis=1) > 0
     for start, stop in spans(~without_short(~walking, 0.5 * FPS)):
         if body.travel(start, stop) > 3 and raised[start:stop].mean() > 0.5:
             raised[start:stop] = False

@@ -16,10 +16,11 @@ def run(args: argparse.Namespace) -> None:
     from mocap.files import check_writable
     from mocap.formats import read_clip
     from mocap.label_table import write_labels
-    from mocap.overrides import overrides_file
+    from mocap.overrides import overrides_for
     from mocap.prepare import prepare_clip
 
-    check_writable(args.output, inputs=[args.clip, args.overrides or overrides_file(args.clip)])
+    overrides = overrides_for(args.clip, args.overrides)
+    check_writable(args.output, inputs=filter(None, [args.clip, overrides.path, overrides.settings(args.clip).labels]))
     source = read_clip(args.clip)
     prepared = prepare_clip(source, args.clip, args.overrides)
     write_labels(source, prepared, args.output)

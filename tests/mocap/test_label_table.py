@@ -31,6 +31,12 @@ def test_an_unchanged_table_comes_back_as_it_was(tmp_path, options):
     assert np.abs((ours[:, 2].astype(float) - theirs[:, 2].astype(float) + 0.5) % 1 - 0.5).max() < 0.002
 
 
+def test_a_table_that_is_imported_is_not_written_over(tmp_path, capsys):
+    clip, _ = exported(tmp_path)
+    assert main(["label", str(clip), "-o", str(tmp_path / "walk.csv")]) == 1
+    assert "also the input" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("renewed", [True, False])
 def test_corrections_reach_the_labels(tmp_path, renewed):
     clip, rows = exported(tmp_path)
