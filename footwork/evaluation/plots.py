@@ -149,7 +149,7 @@ def grid(caption: str, values: Floats, across: Floats, up: Floats, units: tuple[
     """Values (columns, rows) between the edges `across` and `up`: orange under `enough`, and ever bluer above it."""
     axes = _Axes([0, 0], values.shape, 200, "")
     for (column, row), value in np.ndenumerate(values):
-        blue = f"hsl(205, 70%, {88 - 8 * min(np.log10(max(value / enough, 1)), 2.5):.0f}%)"
+        blue = f"hsl(205, 70%, {88 - 8 * min(np.log10(max(float(value) / enough, 1.0)), 2.5):.0f}%)"
         axes.cell(column, row, f"{value:.1f}" if value else "", "#fbe3cf" if value < enough else blue)
     for place, edges, unit in zip((axes.mark, axes.label), (across, up), units, strict=True):
         for index, edge in enumerate(edges[:-1]):
