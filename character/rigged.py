@@ -39,13 +39,22 @@ class Fitting:
         self._scale, self._sole = np.float32(scale), rig.sole
         self._source = replace(source, offsets=source.offsets * self._scale, tips=source.tips * self._scale)
         self._theirs, self._ours = Legs(self._source), Legs(rig.body, easy=EASY)
+        # An animal's legs rest bent, each rig's in its own way, or straight. Ours must bend as theirs do.
+        pairs = zip(self._ours.each, self._theirs.each, strict=True)
+        self._ours.each = tuple(ours._replace(knee_side=theirs.knee_side) for ours, theirs in pairs)
+        self._bends = np.tile(rot.IDENTITY, (len(rig.body), 1))
+        bones = [np.diff(legs.skeleton.rest.positions[legs.joints], axis=1) for legs in (self._ours, self._theirs)]
+        for joints, turns in zip(self._ours.joints, rot.between(*bones), strict=True):
+            for joint, turn in zip(joints, [*turns, rot.IDENTITY], strict=True):
+                self._bends[rig.body.ancestry[:, joint] > 0] = turn
 
     def apply(self, pose: Pose, world: World) -> Pose:
         """(batch, source joints) -> (batch, joints of the rig's `body`). `world` is the ground once it is scaled."""
         legs, pose = self._ours, Pose(pose.positions * self._scale, pose.rotations)
         ankles, ground = self._ankles(pose, world)
         moved = retarget(pose, self._source, legs.skeleton)
-        # Each pair of legs hangs over the same place as before, and as high as their own bend puts them.
+        moved = legs.skeleton.pose(moved.positions[:, 0], rot.multiply(moved.rotations, self._bends))
+        # The legs hang over the same place as before, and from as high as their own bend puts them.
         shift = (pose.positions[:, self._theirs.hips] - moved.positions[:, legs.hips]).mean(axis=1)
         shift[:, 1] = (ankles - moved.positions[:, legs.ankles])[..., 1].mean(axis=1)
         moved = Pose(moved.positions + shift[:, None], moved.rotations)

@@ -113,7 +113,8 @@ def own_rig(skeleton: Skeleton) -> Rig:
 
 def stated_model(clip: Clip, armature: Armature | None) -> Model:
     """In the unit and axes that the file states. BVH and AMC state none, and are taken as centimetres with Y up."""
-    basis, notes = 0.01 * np.eye(3), []
+    basis: Floats = 0.01 * np.eye(3)
+    notes = []
     if armature:
         document = armature.document
         basis, notes = document.metres * rot.to_matrix(rot.between(document.up, rot.UP)), embed_images(document)

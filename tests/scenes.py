@@ -47,6 +47,7 @@ class Gltf:
         if storage == "normalised" and values.shape[1] == 4:
             values, kind, accessor["normalized"] = np.rint(values * 32767), "<i2", True
         values = values.astype(kind)
+        accessor |= {"min": values.min(axis=0).tolist(), "max": values.max(axis=0).tolist()}
         if storage == "strided":
             wide = np.pad(values, [(0, 0), (1, 2)], constant_values=7)
             accessor |= {"bufferView": self.view(wide.tobytes(), byteStride=wide[0].nbytes), "byteOffset": 4}

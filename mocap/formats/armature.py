@@ -68,7 +68,7 @@ def find_armature(document: Document) -> Armature:
         nodes = _joints(document, parents, notes)
         index = {node: joint for joint, node in enumerate(nodes)}
         above = np.array([index.get(parents[node], -1) for node in nodes])
-        rest = _rest(document, parts, index, above, world_of(parts, line_to(parents, nodes[0])))
+        rest = _rest(document, parts, index, above, world_of(parts, line_to(parents, nodes[0])[:-1]))
         if not np.abs(rest).max() < MAX_VALUE:
             raise FootworkError(at(path, f"its joints are placed or scaled beyond {MAX_VALUE:g}"))
         places = rest[:, :3, 3]
@@ -143,7 +143,7 @@ def _joints(document: Document, parents: Ints, notes: list[str]) -> list[int]:
     return joints
 
 
-def _rest(document: Document, parts: Floats, index: dict[int, int], above: Ints, root: Floats) -> Floats:
+def _rest(document: Document, parts: Floats, index: dict[int, int], above: Ints, top: Floats) -> Floats:
     """The bind pose where a skin gives it. The nodes often stand in some frame of an animation instead."""
     skins = [
         (len(set(skin["joints"]) & set(index)), number)
@@ -152,10 +152,16 @@ def _rest(document: Document, parts: Floats, index: dict[int, int], above: Ints,
     ]
 
     def standing(known: dict[int, Floats]) -> Floats:
-        worlds = np.empty((len(index), 4, 4))
+        """Joints keep their nodes' scales, which is how they are shown: some are resized after they were bound."""
+        bound, shown = np.empty((2, len(index), 4, 4))
         for node, joint in index.items():
-            worlds[joint] = known.get(joint, worlds[above[joint]] @ composed(parts[node]) if joint else root)
-        return worlds
+            before, own = bound[above[joint]] if joint else top, parts[node].copy()
+            bound[joint] = known.get(joint, before @ composed(own))
+            if not np.linalg.det(bound[joint]) * own[7:].prod():
+                raise FootworkError(at(document.path, f"nodes[{node}]: is a joint, and is scaled to nothing"))
+            own[:7] = decomposed(np.linalg.inv(before) @ bound[joint], own)[:7]
+            shown[joint] = (shown[above[joint]] if joint else top) @ composed(own)
+        return shown
 
     known: dict[int, Floats] = {}
     for _, skin in sorted(skins, reverse=True):
@@ -165,11 +171,7 @@ def _rest(document: Document, parts: Floats, index: dict[int, int], above: Ints,
             joints = sorted(set(binds) & set(known) or binds)
             into_scene = _into_scene(standing(known)[joints], np.array([binds[joint] for joint in joints]), document.up)
             known = {joint: into_scene @ bind for joint, bind in binds.items()} | known
-    rest = standing(known)
-    if not np.linalg.det(rest).all():
-        flat = list(index)[np.flatnonzero(np.linalg.det(rest) == 0)[0]]
-        raise FootworkError(at(document.path, f"nodes[{flat}]: is a joint, and is scaled to nothing"))
-    return rest
+    return standing(known)
 
 
 def _into_scene(standing: Floats, binds: Floats, up: Floats) -> Floats:

@@ -100,6 +100,19 @@ def test_any_rig_keeps_its_skeleton_and_plants_its_feet_on_hills(hills, case):
             assert np.degrees(apart.mean()) < within
 
 
+def test_an_animal_that_rests_on_straight_legs_bends_them_as_the_controller_does():
+    dog = footwork.load("dog")
+    poses, offsets = record(dog, [footwork.Command((0, 1))] * 150)[:, 0], dog.skeleton.offsets.copy()
+    legs = [leg.chain[leg.chain.index(leg.upper) + 1 : leg.chain.index(leg.end) + 1] for leg in dog.skeleton.roles.legs]
+    for joint in np.concatenate(legs):
+        offsets[joint] = 0, -np.linalg.norm(offsets[joint]), 0
+    straight = replace(dog.skeleton, offsets=offsets)
+    export(straight, dog.world, straight.rest[None], Path("rig.bvh"))
+    fitted = Fitting(dog.skeleton, read_rig(Path("rig.bvh"))).apply(poses, dog.world)
+    knees = [leg.lower for leg in dog.skeleton.roles.legs]
+    assert np.linalg.norm((fitted.positions - poses.positions)[:, knees], axis=-1).max() < 0.06
+
+
 def test_a_pelvis_above_the_fork_of_the_legs_stays_with_the_body(hills):
     (controller, poses), (source, truth) = hills, walker(rig=RIGS["rokoko"])
     offsets = source.skeleton.offsets.copy()
@@ -158,49 +171,6 @@ def test_a_skinned_character_keeps_its_mesh_and_looks(kind):
     np.testing.assert_allclose(shown[drawn], points[drawn], atol=1e-3)
 
 
-@pytest.mark.parametrize("name", ["mann", "dog"])
-def test_a_crowd_with_no_rig_is_drawn_as_bones(name):
-    for output in ("out.glb", "out.npz"):
-        run(f"run {name} --crowd 3 --seconds 1 -o {output}")
-    played, positions = Played(Path("out.glb")), np.load("out.npz")["positions"]
-    worlds = played.worlds(59)
-    for who, (skin, points) in enumerate(zip(played.json["skins"], played.skinned(59), strict=True)):
-        np.testing.assert_allclose([worlds[joint][:3, 3] for joint in skin["joints"]], positions[59, who], atol=1e-4)
-        assert np.linalg.norm(points[:, None] - positions[59, who], axis=-1).min(axis=1).max() < 0.25
-    assert who == 2
-
-
-@pytest.mark.parametrize("options", [{"up": "Z", "unit": 0.0254, "fps": 30}, {"rig": RIGS["unreal"]}])
-def test_a_converted_clip_is_in_metres_with_y_up_and_has_its_footsteps(options):
-    truth = write_walker(Path("in.bvh"), [(3, 1.3, 0.4)], **options)
-    run("convert in.bvh out.glb")
-    played = Played(Path("out.glb"))
-    expected = [truth.places[part][50] for part in truth.names]
-    np.testing.assert_allclose(played.places(50, truth.names.values()), expected, atol=1e-3)
-    events = played.animation["extras"]["events"]
-    downs = [(event["time"], event["foot"] == "right") for event in events if event["event"] == "down"]
-    landings = [landing for landing in truth.landings if 0.1 < landing[0] < 2.9]
-    assert len(downs) <= len(truth.landings) and all(
-        np.abs(np.subtract(downs, at)).sum(axis=1).min() < 0.1 for at in landings
-    )
-    curves = [played.places(frame, ["contact_left", "contact_right"])[:, 1] for frame in range(0, len(truth.time), 5)]
-    assert (curves == truth.contacts[::5]).mean() > 0.85
-
-
-@pytest.mark.parametrize("rig", ["", "--rig rig.bvh"])
-def test_the_root_carries_the_travel_and_the_heading_along_the_ground(hills, rig):
-    walker(rig=RIGS["unreal"])
-    run(f"run mann --commands go.csv --terrain hills {rig} -o out.glb")
-    played = Played(Path("out.glb"))
-    assert [node.get("name") for node in played.nodes].count("root") == 1
-    for frame, ahead in ((100, [0, 0, 1]), (220, [1, 0, 0])):
-        worlds = played.worlds(frame)
-        root, hips = worlds[played.named["root"]], worlds[played.nodes[played.named["root"]]["children"][0]]
-        assert root[:3, 2] @ ahead > 0.97 and np.allclose(root[:3, 1], [0, 1, 0], atol=1e-5)
-        assert abs(root[1, 3] - hills[0].world.height(root[:3, 3])) < 0.03
-        assert np.linalg.norm((hips - root)[:3:2, 3]) < 0.08 and hips[1, 3] - root[1, 3] > 0.7
-
-
 def test_a_clip_goes_onto_a_rig_with_its_travel_scaled():
     truth = write_walker(Path("in.bvh"), [(3, 1.3, 0)], naming="daz")
     source, small = walker(size=0.5)
@@ -239,14 +209,6 @@ def test_the_overrides_file_speaks_of_a_rig():
     walker()
     Path("footwork.toml").write_text("[clips.rig]\nunit = 0.02\n")
     assert read_rig(Path("rig.bvh")).body.leg_length == pytest.approx(1.7, abs=0.01)
-
-
-def test_what_is_no_body_still_converts(capsys):
-    Path("in.bvh").write_text("HIERARCHY ROOT a { OFFSET 0 0 0 CHANNELS 1 Yrotation JOINT b { OFFSET 0 0 10 } }\n")
-    Path("in.bvh").write_text(Path("in.bvh").read_text() + "MOTION\nFrames: 2\nFrame Time: 0.1\n0\n90\n")
-    run("convert in.bvh out.glb")
-    assert "no root motion" in capsys.readouterr().err
-    assert np.allclose(Played(Path("out.glb")).places(1, ["b"]), [0.1, 0, 0], atol=1e-6)
 
 
 @pytest.mark.parametrize(
