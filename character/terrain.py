@@ -65,7 +65,7 @@ def _playground() -> World:
     stairs = 0.15 * np.minimum(np.ceil(inside(-4.5, 9, 3.55, 3.55) / 0.4), 6)
     ramps = np.minimum(0.3 * inside(6, 10, 4.5, 4.5), 0.9)
     stones = np.maximum(_noise(rng, PRESET_METRES, 1.8, 0.28), 0) * eased(inside(7, -5, 3.5, 3.5))
-    hills = (_noise(rng, PRESET_METRES, 13, 0.14) + 1.1) * eased((np.hypot(x, z) - 15) / 8)
+    hills = (_noise(rng, PRESET_METRES, 13, 0.14) + 1.6) * eased((np.hypot(x, z) - 15) / 9)
     pillars = [(-5 - 1.1 * (row % 2), 2.5 - 2.5 * row, 0.3, 2.2) for row in range(4)] + [(4.5, 2, 0.7, 0.8)]
     wall = [(9 * np.sin(angle), -9 * np.cos(angle), 0.25, 1.0) for angle in np.arange(-0.4, 0.21, 0.02)]
     return World((stairs + ramps + stones + hills).astype(np.float32), np.array(pillars + wall))

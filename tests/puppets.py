@@ -1,12 +1,17 @@
 """Small skeletons with roles, and a controller that slides them about behind its commands."""
 
+import threading
+
 import numpy as np
 
 from character.command import Command, unpack
+from character.controller import Workings
 from character.obstacles import deflected, kept_out
 from character.world import World
 from mocap import rotations as rot
 from mocap.clip import Clip
+from mocap.errors import FootworkError
+from mocap.pose import Pose
 from mocap.skeleton import Limb, Roles, Skeleton
 
 
@@ -97,3 +102,54 @@ class SolidPuppet(Puppet):
         velocity = unpack(command, self.count)[0]
         super().move(Command(deflected(self.world.obstacles, self.position, velocity, self.lag)))
         self.position = kept_out(self.world.obstacles, self.position)
+
+
+class Teller(Puppet):
+    """It offers all that the viewer can show. A stride takes a second, in which it changes clips twice, and its raw
+    pose is 0.6 m to its left.
+    """
+
+    def step(self, command):
+        self.pose = super().step(command)
+        return self.pose
+
+    def signals(self):
+        phase = np.full((self.count, 1), self.steps % 60 / 60)
+        contacts = np.hstack([phase >= 0.5, phase < 0.5]).astype(float)
+        return {"phase": phase, "contacts": contacts, "experts": np.hstack([phase, 1 - phase])}
+
+    def workings(self):
+        raw = Pose(self.pose.positions[0] + [0.6, 0, 0], self.pose.rotations[0])
+        return Workings(raw, f"clip {self.steps // 30}", self.steps % 30, self.steps // 30)
+
+
+class Guide(Puppet):
+    """It makes straight for its goal. Nothing past x = 3 can be reached, and each plan waits for `allowed`."""
+
+    def __init__(self):
+        self.goal, self.allowed = np.array([0.0, 4.0]), threading.Event()
+        self.allowed.set()
+        super().__init__(world=World(obstacles=np.array([[-2.0, 2.0, 0.5, 1.5]])))
+        self.reset((1, -1))
+
+    def step(self, command):
+        way = self.goal - self.position[0]
+        return super().step(Command(way / max(np.linalg.norm(way), 1)))
+
+    def move_goal(self, place):
+        self.goal = self._planned(place)
+
+    def move_obstacle(self, index, place):
+        obstacles = self.world.obstacles.copy()
+        obstacles[index, :2] = self._planned(place)
+        self.world = World(obstacles=obstacles)
+
+    def values(self):
+        z, x = np.mgrid[-4:8.1:0.25, -5:5.1:0.25]
+        return np.where(x > 3, np.nan, -np.hypot(x - self.goal[0], z - self.goal[1])), np.array([[-5.0, -4], [5, 8]])
+
+    def _planned(self, place):
+        assert self.allowed.wait(120)
+        if place[0] > 3:
+            raise FootworkError("that is out of reach")
+        return np.array(place)

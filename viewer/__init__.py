@@ -6,6 +6,7 @@ from mocap.errors import FootworkError
 
 pyglet.options.shadow_window = False  # pyglet would otherwise need a display as soon as it is imported
 pyglet.options.debug_gl = False
+pyglet.options.dpi_scaling = "scaled"  # a dense screen gets a window of more pixels, in which the mouse is counted too
 
 try:
     import pyglet.gl

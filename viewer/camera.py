@@ -54,6 +54,11 @@ class Camera:
         lift = (world.height(sight) - sight[:, 1]) / _SIGHT + _CLEARANCE
         return self.target + back + rot.UP * max(lift.max(), 0)
 
+    def ray(self, eye: Floats, across: float, up: float) -> Floats:
+        """The direction seen at a place in the picture, given from its middle in halves of its height."""
+        spread = np.tan(FIELD_OF_VIEW / 2)
+        return rot.unit(np.array([across * spread, up * spread, -1]) @ look_along(self.target - eye, eye)[:3, :3])
+
     def to_screen(self, eye: Floats, aspect: float) -> Floats:
         """The 4 x 4 matrix from the world to clip space."""
         near, far, focal = 0.04 * self.distance, 2000.0, 1 / np.tan(FIELD_OF_VIEW / 2)

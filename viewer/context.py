@@ -24,7 +24,9 @@ def open_window(size: tuple[int, int], visible: bool = True) -> Any:
         ) from error
     config = pyglet.gl.Config(major_version=3, minor_version=3, forward_compatible=True, double_buffer=True)  # type: ignore[abstract]
     try:
-        return pyglet.window.Window(*size, "Footwork", resizable=True, visible=visible, config=config, display=display)
+        return pyglet.window.Window(
+            *size, "Footwork", resizable=True, visible=visible, file_drops=True, config=config, display=display
+        )
     except Exception as error:  # an old driver fails at the config, the context or the first shader
         raise FootworkError("the viewer needs OpenGL 3.3, which this display lacks; update its driver") from error
 

@@ -1,4 +1,4 @@
-"""What the keys, the mouse and the gamepads are asking for, under names that do not depend on the device."""
+"""What the keys and the gamepads are asking for, under names that do not depend on the device."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,49 +7,24 @@ import numpy as np
 
 from mocap.arrays import Floats
 
-DEAD_ZONE = 0.2  # of a stick's travel
-_TRIGGER = 0.3  # how far in a trigger counts as held
-_RADIANS_PER_PIXEL = 0.006
+from .bindings import DEFAULT, Bindings
 
-# fmt: off
-KEYS = {
-    "W": "forward", "S": "back", "A": "left", "D": "right",
-    "UP": "look up", "DOWN": "look down", "LEFT": "look left", "RIGHT": "look right",
-    "EQUAL": "closer", "PLUS": "closer", "MINUS": "further",
-    "LSHIFT": "run", "RSHIFT": "run", "LCTRL": "strafe", "RCTRL": "strafe", "C": "crouch", "SPACE": "jump",
-    "TAB": "next", "BRACKETRIGHT": "next", "BRACKETLEFT": "previous", "R": "reset", "T": "overlays", "H": "help",
-}
-BUTTONS = {
-    "righttrigger": "run", "rightshoulder": "run", "lefttrigger": "strafe", "leftshoulder": "strafe",
-    "b": "crouch", "a": "jump", "y": "next", "x": "previous", "back": "reset", "start": "help",
-    "dpup": "closer", "dpdown": "further", "dpright": "overlays",
-}
-HELP = (  # what it does, on the keyboard, on a pad
-    ("Move", "W A S D", "Left stick"),
-    ("Run", "Shift", "RT or RB"),
-    ("Strafe", "Ctrl", "LT or LB"),
-    ("Crouch", "C", "B"),
-    ("Jump", "Space", "A"),
-    ("Orbit", "Drag or arrows", "Right stick"),
-    ("Zoom", "Wheel, or + and -", "D-pad up, down"),
-    ("Next", "Tab or ]", "Y"),
-    ("Previous", "[", "X"),
-    ("Overlays", "T", "D-pad right"),
-    ("Reset", "R", "Back"),
-    ("Help", "H", "Start"),
-)
-# fmt: on
+_TRIGGER = 0.3  # how far in a trigger counts as held
 
 
 class Controls:
     """The event handler of a window and of each pad. A device is a pad, or None for the keyboard."""
 
-    def __init__(self) -> None:
+    def __init__(self, bindings: Bindings = DEFAULT) -> None:
+        self.bindings = bindings
+        self._keys, self._buttons = (
+            {control: action for action, controls in table.items() for control in controls}
+            for table in (bindings.keys, bindings.pad)
+        )
         self.on_pad = False  # whether a pad was used last
         self._held: dict[tuple[Any, str], str] = {}
         self._sticks: dict[tuple[Any, str], Floats] = {}
         self._presses: list[str] = []
-        self._mouse = np.zeros(3)
 
     def held(self, action: str) -> bool:
         return action in self._held.values()
@@ -63,12 +38,10 @@ class Controls:
         """(right, forward), at most one long."""
         return self._direction("leftstick", "left", "right", "back", "forward")
 
-    def take_look(self, seconds: float) -> tuple[float, float, float]:
-        """How far to turn the view right and up, in radians, and to zoom in, in doublings."""
-        turn = self._direction("rightstick", "look left", "look right", "look down", "look up") * [2.4, 1.4]
-        right, up, zoom = self._mouse + seconds * np.append(turn, 1.5 * (self.held("closer") - self.held("further")))
-        self._mouse = np.zeros(3)
-        return right, up, zoom
+    def look(self) -> Floats:
+        """How fast to turn the view right and up, in radians a second, and to zoom in, in doublings a second."""
+        turn = self._direction("rightstick", "look_left", "look_right", "look_down", "look_up") * [2.4, 1.4]
+        return np.append(turn, 1.5 * (self.held("closer") - self.held("further")))
 
     def let_go(self, device: Any) -> None:
         """Release everything on a device that is gone, and so will send no releases."""
@@ -77,35 +50,30 @@ class Controls:
         self.on_pad &= device is None
 
     def key(self, name: str, down: bool) -> None:
-        self._set(None, name, KEYS.get(name), down)
+        self._set(None, name, self._keys.get(name), down)
 
     def on_deactivate(self) -> None:
         self.let_go(None)
 
-    def on_mouse_drag(self, x: int, y: int, dx: int, dy: int, buttons: int, modifiers: int) -> None:
-        self._mouse[:2] += dx * _RADIANS_PER_PIXEL, dy * _RADIANS_PER_PIXEL
-
-    def on_mouse_scroll(self, x: int, y: int, across: float, up: float) -> None:
-        self._mouse[2] += 0.2 * up
-
     def on_button_press(self, pad: Any, button: str) -> None:
-        self._set(pad, button, BUTTONS.get(button), True)
+        self._set(pad, button, self._buttons.get(button), True)
 
     def on_button_release(self, pad: Any, button: str) -> None:
-        self._set(pad, button, BUTTONS.get(button), False)
+        self._set(pad, button, self._buttons.get(button), False)
 
     def on_trigger_motion(self, pad: Any, trigger: str, value: float) -> None:
-        self._set(pad, trigger, BUTTONS.get(trigger), value > _TRIGGER)
+        self._set(pad, trigger, self._buttons.get(trigger), value > _TRIGGER)
 
     def on_dpad_motion(self, pad: Any, vector: Sequence[float]) -> None:
-        for button, down in (("dpup", vector[1] > 0), ("dpdown", vector[1] < 0), ("dpright", vector[0] > 0)):
-            self._set(pad, button, BUTTONS[button], down)
+        right, up = vector
+        for button, down in (("dpup", up > 0), ("dpdown", up < 0), ("dpright", right > 0), ("dpleft", right < 0)):
+            self._set(pad, button, self._buttons.get(button), down)
 
     def on_stick_motion(self, pad: Any, stick: str, vector: Sequence[float]) -> None:
         """The dead zone is round, and the tilt grows from zero at its edge, so that slow speeds stay in reach."""
-        size = float(np.hypot(vector[0], vector[1]))
-        tilt = min(max(size - DEAD_ZONE, 0) / (1 - DEAD_ZONE), 1)
-        self._sticks[pad, stick] = np.array(vector) * tilt / max(size, DEAD_ZONE)
+        size, dead = float(np.hypot(vector[0], vector[1])), self.bindings.dead_zone
+        tilt = min(max(size - dead, 0) / (1 - dead), 1)
+        self._sticks[pad, stick] = np.array(vector) * tilt / max(size, 1e-9)
         self.on_pad |= tilt > 0
 
     def _set(self, device: Any, control: str, action: str | None, down: bool) -> None:

@@ -16,33 +16,37 @@ from mocap.arrays import Ints
 from mocap.clip import Clip
 from mocap.errors import FootworkError, at
 from mocap.files import atomic
+from mocap.rig import Rig
 from mocap.track import root_track
 
 from .camera import Camera, framing
 from .context import offscreen
-from .stage import Stage
+from .stage import Stage, View
 
 VIDEO_SIZE, VIDEO_FPS = (960, 540), 30
 GIF_SIZE, GIF_FPS = (480, 270), 20
 STRIP_WIDTH, STRIP_ROWS = 1920, 3
 
 
-def write_film(clip: Clip, world: World, path: Path) -> None:
-    """Write `.mp4`, `.gif` or `.png`. The poses are (frames, joints) or, for a crowd, (frames, count, joints)."""
+def write_film(clip: Clip, world: World, path: Path, rig: Rig | None = None) -> None:
+    """Write `.mp4`, `.gif` or `.png`. The poses are (frames, joints) or, for a crowd, (frames, count, joints).
+
+    With a rig, the clip is on its `body`.
+    """
     writers = {".mp4": _write_video, ".gif": _write_gif, ".png": _write_strip}
     if path.suffix.lower() not in writers:
         raise FootworkError(at(path, f"is not a kind of film; choose from {', '.join(writers)}"))
     if not len(clip):
         raise FootworkError(at(path, "there are no frames to draw"))
     with atomic(path) as scratch, offscreen():
-        writers[path.suffix.lower()](_Shoot(clip, world), scratch)
+        writers[path.suffix.lower()](_Shoot(clip, world, rig), scratch)
 
 
 class _Shoot:
     """A camera that tracks one character from the front and side of its travel, or stands above a whole crowd."""
 
-    def __init__(self, clip: Clip, world: World) -> None:
-        self.clip, self._world, self._stage = clip, world, Stage()
+    def __init__(self, clip: Clip, world: World, rig: Rig | None) -> None:
+        self.clip, self._world, self._rig, self._stage = clip, world, rig, Stage()
         self._poses = clip.poses if clip.poses.positions.ndim == 4 else clip.poses[:, None]
         self.crowd = self._poses.positions.shape[1] > 1
         height, self._distance = framing(clip.skeleton)
@@ -63,7 +67,7 @@ class _Shoot:
     def pictures(self, frames: Ints, size: tuple[int, int], closer: float = 0.85) -> Iterator[Image.Image]:
         for frame in frames:
             camera = Camera(self._targets[frame], self._distance * closer, self._yaw, self._pitch)
-            self._stage.draw(size, camera, self._world, self.clip.skeleton, self._poses[frame], {})
+            self._stage.draw(size, [View(camera, self._world, self.clip.skeleton, self._poses[frame], self._rig)])
             yield self._stage.canvas.read()
 
 

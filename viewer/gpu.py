@@ -11,7 +11,7 @@ from pyglet import gl
 
 from mocap.errors import FootworkError
 
-UNITS = {"shadow_map": 0, "poses": 1, "heights": 2, "picture": 3}  # the texture unit of each sampler
+UNITS = {"shadow_map": 0, "poses": 1, "heights": 2, "picture": 3, "values": 4}  # each sampler's texture unit
 _SAMPLES = 4
 _VECTORS = {1: gl.glUniform1fv, 2: gl.glUniform2fv, 3: gl.glUniform3fv, 4: gl.glUniform4fv}
 
@@ -125,6 +125,15 @@ class Texture:
         self.bind()
         gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, stored_as, columns, rows, 0, channels, kind, texels.ctypes.data)
 
+    def patch(self, texels: NDArray[np.uint8], left: int, top: int) -> None:
+        """Replace a part of a picture that has one channel."""
+        self.bind()
+        gl.glPixelStorei(gl.GL_UNPACK_ALIGNMENT, 1)
+        height, width = texels.shape
+        gl.glTexSubImage2D(
+            gl.GL_TEXTURE_2D, 0, left, top, width, height, gl.GL_RED, gl.GL_UNSIGNED_BYTE, texels.ctypes.data
+        )
+
 
 class Canvas:
     """An anti-aliased frame, which can be shown in the window or read back."""
@@ -138,7 +147,7 @@ class Canvas:
             (new(gl.glGenRenderbuffers), self._resolved, 0, gl.GL_RGBA8, gl.GL_COLOR_ATTACHMENT0),
         ]
 
-    def begin(self, size: tuple[int, int]) -> None:
+    def clear(self, size: tuple[int, int]) -> None:
         if size != self._size:
             self._size = size
             for buffer, frame, samples, stored_as, place in self._attachments:
@@ -146,13 +155,18 @@ class Canvas:
                 gl.glRenderbufferStorageMultisample(gl.GL_RENDERBUFFER, samples, stored_as, *size)
                 gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, frame)
                 gl.glFramebufferRenderbuffer(gl.GL_FRAMEBUFFER, place, gl.GL_RENDERBUFFER, buffer)
-        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._sampled)
-        gl.glViewport(0, 0, *size)
+        self.begin(0, size[0])
         gl.glClear(gl.GL_COLOR_BUFFER_BIT | gl.GL_DEPTH_BUFFER_BIT)
+
+    def begin(self, left: int, width: int) -> None:
+        """Draw in these columns from now on."""
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._sampled)
+        gl.glViewport(left, 0, width, self._size[1])
 
     def resolve(self) -> None:
         """Average the samples. Whatever is drawn after this lies flat on top."""
         self._copy(self._sampled, self._resolved)
+        gl.glViewport(0, 0, *self._size)
 
     def show(self) -> None:
         self._copy(self._resolved, 0)

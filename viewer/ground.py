@@ -1,4 +1,4 @@
-"""Drawing a world: its chequered ground and its obstacles."""
+"""Drawing a world: its chequered ground, what a navigator thinks of each place, and its obstacles."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,15 +14,17 @@ from .figures import Figures
 from .light import SHADING
 from .shapes import Mesh, Paint, join, loft, skin
 
-_BANDS = ((1, 64), (4, 192), (16, 640), (4096, 8192))  # the mesh's spacing and how far out it is kept, in cells
+_BANDS = ((1, 96), (4, 192), (16, 640), (4096, 8192))  # the mesh's spacing and how far out it is kept, in cells
 _SHIFT = 16 * CELL  # the mesh follows the camera in steps that leave its vertices on the same heights
 _STONE: Paint = (0.36, 0.38, 0.42, 0.0)
 
-_HEIGHT = f"""
+Values = tuple[Floats, Floats]  # as `Guided.values` gives them
+
+HEIGHT = f"""
 uniform sampler2D heights;
 float height(vec2 at) {{ return textureLod(heights, at / ({CELL} * vec2(textureSize(heights, 0))) + 0.5, 0.0).r; }}
 """
-_VERTEX = f"""{_HEIGHT}
+_VERTEX = f"""{HEIGHT}
 layout(location = 0) in vec2 offset;
 uniform vec2 centre;
 uniform mat4 to_screen;
@@ -32,7 +34,10 @@ void main() {{
     place = vec3(at.x, height(at), at.y);
     gl_Position = to_screen * vec4(place, 1.0);
 }}"""
-_FRAGMENT = f"""{SHADING}{_HEIGHT}
+_FRAGMENT = f"""{SHADING}{HEIGHT}
+uniform float floor_level;  // the ground is tinted by its height over this
+uniform sampler2D values;  // each place's worth from 0 to 1, and whether it has any
+uniform vec4 valued;  // the corner and the size of the ground that they cover
 in vec3 place;
 out vec4 pixel;
 
@@ -43,21 +48,47 @@ float ruled(float at, float width) {{
     return max(covered, 0.0) * (1.0 - smoothstep(0.15, 0.5, blur));
 }}
 
+vec2 slope_at(vec2 at, vec2 reach) {{
+    vec2 x = vec2(reach.x, 0.0), z = vec2(0.0, reach.y);
+    return vec2(height(at + x) - height(at - x), height(at + z) - height(at - z)) / (2.0 * reach);
+}}
+
+vec3 heat(float worth) {{
+    vec3 low = mix(vec3(0.07, 0.03, 0.2), vec3(0.03, 0.25, 0.36), smoothstep(0.0, 0.45, worth));
+    return mix(mix(low, vec3(0.12, 0.5, 0.2), smoothstep(0.4, 0.8, worth)), vec3(0.75, 0.7, 0.1), pow(worth, 7.0));
+}}
+
 void main() {{
     vec2 at = place.xz, blur = fwidth(at) + 1e-4;
     vec2 side = (abs(fract((at - blur / 2.0) / 2.0) - 0.5) - abs(fract((at + blur / 2.0) / 2.0) - 0.5)) * 2.0 / blur;
-    vec3 colour = vec3(0.36, 0.375, 0.38) * (1.0 + 0.11 * side.x * side.y);
-    colour *= 1.0 - 0.2 * max(ruled(at.x * 4.0, 0.03), ruled(at.y * 4.0, 0.03));
-    vec3 normal = vec3(0.0, 1.0, 0.0);
+    float pattern = 1.0 + 0.09 * side.x * side.y;
+    pattern *= 1.0 - 0.2 * max(ruled(at.x * 4.0, 0.03), ruled(at.y * 4.0, 0.03));
+    vec3 colour = vec3(0.36, 0.375, 0.38), normal = vec3(0.0, 1.0, 0.0);
 #if UNEVEN
-    const vec2 STEP = vec2({CELL / 2}, 0.0);
-    normal.xz = vec2(height(at - STEP) - height(at + STEP), height(at - STEP.yx) - height(at + STEP.yx)) / {CELL};
-    normal = normalize(normal);
-    float slope = length(normal.xz), level = height(at);
-    colour *= mix(vec3(1.0), vec3(0.92, 0.80, 0.62), smoothstep(0.05, 0.6, slope));
-    colour *= 1.0 - 0.3 * ruled(level * 10.0 + 0.37, min(slope * 0.2, 0.1));
+    // Slopes are smoothed over a cell, except at a crease, such as a step's, which is kept as sharp as a pixel.
+    vec2 broad = slope_at(at, max(blur, {CELL / 2})), sharp = slope_at(at, max(0.6 * blur, 0.006));
+    float crease = max(smoothstep(0.1, 0.2, distance(broad, sharp)), 1.0 - smoothstep(0.0, 0.01, length(sharp)));
+    vec2 slope = mix(broad, sharp, crease);
+    vec3 facet = cross(dFdx(place), dFdy(place));
+    normal = normalize(vec3(-slope.x, 1.0, -slope.y));
+    const vec2 ASIDE = vec2(0.14, -0.14);
+    float level = height(at), steep = smoothstep(0.7, 1.3, max(length(slope), length(facet.xz) / abs(facet.y)));
+    float around = height(at + ASIDE) + height(at - ASIDE) + height(at + ASIDE.xx) + height(at - ASIDE.xx);
+    colour = mix(colour, vec3(0.47, 0.40, 0.28), smoothstep(0.0, 0.25, level - floor_level));
+    colour = mix(colour, vec3(0.22, 0.33, 0.17), smoothstep(0.9, 1.4, level - floor_level));
+    colour *= (1.0 - 0.22 * smoothstep(0.0, 0.35, length(slope))) * (1.0 - 0.38 * steep);
+    colour *= 1.0 + clamp(3.0 * (level - around / 4.0), -0.35, 0.15);
+    pattern *= 1.0 - 0.3 * ruled(level * 10.0 + 0.37, min(length(slope) * 0.15, 0.06));
+    pattern = mix(pattern, 1.0, steep);
 #endif
-    pixel = shade(colour, place, normal, 0.0);
+    if (valued.z > 0.0) {{
+        vec2 within = (at - valued.xy) / valued.zw, worth = textureLod(values, within, 0.0).rg;
+        float share = clamp(worth.r / max(worth.g, 1e-3), 0.0, 1.0), known = smoothstep(0.3, 0.7, worth.g);
+        vec2 inside = clamp((0.5 - abs(within - 0.5)) * valued.zw / blur, 0.0, 1.0);
+        float contour = ruled(share * 20.0 + 0.5, 1.2 * fwidth(share * 20.0));
+        colour = mix(colour, mix(vec3(0.05), heat(share) + 0.12 * contour, known), inside.x * inside.y);
+    }}
+    pixel = shade(colour * pattern, place, normal, 0.0);
 }}"""
 
 
@@ -71,6 +102,9 @@ class Ground:
         self._heights = gpu.Texture("heights")
         self._heights.load(heights.astype(np.float32), gl.GL_R32F, gl.GL_RED)
         self._corner = -CELL * (np.array(heights.shape[::-1]) - 1) / 2
+        self._floor = float(np.percentile(heights[:: len(heights) // 200 + 1, :: len(heights.T) // 200 + 1], 15))
+        self._values, self._valued = gpu.Texture("values"), np.zeros(4)
+        self._shown: Values | None = None
         bands = _BANDS if uneven else ((64, 64), _BANDS[-1])
         ticks = CELL * np.unique(np.concatenate([np.arange(-reach, reach + 1, step) for step, reach in bands]))
         index = np.arange(len(ticks) ** 2).reshape(len(ticks), -1)
@@ -78,16 +112,34 @@ class Ground:
         self._geometry = gpu.Geometry(np.stack([a, b, c, c, b, d], axis=-1), (2,))
         self._geometry.load(np.stack(np.meshgrid(ticks, ticks), axis=-1))
 
-    def draw(self, around: Floats, scene: dict[str, ArrayLike]) -> None:
+    def draw(self, around: Floats, values: Values | None, scene: dict[str, ArrayLike]) -> None:
+        """This leaves its heights bound, for whatever is to lie on them."""
+        if values is not None and values is not self._shown:
+            self._load(values)
+        self._values.bind()
         self._heights.bind()
-        self._program.use(centre=self._corner + _SHIFT * np.round((around[[0, 2]] - self._corner) / _SHIFT), **scene)
+        centre = self._corner + _SHIFT * np.round((around[[0, 2]] - self._corner) / _SHIFT)
+        self._program.use(centre=centre, floor_level=self._floor, valued=self._valued * (values is not None), **scene)
         self._geometry.draw()
 
+    def _load(self, values: Values) -> None:
+        """The few worst places share the lowest colour, so that they do not flatten the rest."""
+        (grid, (first, last)), self._shown = values, values
+        known = np.isfinite(grid)
+        low, high = np.percentile(grid[known], [3, 100]) if known.any() else (0, 0)
+        worth = np.where(known, np.clip((grid - low) / max(high - low, 1e-9), 0, 1), 0)
+        self._values.load(np.stack([worth, known], axis=-1).astype(np.float32), gl.GL_RG32F, gl.GL_RG)
+        cell = (last - first) / np.maximum(np.array(grid.shape[::-1]) - 1, 1)
+        self._valued = np.r_[first - cell / 2, last - first + cell]
 
-def obstacles(world: World) -> Figures:
-    """All of a world's cylinders, as one figure with one joint that never moves."""
-    pillars = Figures(join([_pillar(world, *obstacle) for obstacle in world.obstacles]), np.zeros((1, 3)), 1)
-    pillars.place(Pose(np.zeros(3), rot.IDENTITY))
+
+def obstacles(world: World) -> Figures | None:
+    """The cylinders that stand above the ground, as one figure with one joint that never moves."""
+    if not len(seen := world.obstacles[world.obstacles[:, 3] > 0]):
+        return None
+    still = Pose(np.zeros((1, 3)), rot.IDENTITY[None])
+    pillars = Figures(join([_pillar(world, *obstacle) for obstacle in seen]), still, 1)
+    pillars.place(still)
     return pillars
 
 

@@ -21,9 +21,12 @@ class Mesh:
     joints: Ints  # (vertices, 4)
     weights: Floats  # (vertices, 4), adding up to one
     paint: Floats  # (vertices, 4) of Paint
+    known_normals: Floats | None = None
 
     @property
     def normals(self) -> Floats:
+        if self.known_normals is not None:
+            return self.known_normals
         a, b, c = self.points[self.triangles.T]
         total = np.zeros_like(self.points)
         np.add.at(total, self.triangles, np.cross(b - a, c - a)[:, None])

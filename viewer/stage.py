@@ -1,5 +1,7 @@
-"""One picture of characters in a world. The window, screenshots and films all draw through this."""
+"""Pictures of characters in a world. The window, screenshots and films all draw through this."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cache
 
 from numpy.typing import ArrayLike
@@ -8,17 +10,33 @@ from pyglet import gl
 from character.world import World
 from mocap.arrays import Floats
 from mocap.pose import Pose
+from mocap.rig import Rig
 from mocap.skeleton import Skeleton
 
 from . import gpu
 from .camera import Camera
-from .figures import Figures
-from .ground import Ground, obstacles
+from .figures import bodies
+from .ground import Ground, Values, obstacles
 from .light import Shadows, Sky
-from .lines import Lines
-from .mannequin import mannequin
+from .lines import NOTHING, Lines
 
-_MOST_IN_DETAIL = 24  # a larger crowd gets the coarse mannequin
+
+@dataclass(frozen=True, eq=False)
+class View:
+    camera: Camera
+    world: World
+    skeleton: Skeleton
+    pose: Pose  # (count, joints)
+    rig: Rig | None = None
+    lines: Floats = field(default_factory=lambda: NOTHING)
+    ghost: Pose | None = None  # (joints,), drawn behind the rest, and through the ground
+    values: Values | None = None
+
+
+def columns(width: int, count: int) -> list[tuple[int, int]]:
+    """The left edge and the width of each of `count` views side by side."""
+    edges = [width * index // count for index in range(count + 1)]
+    return [(edges[index], max(edges[index + 1] - edges[index], 1)) for index in range(count)]
 
 
 class Stage:
@@ -27,56 +45,64 @@ class Stage:
     def __init__(self) -> None:
         self.canvas = gpu.Canvas()
         self._sky, self._shadows, self._lines = Sky(), Shadows(), Lines()
-        self._ground, self._obstacles, self._bodies = cache(Ground), cache(obstacles), cache(_bodies)
+        self._obstacles, self._bodies = cache(obstacles), cache(bodies)
+        self._grounds: dict[int, Ground] = {}  # by the heights' id, which `_obstacles` keeps from being used again
 
-    def draw(
-        self,
-        size: tuple[int, int],
-        camera: Camera,
-        world: World,
-        skeleton: Skeleton,
-        pose: Pose,
-        overlays: dict[str, Floats],
-    ) -> None:
-        """Draw `pose`, (count, joints), on the canvas."""
-        solids = [self._bodies(skeleton, len(pose))]
-        solids[0].place(pose)
-        if len(world.obstacles):
-            solids.append(self._obstacles(world))
+    def draw(self, size: tuple[int, int], views: Sequence[View]) -> None:
+        """Fill the canvas with these, side by side."""
+        gl.glDepthMask(gl.GL_TRUE)
+        self.canvas.clear(size)
+        for view, (left, width) in zip(views, columns(size[0], len(views)), strict=True):
+            self._draw(view, left, width, size[1])
+        self.canvas.resolve()
+
+    def _draw(self, view: View, left: int, width: int, height: int) -> None:
+        camera, world = view.camera, view.world
+        figures, pillars = self._bodies(view.skeleton, view.rig, len(view.pose)), self._obstacles(world)
+        if id(world.heights) not in self._grounds:
+            self._grounds[id(world.heights)] = Ground(world)
         eye = camera.eye(world)
         scene: dict[str, ArrayLike] = {
             "eye": eye,
-            "to_screen": camera.to_screen(eye, size[0] / size[1]),
+            "to_screen": camera.to_screen(eye, width / height),
             "haze_reach": 35 + 3 * camera.distance,
             **self._shadows.aim(camera),
         }
-        gl.glEnable(gl.GL_DEPTH_TEST)
-        gl.glEnable(gl.GL_CULL_FACE)
-        gl.glDisable(gl.GL_BLEND)
-        gl.glDepthFunc(gl.GL_LEQUAL)
-        gl.glDepthMask(gl.GL_TRUE)
+        _solid(True)
+        figures.place(view.pose)
         for to_sun in self._shadows.passes():
-            for solid in solids:
-                solid.cast_shadow(to_sun)
+            figures.cast_shadow(to_sun)
+            if pillars:
+                pillars.cast_shadow(to_sun)
 
-        self.canvas.begin(size)
-        gl.glEnable(gl.GL_SAMPLE_ALPHA_TO_COVERAGE)
-        gl.glEnable(gl.GL_SAMPLE_ALPHA_TO_ONE)
-        solids[0].draw(scene)
-        for solid in solids[1:]:
-            solid.draw(scene | {"peephole": [*camera.target, 1.4 * skeleton.leg_length]})
-        gl.glDisable(gl.GL_SAMPLE_ALPHA_TO_COVERAGE)
-        gl.glDisable(gl.GL_SAMPLE_ALPHA_TO_ONE)
-        self._ground(world).draw(camera.target, scene)
+        self.canvas.begin(left, width)
+        gl.glEnable(gl.GL_CULL_FACE)
+        self._grounds[id(world.heights)].draw(camera.target, view.values, scene)
         self._sky.draw(scene)
-
+        if view.ghost is not None:
+            _solid(False)
+            gl.glDepthFunc(gl.GL_ALWAYS)
+            ghost = self._bodies(view.skeleton, view.rig, 1)
+            ghost.place(view.ghost)
+            ghost.draw(scene | {"ghostly": 1})
+            figures.place(view.pose)
+            _solid(True)
+        figures.draw(scene)
+        if pillars:
+            gl.glEnable(gl.GL_SAMPLE_ALPHA_TO_COVERAGE)
+            gl.glEnable(gl.GL_SAMPLE_ALPHA_TO_ONE)
+            pillars.draw(scene | {"peephole": [*camera.target, 1.4 * view.skeleton.leg_length]})
+            gl.glDisable(gl.GL_SAMPLE_ALPHA_TO_COVERAGE)
+            gl.glDisable(gl.GL_SAMPLE_ALPHA_TO_ONE)
+        _solid(False)
         gl.glDisable(gl.GL_CULL_FACE)
-        gl.glEnable(gl.GL_BLEND)
-        gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
-        gl.glDepthMask(gl.GL_FALSE)
-        self._lines.draw(overlays, scene)
-        self.canvas.resolve()
+        self._lines.draw(view.lines, scene)
 
 
-def _bodies(skeleton: Skeleton, count: int) -> Figures:
-    return Figures(mannequin(skeleton, coarse=count > _MOST_IN_DETAIL), skeleton.rest.positions, count)
+def _solid(solid: bool) -> None:
+    """Whether what is drawn next hides what is behind it, or is blended over that."""
+    gl.glEnable(gl.GL_DEPTH_TEST)
+    gl.glDepthFunc(gl.GL_LEQUAL)
+    gl.glDepthMask(solid)
+    (gl.glDisable if solid else gl.glEnable)(gl.GL_BLEND)
+    gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)

@@ -2,17 +2,18 @@
 
 from pathlib import Path
 
+import numpy as np
 import pyglet
 
 from mocap.errors import FootworkError, at
 from mocap.files import atomic
 
 from .context import offscreen, open_window
-from .controls import HELP
 from .pads import Pads
-from .panel import Panel
-from .play import Cast, Play
-from .stage import Stage
+from .play import Play
+from .pointer import Pointer
+from .screen import Screen
+from .sheet import Point, Sheet
 
 SIZE = (1280, 720)
 _FRAME = 1 / 60  # seconds between frames, at best
@@ -22,11 +23,11 @@ _SCREENSHOT_STEPS = 110
 class Viewer:
     """An open window. pyglet calls the `on_` methods."""
 
-    def __init__(self, cast: Cast, size: tuple[int, int] = SIZE) -> None:
-        self.play = Play(cast)
-        self.window, self.pads = open_window(size), Pads(self.play.controls)
-        self._stage, self._panel = Stage(), Panel()
-        self.window.push_handlers(self, self.play.controls)
+    def __init__(self, play: Play, size: tuple[int, int] = SIZE) -> None:
+        self.play, self.window = play, open_window(size)
+        self.pads, self._pointer, self._screen = Pads(play.controls), Pointer(play), Screen()
+        self.sheet = self._blank()  # as it was last drawn
+        self.window.push_handlers(self, play.controls)
 
     def run(self) -> None:
         """Play until the window is closed."""
@@ -49,10 +50,10 @@ class Viewer:
         self.window.close()
 
     def on_draw(self) -> None:
-        size = self.window.get_framebuffer_size()
-        if min(size) > 0:
-            _draw(self.play, self._stage, self._panel, size)
-            self._stage.canvas.show()
+        if min(self.window.get_framebuffer_size()) > 0:
+            self.sheet = self._blank()
+            self._screen.draw(self.play, self.sheet)
+            self._screen.canvas.show()
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
         self.play.controls.key(pyglet.window.key.symbol_string(symbol), True)
@@ -60,34 +61,45 @@ class Viewer:
     def on_key_release(self, symbol: int, modifiers: int) -> None:
         self.play.controls.key(pyglet.window.key.symbol_string(symbol), False)
 
+    def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
+        self._pointer.press(self.sheet, self._place(x, y), button == pyglet.window.mouse.RIGHT)
+
+    def on_mouse_drag(self, x: int, y: int, dx: int, dy: int, buttons: int, modifiers: int) -> None:
+        self._pointer.drag(self.sheet, self._place(x, y), bool(buttons & pyglet.window.mouse.RIGHT))
+
+    def on_mouse_release(self, x: int, y: int, button: int, modifiers: int) -> None:
+        self._pointer.release(self.sheet, self._place(x, y), button == pyglet.window.mouse.RIGHT)
+
+    def on_mouse_scroll(self, x: int, y: int, across: float, up: float) -> None:
+        self._pointer.scroll(self.sheet, self._place(x, y), up)
+
+    def on_file_drop(self, x: int, y: int, paths: list[str]) -> None:
+        self.play.open([Path(path) for path in paths])
+
     def on_close(self) -> bool:
         pyglet.app.exit()
         return True  # `run` closes the window, once no frame can be drawn in it any more
+
+    def _blank(self) -> Sheet:
+        return Sheet(self.window.get_framebuffer_size(), self.window.scale)
+
+    def _place(self, x: int, y: int) -> Point:
+        return x, self.sheet.height - y
 
     def _tick(self, seconds: float) -> None:
         self.play.advance(seconds)
         self.window.draw(seconds)
 
 
-def write_screenshot(cast: Cast, path: Path, size: tuple[int, int] = SIZE) -> None:
-    """Save what the window would show after a few steps forward, seen from the front and side. Needs no display."""
+def write_screenshot(play: Play, path: Path, size: tuple[int, int] = SIZE) -> None:
+    """Save what the window would show after a few steps forward, seen from the side. Needs no display."""
     if path.suffix.lower() != ".png":
         raise FootworkError(at(path, "a screenshot's name must end in .png"))
     with atomic(path) as scratch, offscreen():
-        play, stage = Play(cast), Stage()
-        play.controls.key("W", True)
+        play.send(play.controller.position[:1] + play.camera.on_ground(np.array([0, 6])))
         for _ in range(_SCREENSHOT_STEPS):
             play.advance(play.controller.dt)
-        play.camera.orbit(1.85, 0.04)
-        _draw(play, stage, Panel(), size)
-        stage.canvas.read().save(scratch)
-
-
-def _draw(play: Play, stage: Stage, panel: Panel, size: tuple[int, int]) -> None:
-    title, controller = play.cast[play.index]
-    overlays = controller.overlays() if play.show_overlays else {}
-    stage.draw(size, play.camera, controller.world, controller.skeleton, play.pose, overlays)
-    if len(play.cast) > 1:
-        title += f"   {play.index + 1} / {len(play.cast)}"
-    rows = tuple((action, button if play.controls.on_pad else key) for action, key, button in HELP)
-    panel.draw(size, title, rows if play.show_help else rows[-1:])
+        play.look(0.8 * play.steerable, 0, 0)
+        screen = Screen()
+        screen.draw(play, Sheet(size))
+        screen.canvas.read().save(scratch)

@@ -1,13 +1,15 @@
-"""Open the viewer on the bundled characters."""
+"""Open the viewer on the bundled characters, in a playground."""
 
 import argparse
 
-from .view import add_screenshot, show
+from .view import add_window_arguments, show
+
+CAST, TERRAIN = ("pfnn", "mann", "dog"), "playground"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_screenshot(parser)
+    add_window_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    show(["pfnn", "mann"], args.screenshot)
+    show(CAST, args.controls, args.screenshot, terrain=TERRAIN)

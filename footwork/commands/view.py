@@ -1,11 +1,11 @@
-"""Drive controllers with a gamepad or the keyboard, or play clips and data sets, in a window."""
+"""Drive controllers with a gamepad or the keyboard, or browse clips and data sets, in a window."""
 
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from character.controller import Controller
-from mocap.errors import FootworkError, at
+from mocap.errors import FootworkError
 
 _MOST_CHARACTERS = 20_000
 
@@ -19,56 +19,40 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--terrain", metavar="T", help="a preset, a .npy of heights or a grey image")
     parser.add_argument("--crowd", type=int, default=1, metavar="N", help="characters in all; you drive the first")
+    parser.add_argument("--rig", type=Path, metavar="RIG", help="show the motion on this .glb, .gltf, .fbx or .bvh")
     parser.add_argument("--precomputed", action="store_true", help="a PFNN's weights from a table, not the spline")
-    add_screenshot(parser)
+    parser.add_argument("--scene", type=Path, metavar="SCENE.json", help="have a graph find its own way through this")
+    parser.add_argument("--style", metavar="STYLE", help="in a scene, as for `navigate` (default normal)")
+    add_window_arguments(parser)
 
 
-def add_screenshot(parser: argparse.ArgumentParser) -> None:
+def add_window_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--controls", type=Path, metavar="FILE.toml", help="keys, buttons and the sticks' dead zone")
     parser.add_argument("--screenshot", type=Path, metavar="out.png", help="save one picture and open no window")
 
 
 def run(args: argparse.Namespace) -> None:
-    show(args.sources, args.screenshot, args.terrain, args.crowd, args.precomputed)
+    if not 1 <= args.crowd <= _MOST_CHARACTERS:
+        raise FootworkError(f"--crowd must be from 1 to {_MOST_CHARACTERS}, not {args.crowd}")
+    if args.style is not None and not args.scene:
+        raise FootworkError("--style goes with --scene")
+    if args.scene and (len(args.sources) > 1 or args.terrain or args.crowd > 1 or args.rig or args.precomputed):
+        raise FootworkError("--scene takes one graph, and no --terrain, --crowd, --rig or --precomputed")
+    options = {name: getattr(args, name) for name in ("terrain", "crowd", "rig", "precomputed", "scene", "style")}
+    show(args.sources, args.controls, args.screenshot, **options)
 
 
-def show(
-    sources: Sequence[str],
-    screenshot: Path | None,
-    terrain: str | None = None,
-    crowd: int = 1,
-    precomputed: bool = False,
-) -> None:
+def show(sources: Sequence[str], controls: Path | None, screenshot: Path | None, **options: Any) -> None:
+    """`options` are those of `Casting`."""
+    from viewer.bindings import find_bindings
+    from viewer.play import Play
     from viewer.window import Viewer, write_screenshot
 
-    if not 1 <= crowd <= _MOST_CHARACTERS:
-        raise FootworkError(f"--crowd must be from 1 to {_MOST_CHARACTERS}, not {crowd}")
-    cast = [member for source in sources for member in _open(source, terrain, crowd, precomputed)]
+    from ..casting import Casting
+
+    bindings, casting = find_bindings(controls), Casting(**options)
+    play = Play([member for source in sources for member in casting.members(source)], bindings, casting.members)
     if screenshot:
-        write_screenshot(cast, screenshot)
+        write_screenshot(play, screenshot)
     else:
-        Viewer(cast).run()
-
-
-def _open(source: str, terrain: str | None, crowd: int, precomputed: bool) -> list[tuple[str, Controller]]:
-    """The controllers that one argument stands for, each with its title."""
-    import footwork
-    from character.playback import Playback
-    from character.terrain import load_terrain
-    from mocap.dataset import read_set
-    from mocap.formats import READABLE
-    from mocap.prepare import prepare_file
-    from mocap.store import kind_of
-
-    path = Path(source)
-    if path.suffix.lower() in READABLE:
-        clips = [prepare_file(path)]
-    elif path.is_file() and kind_of(path) == "data set":
-        clips = [clip for clip in read_set(path).clips if not clip.mirrored]
-    else:
-        return [(path.name, footwork.load(source, count=crowd, terrain=terrain, precomputed=precomputed))]
-    if precomputed:
-        raise FootworkError(at(path, "is a recording; only a PFNN has weights to precompute"))
-    if crowd > 1:
-        raise FootworkError(at(path, "is a recording, which cannot be steered; a crowd needs a controller"))
-    world = load_terrain(terrain)
-    return [(clip.name, Playback(clip, world)) for clip in clips]
+        Viewer(play).run()

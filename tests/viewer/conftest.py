@@ -5,6 +5,9 @@ import subprocess
 import numpy as np
 import pytest
 
+from tests.viewer.desk import Desk
+from viewer.play import Play
+
 
 @pytest.fixture(scope="session")
 def xvfb():
@@ -15,6 +18,28 @@ def xvfb():
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         yield f":{int(server.stdout.readline())}"
         server.terminate()
+
+
+@pytest.fixture(autouse=True)
+def settings(tmp_path, monkeypatch):
+    """Where the viewer looks for the user's controls, which are not the real user's."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "settings"))
+    return tmp_path / "settings" / "footwork"
+
+
+@pytest.fixture
+def open_desk(xvfb, monkeypatch):
+    """Opens a window on a Play of these arguments."""
+
+    def opened(*arguments, size=(480, 360)):
+        desks.append(Desk(Play(*arguments), size))
+        return desks[-1]
+
+    desks = []
+    monkeypatch.setenv("DISPLAY", xvfb)
+    yield opened
+    for desk in desks:
+        desk.viewer.close()
 
 
 @pytest.fixture

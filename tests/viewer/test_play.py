@@ -4,8 +4,11 @@ import pytest
 from character.playback import Playback
 from character.world import World
 from tests.puppets import Puppet, glide, quadruped
+from tests.viewer.desk import cast_of
+from viewer import history
 from viewer.camera import Camera
 from viewer.play import Play
+from viewer.screen import view_of
 
 
 def run(play, seconds, fps=60):
@@ -20,7 +23,7 @@ def tap(play, key):
 
 
 def walking(*controllers):
-    play = Play([("puppet", controller) for controller in controllers])
+    play = Play(cast_of(*controllers))
     play.controls.key("W", True)
     return play
 
@@ -32,7 +35,7 @@ def test_steps_sixty_times_a_second_and_moves_evenly_at_any_frame_rate(fps):
     steps, shown = play.controller.steps, []
     for _ in range(2 * fps):
         play.advance(1 / fps)
-        shown.append(play.pose.positions[0, 0, 2])
+        shown.append(view_of(play, play.actors[0]).pose.positions[0, 0, 2])
     assert play.controller.steps - steps == 120
     np.testing.assert_allclose(np.diff(shown), 1.3 / fps, rtol=1e-3)
 
@@ -74,7 +77,7 @@ def test_a_tap_between_two_frames_still_jumps():
 
 
 def test_the_player_drives_only_the_first_of_a_crowd_and_all_keep_their_places():
-    play = Play([("one", Puppet(12)), ("other", Puppet(12))])
+    play = Play(cast_of(Puppet(12), Puppet(12)))
     play.controls.key("C", True)
     run(play, 1)
     assert np.hypot(*play.controller.wanted[0]) == 0 and np.median(np.hypot(*play.controller.wanted.T)) > 0.7
@@ -82,6 +85,24 @@ def test_the_player_drives_only_the_first_of_a_crowd_and_all_keep_their_places()
     places = play.controller.position
     tap(play, "TAB")
     np.testing.assert_allclose(play.controller.position, places, atol=0.01)
+
+
+def test_a_large_crowd_is_remembered_for_less_long(monkeypatch):
+    monkeypatch.setattr(history, "_MOST_BYTES", 20 * 12 * len(Puppet().skeleton) * 28)
+    play = walking(Puppet(12))
+    run(play, 1)
+    play.wind(-100)
+    assert play.behind == 20
+
+
+def test_side_by_side_leaves_out_what_cannot_be_steered():
+    play = walking(Puppet(), Playback(glide()), Puppet())
+    tap(play, "V")
+    assert [actor.member.title for actor in play.actors] == ["puppet 1", "puppet 3"]
+    tap(play, "TAB")
+    assert len(play.actors) == 1
+    tap(play, "V")
+    assert play.notice.failure and "two controllers" in play.notice.text
 
 
 def test_the_camera_follows_a_jump_gently_and_the_same_at_any_frame_rate():

@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 from character.command import Command
+from character.terrain import load_terrain
 from character.world import World
 from tests.puppets import Puppet
-from viewer import gpu
+from viewer import gpu, lines
 from viewer.camera import Camera
 from viewer.context import offscreen
 from viewer.light import SUN
-from viewer.stage import Stage
+from viewer.stage import Stage, View
 
 WIDTH, HEIGHT = 320, 240
 FOCAL = HEIGHT / 2 / np.tan(np.radians(20))
@@ -18,8 +19,8 @@ FOCAL = HEIGHT / 2 / np.tan(np.radians(20))
 
 @pytest.fixture(scope="module")
 def shoot():
-    def picture(puppet, camera, overlays=None):
-        stage.draw((WIDTH, HEIGHT), camera, puppet.world, puppet.skeleton, puppet.step(Command()), overlays or {})
+    def picture(puppet, camera, **more):
+        stage.draw((WIDTH, HEIGHT), [View(camera, puppet.world, puppet.skeleton, puppet.step(Command()), **more)])
         return np.asarray(stage.canvas.read(), int)
 
     with offscreen():
@@ -80,6 +81,28 @@ def test_heights_and_obstacles_stand_where_the_world_has_them(shoot):
     assert [changed[pixel(camera, point)] for point in inside + outside] == [True] * 3 + [False] * 3
 
 
+@pytest.mark.parametrize("buried", [[(0, 2, 1, -0.3)], [(0, 2, 1, -0.3), (1, 2, 0.3, -5), (-1, 2, 0.5, 0)]])
+def test_an_obstacle_under_the_ground_is_not_drawn(shoot, buried):
+    camera, pillar = level(pitch=0.3), (2, 2, 0.3, 1)
+    for seen in ([], [pillar]):
+        worlds = (World(obstacles=np.reshape(rows, (-1, 4)).astype(float)) for rows in (seen, [*buried, *seen]))
+        np.testing.assert_array_equal(*(shoot(Puppet(world=world), camera) for world in worlds))
+
+
+@pytest.mark.parametrize("pitch", [0.3, 0.7, 1.0])
+def test_every_riser_of_a_stair_is_darker_than_its_treads(shoot, pitch):
+    stairs, camera = Puppet(world=load_terrain("stairs")), Camera(np.array([0.4, 0.5, 3.3]), 4.2, 0.0, pitch)
+    stairs.reset((-20, 0))
+    picture, marks = shoot(stairs, camera).sum(axis=-1), np.arange(2.05, 4, 0.1)
+
+    def brightness(z):
+        return picture[pixel(camera, (0.4, stairs.world.height(np.array([0.4, z])), z))]
+
+    rises = np.diff(stairs.world.height(np.c_[0 * marks, marks - 0.05]))
+    assert len(risers := marks[:-1][rises > 0.1]) >= 4
+    assert all(brightness(z) < 0.8 * min(brightness(z - 0.2), brightness(z + 0.2)) for z in risers)
+
+
 def test_the_player_shows_through_an_obstacle_in_front(shoot):
     camera, wide = level(), World(obstacles=np.array([[0, -2.5, 1.5, 3]]))
     picture = shoot(Puppet(world=wide), camera)
@@ -91,7 +114,7 @@ def test_the_player_shows_through_an_obstacle_in_front(shoot):
 def test_overlays_are_drawn_through_their_points(shoot):
     camera, line = level(2.0, 0.3), np.array([[[0.5, 0.5, 0], [0.5, 1.3, 0], [0.5, 1.3, 0]]])
     row, column = pixel(camera, (0.5, 0.9, 0))
-    near = shoot(Puppet(), camera, {"trajectory": line})[row, column - 2 : column + 3]
+    near = shoot(Puppet(), camera, lines=lines.line(line, (0, 0.4, 1, 1), 0.006))[row, column - 2 : column + 3]
     assert (near[:, 2] - near[:, 0]).max() > 120
 
 

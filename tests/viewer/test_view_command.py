@@ -1,16 +1,17 @@
+import json
 import subprocess
 import sys
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from PIL import Image
 
-import footwork
+from footwork.bench import viewing
 from footwork.cli import main
 from mocap.clip import DataSet
 from mocap.dataset import write_set
 from mocap.prepare import prepare_file
-from tests.puppets import Puppet
 from viewer import window
 
 CLIP = "mocap/cmu/02_01.bvh"
@@ -25,7 +26,7 @@ def view(*arguments, env):
 def casts(monkeypatch):
     """Collects what would be shown."""
     shown = []
-    monkeypatch.setattr(window, "write_screenshot", lambda cast, path: shown.append(cast))
+    monkeypatch.setattr(window, "write_screenshot", lambda play, path: shown.append(play.cast))
     return shown
 
 
@@ -59,14 +60,34 @@ def test_a_data_set_gives_its_clips_without_their_mirror_images(shared, tmp_path
     clips = [replace(clip, name=name, mirrored=mirrored) for name in "ab" for mirrored in (False, True)]
     write_set(DataSet(clip.skeleton, clips), tmp_path / "set.h5")
     assert main(["view", str(tmp_path / "set.h5"), str(shared / CLIP), "--screenshot", "unused.png"]) == 0
-    assert [name for name, _ in casts[0]] == ["a", "b", "02_01"]
+    assert [member.title for member in casts[0]] == ["a", "b", "02_01"]
 
 
-def test_demo_and_crowds_load_controllers_by_name(monkeypatch, casts):
-    monkeypatch.setattr(footwork, "load", lambda name, count, terrain: Puppet(count))
+def test_the_demo_is_three_controllers_on_one_playground(casts):
     assert main(["demo", "--screenshot", "unused.png"]) == 0
     assert main(["view", "mann", "--crowd", "7", "--screenshot", "unused.png"]) == 0
-    assert [[(name, one.count) for name, one in cast] for cast in casts] == [[("pfnn", 1), ("mann", 1)], [("mann", 7)]]
+    shown = [[(member.title, member.controller.count) for member in cast] for cast in casts]
+    assert shown == [[("pfnn", 1), ("mann", 1), ("dog", 1)], [("mann", 7)]]
+    (world,) = {member.controller.world for member in casts[0]}
+    rises = np.abs(np.diff(world.heights, axis=0))
+    assert len(world.obstacles) and all(np.isclose(rises, rise, atol=1e-4).sum() > 300 for rise in (0, 0.03, 0.15))
+
+
+def test_the_demo_draws_with_no_torch_and_compiles_nothing(tmp_path, orange, without_display):
+    code = "import sys; from footwork.cli import main; assert not main(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", code, "demo", "--screenshot", tmp_path / "demo.png"]
+    loaded = subprocess.run(command, env=without_display, capture_output=True, text=True, check=True).stdout.split()
+    assert "pyglet" in loaded and not {"torch", "numba", "networkx"} & set(loaded)
+    assert orange(Image.open(tmp_path / "demo.png"))[:650, 400:880].sum() > 10_000
+
+
+def test_the_bench_sets_the_viewer_beside_the_controller(monkeypatch, capsys):
+    monkeypatch.setattr(viewing, "FRAMES", 3)
+    monkeypatch.setattr(viewing, "CROWD", 3)
+    assert main(["bench", "viewing", "--json"]) == 0
+    rows = json.loads(capsys.readouterr().out)
+    assert [row["peer"] for row in rows] == ["the controller", "the budget"] * 4
+    assert all(row["ours"] > 0 and row["theirs"] > 0 for row in rows)
 
 
 @pytest.mark.parametrize(
@@ -75,6 +96,11 @@ def test_demo_and_crowds_load_controllers_by_name(monkeypatch, casts):
         (["--crowd", "0"], "--crowd must be from 1"),
         (["--crowd", "5"], "a crowd needs a controller"),
         (["--terrain", "nowhere"], "preset terrains"),
+        (["--style", "playful"], "--style goes with --scene"),
+        (["--scene", "s.json"], "a scene needs a graph"),
+        (["--scene", "s.json", "--terrain", "hills"], "--scene takes one graph"),
+        (["--controls", "none.toml"], "none.toml: no such file"),
+        (["--rig", "none.glb"], "none.glb: no such file"),
         (["missing.bvh"], "missing.bvh"),
         (["--screenshot", "shot.jpg"], "must end in .png"),
         (["--screenshot", "nowhere/shot.png"], "no folder"),

@@ -1,0 +1,90 @@
+"""Drawing a sheet in one call. Words are lettered at the frame's own resolution, so are sharp on any screen."""
+
+import numpy as np
+from PIL import Image, ImageDraw
+from pyglet import gl
+
+from . import gpu
+from .sheet import COLUMNS, STROKE, WORDS, Sheet, font
+
+_ATLAS = 2048  # texels each way
+
+_VERTEX = f"""
+layout(location = 0) in vec4 ends;
+layout(location = 1) in vec4 paint;
+layout(location = 2) in vec4 manner;
+uniform vec2 frame;
+out vec2 at;
+flat out vec4 box, colour, shape;
+void main() {{
+    box = ends, colour = paint, shape = manner;
+    float margin = manner.x == {STROKE}.0 ? manner.y + 1.0 : manner.x == {WORDS}.0 ? 0.0 : 1.0;
+    vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1);
+    at = mix(min(ends.xy, ends.zw) - margin, max(ends.xy, ends.zw) + margin, corner);
+    gl_Position = vec4((2.0 * at / frame - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
+}}"""
+_FRAGMENT = f"""
+uniform sampler2D picture;
+in vec2 at;
+flat in vec4 box, colour, shape;
+out vec4 pixel;
+void main() {{
+    vec2 from = at - box.xy, span = box.zw - box.xy;
+    float covered;
+    if (shape.x == {WORDS}.0) {{
+        covered = texelFetch(picture, ivec2(shape.zw + from), 0).r;
+    }} else if (shape.x == {STROKE}.0) {{
+        covered = 0.5 + shape.y - length(from - span * clamp(dot(from, span) / (dot(span, span) + 1e-6), 0.0, 1.0));
+    }} else {{
+        vec2 past = abs(from - span / 2.0) - span / 2.0 + shape.y;
+        covered = 0.5 + shape.y - length(max(past, 0.0)) - min(max(past.x, past.y), 0.0);
+    }}
+    pixel = vec4(colour.rgb, 1.0) * colour.a * clamp(covered, 0.0, 1.0);
+}}"""
+
+
+class Painter:
+    """Each piece of text is lettered once, onto the shelves of an atlas that starts afresh when it is full."""
+
+    def __init__(self) -> None:
+        self._program, self._quads = gpu.Program(_VERTEX, _FRAGMENT), gpu.quad((4, 4, 4))
+        self._atlas = gpu.Texture("picture")
+        self._atlas.load(np.zeros((_ATLAS, _ATLAS), np.uint8), gl.GL_R8, gl.GL_RED)
+        self._empty()
+
+    def draw(self, sheet: Sheet) -> None:
+        """Over a resolved canvas of the sheet's size."""
+        if not self._letter(sheet):
+            self._empty()
+            self._letter(sheet)
+        rows = []
+        for text, pixels, left, middle, colour in sheet.words:
+            column, row, width, height = self._places.get((text, pixels), (0, 0, 0, 0))
+            top = middle - height // 2
+            rows.append((left, top, left + width, top + height, *colour, WORDS, 0, column, row))
+        table = np.vstack([sheet.shapes, np.array(rows, np.float32).reshape(-1, COLUMNS)])
+        self._atlas.bind()
+        self._program.use(frame=sheet.size)
+        self._quads.load(table)
+        self._quads.draw(len(table))
+
+    def _empty(self) -> None:
+        self._places: dict[tuple[str, int], tuple[int, int, int, int]] = {}
+        self._column = self._row = self._next_row = 0
+
+    def _letter(self, sheet: Sheet) -> bool:
+        """Whether there was room for all of its words."""
+        for text, pixels, *_ in sheet.words:
+            if (text, pixels) in self._places:
+                continue
+            width, height = min(round(font(pixels).getlength(text)) + 2, _ATLAS), round(1.4 * pixels)
+            if self._column + width > _ATLAS:
+                self._column, self._row = 0, self._next_row
+            if self._row + height > _ATLAS:
+                return False
+            picture = Image.new("L", (width, height))
+            ImageDraw.Draw(picture).text((0, round(1.05 * pixels)), text, 255, font(pixels), anchor="ls")
+            self._atlas.patch(np.asarray(picture), self._column, self._row)
+            self._places[text, pixels] = self._column, self._row, width, height
+            self._column, self._next_row = self._column + width, max(self._next_row, self._row + height)
+        return True
