@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from character.neural.features import Encoder
+from character.trajectory import Handling
 from mocap import store
 from mocap.clip import FPS, Gait
 from mocap.dataset import read_set
@@ -16,8 +18,8 @@ def facts_of(path: Path) -> dict[str, Any]:
     """Of a clip, a data set, a graph or a model. Each is read whole, so damage shows."""
     if path.suffix.lower() in {*READABLE, ".asf"}:
         return {"file": str(path), "kind": "clip"} | _clip(path)
-    kind, describers = store.kind_of(path), {"data set": _data_set, "graph": _graph, "model": _model}
-    if kind not in describers:
+    describers = {"data set": _data_set, "graph": _graph, "model": _model, "matching database": _matching}
+    if (kind := store.kind_of(path)) not in describers:
         raise FootworkError(at(path, f"is a {kind}; `footwork inspect` takes a clip, a data set, a graph or a model"))
     return {"file": str(path), "kind": kind} | describers[kind](path)
 
@@ -62,19 +64,31 @@ def _graph(path: Path) -> dict[str, Any]:
     return describe(graph) | describe_body(graph.reel.skeleton)
 
 
+def _matching(path: Path) -> dict[str, Any]:
+    from motiongraph.matching.database import read_database
+
+    database = read_database(path)
+    return {"frames": len(database.room)} | _abilities(database.encoder, database.handling)
+
+
+def _abilities(encoder: Encoder, handling: Handling) -> dict[str, Any]:
+    return {
+        "gaits": [Gait(gait).name.lower() for gait in encoder.gaits] + ["jump"] * encoder.jumps,
+        "top_speed": round(handling.top_speed, 2),
+        "joints": len(encoder.skeleton),
+        **describe_body(encoder.skeleton),
+    }
+
+
 def _model(path: Path) -> dict[str, Any]:
     from character.neural.model import read_model
 
     from .gates import GATES
 
     model = read_model(path, GATES)
-    encoder = model.encoder
     return {
         "network": model.gate.name,
         "parameters": sum(weights.size for weights in model.weights.values()),
-        "gaits": [Gait(gait).name.lower() for gait in encoder.gaits] + ["jump"] * encoder.jumps,
-        "top_speed": round(model.handling.top_speed, 2),
-        "joints": len(encoder.skeleton),
-        **describe_body(encoder.skeleton),
+        **_abilities(model.encoder, model.handling),
         "training": model.about,
     }

@@ -12,7 +12,7 @@ from .formats import READABLE
 from .overrides import Overrides, overrides_file, overrides_for
 from .settings import Settings
 
-UNREAD = {".fbx", ".glb", ".gltf", ".c3d", ".trc"}  # motion that a user would miss, so the summary names it
+UNREAD = {".c3d", ".trc"}  # motion that a user would miss, so the summary names it
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def _slouch(legs: Legs, clip: Clip) -> Floats:
     """(frames,): how far to raise the hips of a person whose knees never straighten, as some skeleton fits have it."""
     contacts, upright = clip.labels.contacts, np.isin(clip.labels.gait, (Gait.STAND, Gait.WALK))
     bearing = contacts & ((contacts.sum(axis=1) == 1) | (clip.labels.gait == Gait.STAND))[:, None] & upright[:, None]
-    if not (bearing.any() and legs.skeleton.roles.arms):
+    if not (bearing.any() and len(legs.each) == 2):
         return np.zeros(len(clip))
     spans = np.linalg.norm(clip.poses.positions[:, legs.hips] - clip.poses.positions[:, legs.ankles], axis=-1)
     short = STRAIGHT_LEG * legs.length - np.median(spans[bearing])
