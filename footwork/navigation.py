@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from mocap.errors import FootworkError, at
 from motiongraph.graph import read_graph
 from motiongraph.navigation.moves import Moves
 from motiongraph.navigation.navigator import Navigator
-from motiongraph.navigation.scene import read_scene
+from motiongraph.navigation.scene import LARGEST, read_scene
 from motiongraph.navigation.style import load_style
 
 
@@ -26,9 +29,14 @@ def read_moves(graph: Path) -> Moves:
         return Moves(steps)
 
 
-def open_navigator(graph: Path, scene: Path, style: str) -> Navigator:
-    """A `Guided` character at the scene's start, with its way planned. `style` is as `--style` takes it."""
+def open_navigator(graph: Path, scene: Path, style: str, jumping: bool = True) -> Navigator:
+    """A `Guided` character at the scene's start, with its way planned. `style` is as `--style` takes it.
+
+    Without `jumping` it takes every obstacle to be tall.
+    """
     place, weights, moves = read_scene(scene), load_style(style), read_moves(graph)
+    if not jumping:
+        place = replace(place, obstacles=np.c_[place.obstacles[:, :3], np.full(len(place.obstacles), LARGEST)])
     with blaming(graph):
         moves.check_style(weights)
     with blaming(scene):

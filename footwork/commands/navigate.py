@@ -14,21 +14,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--scene", type=Path, required=True, metavar="SCENE.json", help="start, goal and obstacles")
     styles = "normal (the default), watchful, playful, a file, or a blend such as normal:0.3,watchful:0.7"
     parser.add_argument("--style", default="normal", help=styles)
+    parser.add_argument("--controller", help="have this make the steps, by the policy's commands: pfnn, mann or a file")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=", ".join(CLIPS + FILMS))
 
 
 def run(args: argparse.Namespace) -> None:
     from character.command import Command
+    from character.controller import Controller
     from character.drivers import SETTLE_SECONDS, record
+    from character.world import World
     from mocap.files import check_writable
+    from motiongraph.navigation.driver import lead
+    from motiongraph.navigation.scene import read_scene
     from motiongraph.navigation.style import style_files
 
+    from ..api import controller_file, load
     from ..export import export
     from ..navigation import open_navigator
 
     if args.output.suffix.lower() not in CLIPS + FILMS:
         raise FootworkError(at(args.output, f"cannot be written; choose from {', '.join(CLIPS + FILMS)}"))
-    check_writable(args.output, [args.graph, args.scene, *(file for file, _ in style_files(args.style))])
-    navigator = open_navigator(args.graph, args.scene, args.style)
-    poses = record(navigator, [Command()] * (len(navigator.ahead()) + round(SETTLE_SECONDS * FPS)))
-    export(navigator.skeleton, navigator.world, poses[:, 0], args.output)
+    sources = [args.graph, args.scene, *(file for file, _ in style_files(args.style))]
+    check_writable(args.output, [*sources, controller_file(args.controller)] if args.controller else sources)
+    navigator = open_navigator(args.graph, args.scene, args.style, jumping=not args.controller)
+    walker: Controller = load(args.controller) if args.controller else navigator
+    waiting = [Command()] * (len(navigator.ahead()) + round(SETTLE_SECONDS * FPS))
+    poses = record(walker, lead(walker, navigator.ahead()) if args.controller else waiting)
+    export(walker.skeleton, World(obstacles=read_scene(args.scene).obstacles), poses[:, 0], args.output)

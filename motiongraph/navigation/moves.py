@@ -53,7 +53,7 @@ class Moves:
         self.samples = np.array([track[(shares * len(track)).astype(int)] for track in self.tracks])
         self.ends = np.array([track[[0, -1]] for track in self.tracks])
         self._travel = np.array([travel_rates(reel.velocity[span[:-1]]).sum(axis=0) / FPS for span in spans])
-        self._plain_costs = self.seconds + graph.costs
+        self.plain_costs = self.seconds + graph.costs
         self._points = [self.steps.poses(*each).positions for each in zip(spans, self.steps.first, strict=True)]
         self._outlines: dict[float, Floats] = {}
 
@@ -69,7 +69,7 @@ class Moves:
 
     def costs(self, weights: Floats) -> Floats:
         """(steps,): all of a step's cost that does not depend on where it is taken."""
-        return self._plain_costs - self._travel @ weights[OF_TRAVEL]
+        return self.plain_costs - self._travel @ weights[OF_TRAVEL]
 
     def pivot_costs(self, steps: Ints, pivots: Floats) -> Floats:
         return PIVOT_COST * (pivots / np.maximum(self.most_pivot[steps], 0.2)) ** 2

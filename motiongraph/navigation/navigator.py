@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from character.command import Command
-from character.controller import DT
+from character.controller import DT, Workings
 from character.footlock import FootLock
 from character.world import World
 from mocap import rotations as rot
@@ -15,8 +15,9 @@ from mocap.legs import Legs
 from mocap.pose import Pose
 
 from .moves import Moves
-from .planning import plan, reachable
+from .planning import facing_any_way, plan, pose_problem, reachable
 from .player import Player
+from .route import Route
 from .scene import Scene
 
 DRAWN = 6  # frames between the points of the planned way
@@ -28,9 +29,9 @@ class Navigator:
     dt, lag, count = DT, 0.0, 1
 
     def __init__(self, moves: Moves, scene: Scene, weights: Floats) -> None:
-        self._moves, self._weights, self._scene = moves, weights, scene
+        self._moves, self._weights = moves, weights
         self.skeleton, self._lock = moves.steps.reel.skeleton, FootLock(Legs(moves.steps.reel.skeleton), World(), 1)
-        self.reset(scene.start, scene.heading)
+        self._begin(scene, facing_any_way(scene))
 
     @property
     def position(self) -> Floats:
@@ -46,12 +47,12 @@ class Navigator:
 
     def reset(self, position: ArrayLike = (0.0, 0.0), heading: ArrayLike = 0.0) -> None:
         """A place from which the goal is out of reach raises FootworkError, and changes nothing."""
-        self._plan(self._scene, Player(self._moves, np.r_[np.ravel(position), np.ravel(heading)].astype(float)))
-        self._contacts: Floats = np.ones((1, 2))
-        self._lock.reset()
+        stance = np.r_[np.ravel(position), np.ravel(heading)].astype(float)
+        self._begin(replace(self._scene, start=stance[:2]), stance[None])
 
     def step(self, command: Command) -> Pose:
         pose, self._contacts = self._player.advance()
+        self._raw = Pose(pose.positions[0].copy(), pose.rotations[0].copy())
         return self._lock.apply(pose, self._contacts**2)
 
     def ahead(self) -> Floats:
@@ -65,13 +66,19 @@ class Navigator:
     def signals(self) -> dict[str, Floats]:
         return {"contacts": self._contacts}
 
+    def workings(self) -> Workings:
+        reel, frame = self._moves.steps.reel, self._player.showing
+        clip = reel.data.clips[reel.clip[frame]]
+        name = clip.name + ", mirrored" * clip.mirrored
+        return Workings(self._raw, name, float(frame - reel.starts[reel.clip[frame]]), self._player.transitions)
+
     def move_goal(self, place: ArrayLike) -> None:
-        self._plan(replace(self._scene, goal=np.array(place, float)), self._player)
+        self._change(replace(self._scene, goal=np.array(place, float)))
 
     def move_obstacle(self, index: int, place: ArrayLike) -> None:
         obstacles = self._scene.obstacles.copy()
         obstacles[index, :2] = place
-        self._plan(replace(self._scene, obstacles=obstacles), self._player)
+        self._change(replace(self._scene, obstacles=obstacles))
 
     def values(self) -> tuple[Floats, Floats]:
         problem = self._policy.problem
@@ -79,8 +86,15 @@ class Navigator:
         free = reachable(problem, places) & (problem.scene.gaps(places) > 0).all(axis=-1)
         return np.where(free, -self._policy.standing(), np.nan), places[[0, -1], [0, -1]]
 
-    def _plan(self, scene: Scene, player: Player) -> None:
-        scene = replace(scene, start=player.root[:2])
-        self._policy, route = plan(self._moves, scene, self._weights, *player.promised())
-        player.follow(route)
-        self._scene, self._player, self.world = scene, player, World(obstacles=scene.obstacles)
+    def _plan(self, scene: Scene, step: int, stances: Floats) -> Route:
+        self._policy, route = plan(pose_problem(self._moves, scene), self._weights, step, stances)
+        self._scene, self.world = scene, World(obstacles=scene.obstacles)
+        return route
+
+    def _begin(self, scene: Scene, stances: Floats) -> None:
+        self._player = Player(self._moves, self._plan(scene, self._moves.idle, stances))
+        self._lock.reset()
+        self.step(Command())
+
+    def _change(self, scene: Scene) -> None:
+        self._player.follow(self._plan(replace(scene, start=self.position[0]), *self._player.promised()))

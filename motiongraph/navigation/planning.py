@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.ndimage import label
 
+from mocap import rotations as rot
 from mocap.arrays import Bools, Floats
 from mocap.errors import FootworkError
 
@@ -29,6 +30,12 @@ def reachable(problem: Problem, places: Floats) -> Bools:
     return np.isin(parts[cells[..., 1], cells[..., 0]], near_goal)
 
 
+def facing_any_way(scene: Scene) -> Floats:
+    """(n, 3): stances at the start. A scene does not say how the character faces, so its style chooses."""
+    headings = np.arctan2(*(scene.goal - scene.start)) + rot.wrap(np.arange(32) * np.pi / 16)
+    return np.c_[np.tile(scene.start, (len(headings), 1)), headings]
+
+
 def pose_problem(moves: Moves, scene: Scene) -> Problem:
     """Refuses a scene that plainly has no way across it."""
     if len(inside := np.flatnonzero(scene.gaps(scene.goal) < 0)):
@@ -41,9 +48,9 @@ def pose_problem(moves: Moves, scene: Scene) -> Problem:
     return problem
 
 
-def plan(moves: Moves, scene: Scene, weights: Floats, step: int, stance: Floats) -> tuple[Policy, Route]:
-    policy = solve(pose_problem(moves, scene), weights)
-    if (route := find_route(policy, step, stance)) is None:
+def plan(problem: Problem, weights: Floats, step: int, stances: Floats) -> tuple[Policy, Route]:
+    policy = solve(problem, weights)
+    if (route := find_route(policy, step, stances)) is None:
         raise FootworkError(
             "the goal is out of reach: these steps find no way with room enough to set off, pass and stop; "
             "a body needs about 1 m between obstacles"

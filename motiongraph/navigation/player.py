@@ -20,10 +20,11 @@ OVERLAP, JUMP_OVERLAP = 16, 8  # frames to each side, at most; a jump's flight m
 class Player:
     """Plays a route, and then stands. `route` is what is left, from the step before the present one."""
 
-    def __init__(self, moves: Moves, stance: Floats) -> None:
+    def __init__(self, moves: Moves, route: Route) -> None:
+        """The route begins by standing."""
         self._moves, self._steps, self._reel = moves, moves.steps, moves.steps.reel
-        self.route = Route(np.array([moves.idle] * 2), np.array([stance] * 2))
-        self._frame = self._length(moves.idle) // 2
+        self.route = Route(np.r_[route.steps[0], route.steps], np.vstack([route.stances[0], route.stances]))
+        self._frame, self.transitions = self._length(moves.idle) // 2, 0
         self._pad()
 
     @property
@@ -31,14 +32,19 @@ class Player:
         """x, z and heading."""
         return carried(self.route.stances[1], self._moves.tracks[self.route.steps[1]][self._frame])
 
+    @property
+    def showing(self) -> int:
+        """The frame of the reel."""
+        return int(self._steps.rows["start"][self.route.steps[1]]) + self._frame
+
     def ahead(self) -> Floats:
         """(frames, 3): the root from now to the end of the route."""
         return self.route.track(self._moves)[self._length(self.route.steps[0]) + self._frame :]
 
     def promised(self) -> tuple[int, Floats]:
-        """The last step that can no longer be changed, and its stance."""
+        """The last step that can no longer be changed, and its stance (1, 3)."""
         last = self._last_promised()
-        return int(self.route.steps[last]), self.route.stances[last]
+        return int(self.route.steps[last]), self.route.stances[[last]]
 
     def follow(self, route: Route) -> None:
         """Take a route that begins with the promised step."""
@@ -51,7 +57,9 @@ class Player:
         """One frame on: the pose (1, joints) in the world, and the contacts (1, legs)."""
         self._frame += 1
         if self._frame == self._length(self.route.steps[1]):
+            ended = self.showing
             self.route, self._frame = Route(self.route.steps[1:], self.route.stances[1:]), 0
+            self.transitions += self.showing != ended
             self._pad()
         length = self._length(self.route.steps[1])
         return self._joined(0, self._frame) if 2 * self._frame < length else self._joined(1, self._frame - length)

@@ -20,7 +20,7 @@ from .values import Policy, missing_cost
 
 PIVOTS = np.array([0, -0.2, 0.2, -0.55, 0.55, -1, 1])  # shares of the most
 ARRIVED = 0.35  # metres from the goal
-WIDTHS = (150, 1200)  # of the beam: the second is tried if the first finds no way
+WIDTHS = (400, 2500)  # of the beam: the second is tried if the first finds no way
 SAME = np.array([0.12, 0.12, 0.15])  # stances that differ by less are one
 PATIENCE = 25  # steps without getting nearer, after which a search is given up
 
@@ -36,6 +36,20 @@ class Route:
             carried(stance, moves.tracks[step][:-1]) for step, stance in zip(self.steps, self.stances, strict=True)
         ]
         return smooth(np.concatenate(parts), 0.1 * FPS)
+
+    def plain_cost(self, moves: Moves, goal: Floats) -> float:
+        """The part of its cost that is the same in every style."""
+        steps, before = self.steps, self.steps[:-1]
+        pivots = np.diff(self.stances[:, 2]) - moves.shift[before, 2]
+        joins = moves.links[before, steps[1:]] + moves.pivot_costs(before, pivots)
+        ending = _ending_costs(moves, goal, steps[-1:], self.stances[-1:])
+        return float(moves.plain_costs[steps].sum() + joins.sum() + ending[0])
+
+
+def _ending_costs(moves: Moves, goal: Floats, steps: Ints, stances: Floats) -> Floats:
+    """Of standing still after these steps; infinite away from the goal."""
+    miss = rot.length(carried(stances, moves.ends[steps, 1])[:, :2] - goal)[:, 0]
+    return np.where(miss < ARRIVED, moves.stopping[steps] + missing_cost(miss), np.inf)
 
 
 class _Beam(NamedTuple):
@@ -61,7 +75,10 @@ def _step_costs(policy: Policy, steps: Ints, stances: Floats) -> Floats:
     moves, scene, weights = policy.problem.moves, policy.problem.scene, policy.weights
     samples, ends = (carried(stances[:, None], part[steps]) for part in (moves.samples, moves.ends))
     rates = place_rates(scene, samples[..., :2], samples[..., 2]).sum(axis=1) @ weights[OF_PLACE]
-    jumps = crossings(scene.obstacles, ends[:, 0, :2], ends[:, 1, :2])
+    jumps = crossings(scene, ends[:, 0, :2], ends[:, 1, :2])
+    if weights[JUMPS] > 0:
+        left = policy.problem.left_to_jump
+        jumps = np.minimum(jumps, left(stances[:, :2]) - left(carried(stances, moves.shift[steps])[:, :2]))
     return moves.costs(weights)[steps] - rates * moves.seconds[steps] / SAMPLES - jumps * weights[JUMPS]
 
 
@@ -85,13 +102,13 @@ def _widen(policy: Policy, beam: _Beam, width: int) -> tuple[_Beam, Floats]:
     return _Beam(parents[rows], steps[rows], stances, ends[kept], spent), hopes[best] - spent
 
 
-def _search(policy: Policy, step: int, stance: Floats, width: int) -> Route | None:
+def _search(policy: Policy, step: int, stances: Floats, width: int) -> Route | None:
     moves, goal = policy.problem.moves, policy.problem.scene.goal
-    beams = [_Beam(np.zeros(1, int), np.array([step]), stance[None], carried(stance, moves.shift[[step]]), np.zeros(1))]
+    first = np.full(len(stances), step)
+    beams = [_Beam(first, first, stances, carried(stances, moves.shift[step]), _step_costs(policy, first, stances))]
     best, found, nearest, progress = np.inf, None, np.inf, 0
     while len((beam := beams[-1]).steps) and len(beams) < progress + PATIENCE:
-        miss = rot.length(carried(beam.starts, moves.ends[beam.steps, 1])[:, :2] - goal)[:, 0]
-        totals = np.where(miss < ARRIVED, beam.spent + moves.stopping[beam.steps] + missing_cost(miss), np.inf)
+        totals = beam.spent + _ending_costs(moves, goal, beam.steps, beam.starts)
         if totals.min() < best:
             best, found = totals.min(), (len(beams), int(totals.argmin()))
         beam, left = _widen(policy, beam, width)
@@ -106,10 +123,9 @@ def _search(policy: Policy, step: int, stance: Floats, width: int) -> Route | No
     for beam in beams[depth - 1 :: -1]:
         taken.append((beam.steps[row], beam.starts[row]))
         row = beam.parents[row]
-    steps, stances = zip(*taken[::-1], strict=True)
-    return Route(np.array(steps), np.array(stances))
+    return Route(*(np.array(column) for column in zip(*taken[::-1], strict=True)))
 
 
-def find_route(policy: Policy, step: int, stance: Floats) -> Route | None:
-    """The way that begins with `step` from `stance`, and ends in a step after which the character can stand."""
-    return next((route for width in WIDTHS if (route := _search(policy, step, stance, width))), None)
+def find_route(policy: Policy, step: int, stances: Floats) -> Route | None:
+    """The way that begins with `step` from the best of (n, 3) stances, and ends where the character can stand."""
+    return next((route for width in WIDTHS if (route := _search(policy, step, stances, width))), None)

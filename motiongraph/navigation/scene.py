@@ -22,11 +22,6 @@ class Scene:
     goal: Floats
     obstacles: Floats = field(default_factory=lambda: np.zeros((0, 4)))  # as a World's: x, z, radius and height
 
-    @property
-    def heading(self) -> float:
-        """A character starts facing the goal."""
-        return float(np.arctan2(*(self.goal - self.start)))
-
     def gaps(self, places: Floats) -> Floats:
         """(..., obstacles): from (..., 2) places to each obstacle's side; negative inside it."""
         x, z, radius, _ = self.obstacles.T

@@ -15,7 +15,7 @@ from mocap.arrays import Floats, Ints
 from mocap.errors import FootworkError
 from mocap.kernels import Table, kernel
 
-from .features import JUMPS, OF_PLACE, crossings, place_rates
+from .features import JUMPS, OF_PLACE, crossings, place_rates, worth
 from .moves import ANGLES, HEADINGS, SAMPLES, SIDES, Moves, carried
 from .scene import Scene
 
@@ -24,6 +24,7 @@ BORDER = 2.2  # metres of grid around all that is in a scene
 MOST_CELLS = 16_000
 HOPELESS = 2000.0  # seconds
 SETTLED = 0.03  # seconds, by which a sweep changes the cost of standing at a place, on average
+HURDLE_ZONE = 1.0  # metres
 CRASH, LENIENCE = 500.0, 0.08  # seconds for each square metre of depth in an obstacle, past so many metres
 
 
@@ -66,26 +67,37 @@ class Problem:
         self.offsets = (corners @ [1, self.grid.shape[1]]).astype(np.int64)  # (steps, headings), in the flat grid
         across, along = np.moveaxis(np.stack([1 - rests, rests], axis=-1), -2, 0)
         self.shares = (along[..., None] * across[..., None, :]).reshape(-1, HEADINGS, 4).astype(np.float32)
-        self._corners, self._samples = corners, carried(stances[:, None], moves.samples[:, None])
+        self._ends, self._samples = ends[..., :2], carried(stances[:, None], moves.samples[:, None])
         # The pivot also rounds the heading to the grid's, so each step has three headings to go on in.
         self.turns = np.rint(moves.shift[:, 2:] / ANGLES[1]).astype(np.int64) + np.arange(-1, 2)
         pivots = self.turns * ANGLES[1] - moves.shift[:, 2:]
         possible = (np.abs(pivots) <= 1.8 * moves.most_pivot[:, None]) | [False, True, False]
         costs = moves.pivot_costs(np.arange(len(moves))[:, None], pivots)
         self.turn_costs = np.where(possible, np.minimum(costs, 1), HOPELESS).astype(np.float32)
+        low = np.array([moves.can_jump(radius, height) for _, _, radius, height in scene.obstacles], bool)
+        self._hurdles, self._worth = np.hypot(*(scene.obstacles[low, :2] - scene.goal).T), worth(scene)[low]
         self.arrival = missing_cost(rot.length(self.grid.places() - scene.goal)).ravel().astype(np.float32)
+
+    def left_to_jump(self, places: Floats) -> Floats:
+        """(...,): the worth of the obstacles that can be jumped and lie nearer to the goal than (..., 2) places do.
+
+        A step is paid for no more jumps than it takes off this sum, and pays for what it adds. So no loop can gain,
+        and a character that likes jumping still arrives.
+        """
+        beyond = rot.length(places - self.scene.goal) - self._hurdles
+        return np.clip(0.5 + beyond / HURDLE_ZONE, 0, 1) @ self._worth
 
     @cached_property
     def _hazards(self) -> tuple[Floats, Floats]:
         """The cost of hitting things or leaving the grid (steps, headings, z, x), and what the jumps pass over."""
         moves, places = self.moves, self.grid.places()
-        x, z = (np.arange(count) + self._corners[..., [axis]] for axis, count in enumerate(self.grid.shape[::-1]))
+        x, z = (np.arange(count) + self._ends[..., [axis]] // CELL for axis, count in enumerate(self.grid.shape[::-1]))
         off_x, off_z = ((ends < 0) | (ends > ends.shape[-1] - 2) for ends in (x, z))
         costs = (off_x[..., None, :] | off_z[..., None]) * np.float32(HOPELESS)
         jumps = np.flatnonzero(moves.jumping)
         jumped = np.zeros((len(jumps), *costs.shape[1:]), np.float32)
         ends = carried(np.c_[np.zeros((HEADINGS, 2)), ANGLES][:, None], moves.ends[jumps, None])[:, :, None, None]
-        for obstacle in self.scene.obstacles:
+        for index, obstacle in enumerate(self.scene.obstacles):
             outlines = moves.outlines(obstacle[3])
             for steps, halves in ((np.flatnonzero(~moves.jumping), 1), (jumps, 2)):
                 reach = outlines[steps].max(initial=0) + obstacle[2]
@@ -96,8 +108,10 @@ class Problem:
                 depth = obstacle[2] - _gaps(obstacle[:2] - places[near], outlines[steps, :halves])
                 crashes = CRASH * np.maximum(depth - LENIENCE, 0) ** 2
                 costs[steps, :, *near] = np.maximum(costs[steps, :, *near], crashes)
-            lines = (places[near] + ends[..., end, :2] for end in (0, 1))
-            jumped[:, :, *near] += crossings(obstacle[None], *lines) * (depth < 2 * LENIENCE)
+            starts, stops = (places[near] + ends[..., end, :2] for end in (0, 1))
+            jumped[:, :, *near] += crossings(self.scene, starts, stops, slice(index, index + 1)) * (
+                depth < 2 * LENIENCE
+            )
         return costs, jumped
 
     def costs(self, weights: Floats) -> Floats:
@@ -114,6 +128,13 @@ class Problem:
         costs = hazards + moves.costs(weights).astype(np.float32)[:, None, None, None]
         for step, seconds in enumerate(moves.seconds.tolist()):
             costs[step] += shifted[*(part[step] for part in which)].sum(axis=1) * (seconds / SAMPLES)
+        if weights[JUMPS] > 0:
+            cells = np.rint(self._ends / CELL).astype(int)
+            margin = int(np.abs(cells).max())
+            left = sliding_window_view(self.left_to_jump(self.grid.places(margin)).astype(np.float32), self.grid.shape)
+            gains = left[margin, margin] - left[cells[..., 1] + margin, cells[..., 0] + margin]
+            costs[~moves.jumping] -= np.minimum(gains[~moves.jumping], 0) * float(weights[JUMPS])
+            jumped = np.minimum(jumped, gains[moves.jumping])
         costs[moves.jumping] -= jumped * float(weights[JUMPS])
         return costs.reshape(len(moves), HEADINGS, -1)
 

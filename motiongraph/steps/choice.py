@@ -19,7 +19,7 @@ from .cut import Steps
 # Speeds are Froude numbers, bearings are eighths of a turn from the way that the body faces, and turns are radians.
 STRIDES = ((0.46, 0), (0.32, 0), (0.33, 4), (0.3, 2), (0.33, 1), (0.35, 3), (1.0, 0))
 TURNS = ((0.38, 0, 0.55), (0.3, 0, 1.0), (0.1, 0, 1.4), (0.25, 4, 0.6), (0.9, 0, 0.4))
-JUMPS = 3
+JUMPS = 4
 HURDLE, LEAST_LEAP = 0.38, 1.0  # leg lengths: the height at which a jump's reach is measured, and the least of use
 ALIKE = 20  # steps of one kind that are looked at
 NEWCOMER = 0.35  # the cost of one more step to plan with
@@ -48,10 +48,15 @@ def joined(steps: Steps, links: Floats) -> Bools:
     return core & core[np.arange(len(core)) ^ 1]
 
 
+def _points(steps: Steps, step: int) -> Floats:
+    """(frames, joints, 3), in leg lengths."""
+    start, stop, _ = steps.rows[step].tolist()
+    return steps.poses(np.arange(start, stop + 1), steps.first[step]).positions / steps.reel.skeleton.leg_length
+
+
 def _leap(steps: Steps, step: int) -> float:
     """The longest stretch of ground, in leg lengths, over which the whole body stays above HURDLE."""
-    start, stop, _ = steps.rows[step].tolist()
-    points = steps.poses(np.arange(start, stop + 1), steps.first[step]).positions / steps.reel.skeleton.leg_length
+    points = _points(steps, step)
     along = points[..., ::2] @ rot.unit(points[-1, 0, ::2] - points[0, 0, ::2])
     return float(np.diff(np.sort(along[points[..., 1] < HURDLE])).max())
 
@@ -113,8 +118,10 @@ def choose(steps: Steps, costs: Floats, links: Floats, core: Bools) -> Bools:
     if not any(np.isfinite(chooser.costs[stride]).all() for stride in strides):
         return chooser.chosen
     onward, back = (chooser.search(np.array(strides[0]), way)[0] for way in (False, True))
-    restless = 4 * (chooser.costs + links.diagonal()) / steps.seconds + 0.5 / steps.seconds + onward + back
-    hubs = [[int(np.where(gait == Gait.STAND, restless, np.inf).argmin())], *strides]
+    stands = np.flatnonzero(gait == Gait.STAND)
+    fidgets = [np.ptp(_points(steps, stand), axis=0).max() for stand in stands]
+    restless = (4 * (chooser.costs + links.diagonal())[stands] + 20 * np.array(fidgets) + 0.5) / steps.seconds[stands]
+    hubs = [[int(stands[(restless + (onward + back)[stands]).argmin()])], *strides]
     for hub in hubs:
         chooser.take(hub)
     for origin, end in permutations(hubs, 2):

@@ -96,9 +96,8 @@ def describe_steps(graph: StepGraph) -> dict[str, Any]:
             network.reverse(copy=False), rows, weight=lambda _, step, __: network.nodes[step]["seconds"]
         )
         for origin in gaits.keys() - {end}:
-            seconds[origin][end] = round(
-                float(np.mean([waits[row] for row in gaits[origin]] - graph.steps.seconds[gaits[origin]])), 2
-            )
+            between = [waits[row] - network.nodes[row]["seconds"] for row in gaits[origin]]
+            seconds[origin][end] = round(float(np.mean(between)), 2)
     return {
         "steps": {gait: len(rows) for gait, rows in gaits.items()},
         "links": len(graph.links),
