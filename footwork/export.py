@@ -56,7 +56,7 @@ def export(skeleton: Skeleton, world: World, poses: Pose, path: Path, rig: Rig |
     else:
         from viewer.film import write_film
 
-        write_film(whole, world, path)
+        write_film(whole, world, path, rig)
 
 
 def performance(rig: Rig, clip: Clip, world: World) -> Performance:

@@ -25,6 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument("--commands", type=Path, metavar="C.csv", help="rows of time,vx,vz,facing,gait")
     source.add_argument("--path", type=Path, metavar="P.csv", help="rows of x,z in metres")
     source.add_argument("--crowd", type=at_least_one, metavar="N", help="this many characters walk to random goals")
+    start = "with --commands: where it stands at first, and its degrees about +Y from +Z (default 0 0 0)"
+    parser.add_argument("--start", type=float, nargs=3, metavar=("X", "Z", "FACING"), help=start)
     parser.add_argument("--speed", type=positive, metavar="V", help=f"m/s along the path (default {WALKING_SPEED})")
     parser.add_argument("--seconds", type=positive, metavar="S", help=f"of the crowd (default {CROWD_SECONDS:g})")
     parser.add_argument("--seed", type=whole, metavar="S", help="of the crowd's places and goals (default 0)")
@@ -65,10 +67,14 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _check_options(args: argparse.Namespace) -> None:
-    from character.tables import MAX_SPEED
+    from character.tables import MAX_METRES, MAX_SPEED
 
     if args.output.suffix.lower() not in CLIPS + FILMS:
         raise FootworkError(at(args.output, f"cannot be written; choose from {', '.join(CLIPS + FILMS)}"))
+    if args.start and not args.commands:
+        raise FootworkError("--start goes with --commands; a path and a crowd have their own starts")
+    if args.start and not (np.hypot(*args.start[:2]) <= MAX_METRES and np.isfinite(args.start[2])):
+        raise FootworkError(f"--start needs x and z within {MAX_METRES:g} m of the origin, and a facing in degrees")
     if args.speed and not args.path:
         raise FootworkError("--speed goes with --path; a commands file and a crowd have their own speeds")
     if args.speed and not SLOWEST_SPEED <= args.speed <= MAX_SPEED:
@@ -97,6 +103,8 @@ def _script(controller: Controller, args: argparse.Namespace) -> Iterator[Comman
 
     rows = read_commands(args.commands)
     _check_length(controller, rows[-1][0], args.commands)
+    if args.start:
+        controller.reset(args.start[:2], np.radians(args.start[2]))
     return script(rows)
 
 
