@@ -5,7 +5,7 @@ from PIL import Image, ImageDraw
 from pyglet import gl
 
 from . import gpu
-from .sheet import COLUMNS, STROKE, WORDS, Sheet, font
+from .sheet import COLUMNS, STROKE, WORDS, Sheet, font, word_edges
 
 _ATLAS = 2048  # texels each way
 
@@ -77,13 +77,15 @@ class Painter:
         for text, pixels, *_ in sheet.words:
             if (text, pixels) in self._places:
                 continue
-            width, height = min(round(font(pixels).getlength(text)) + 2, _ATLAS), round(1.4 * pixels)
+            edges = word_edges(text, pixels)
+            width, height = min(edges[-1] + 2, _ATLAS), round(1.4 * pixels)
             if self._column + width > _ATLAS:
                 self._column, self._row = 0, self._next_row
             if self._row + height > _ATLAS:
                 return False
             picture = Image.new("L", (width, height))
-            ImageDraw.Draw(picture).text((0, round(1.05 * pixels)), text, 255, font(pixels), anchor="ls")
+            for word, left in zip(text.split(" "), edges, strict=False):
+                ImageDraw.Draw(picture).text((left, round(1.05 * pixels)), word, 255, font(pixels), anchor="ls")
             self._atlas.patch(np.asarray(picture), self._column, self._row)
             self._places[text, pixels] = self._column, self._row, width, height
             self._column, self._next_row = self._column + width, max(self._next_row, self._row + height)

@@ -1,6 +1,8 @@
 """What lies flat over the picture: boxes, strokes and words, in pixels from the top left. It draws nothing itself."""
 
+import math
 from functools import cache, lru_cache
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -35,8 +37,15 @@ def font(pixels: int) -> Any:
 
 
 @lru_cache(maxsize=4096)
+def word_edges(text: str, pixels: int) -> tuple[int, ...]:
+    """Where each word starts, and then where the last ends. The font's own spaces close up at small sizes."""
+    gap = math.ceil(0.27 * pixels)
+    *starts, end = accumulate((round(font(pixels).getlength(word)) + gap for word in text.split(" ")), initial=0)
+    return *starts, end - gap
+
+
 def _width(text: str, pixels: int) -> float:
-    return font(pixels).getlength(text)
+    return word_edges(text, pixels)[-1]
 
 
 def holds(box: Box, point: Point) -> bool:

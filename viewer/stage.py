@@ -91,7 +91,7 @@ class Stage:
         if pillars:
             gl.glEnable(gl.GL_SAMPLE_ALPHA_TO_COVERAGE)
             gl.glEnable(gl.GL_SAMPLE_ALPHA_TO_ONE)
-            pillars.draw(scene | {"peephole": [*camera.target, 1.4 * view.skeleton.leg_length]})
+            pillars.draw(scene | {"peephole": [*view.pose.positions[0, 0], 1.4 * view.skeleton.leg_length]})
             gl.glDisable(gl.GL_SAMPLE_ALPHA_TO_COVERAGE)
             gl.glDisable(gl.GL_SAMPLE_ALPHA_TO_ONE)
         _solid(False)

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from footwork.cli import main
 from mocap.clip import DataSet
 from mocap.dataset import write_set
 from mocap.prepare import prepare_file
+from tests.puppets import Guide
 from viewer import window
 
 CLIP = "mocap/cmu/02_01.bvh"
@@ -71,6 +73,15 @@ def test_the_demo_is_three_controllers_on_one_playground(casts):
     (world,) = {member.controller.world for member in casts[0]}
     rises = np.abs(np.diff(world.heights, axis=0))
     assert len(world.obstacles) and all(np.isclose(rises, rise, atol=1e-4).sum() > 300 for rise in (0, 0.03, 0.15))
+
+
+def test_a_scene_opens_a_navigator_in_the_style_that_is_asked_for(monkeypatch, casts):
+    asked, guide = [], Guide()
+    monkeypatch.setattr("footwork.navigation.open_navigator", lambda *arguments: asked.append(arguments) or guide)
+    for style in ([], ["--style", "watchful"]):
+        assert main(["view", "g.h5", "--scene", "s.json", *style, "--screenshot", "unused.png"]) == 0
+    assert asked == [(Path("g.h5"), Path("s.json"), style) for style in ("normal", "watchful")]
+    assert [(member.title, member.controller) for member in casts[1]] == [("g.h5, watchful", guide)]
 
 
 def test_the_demo_draws_with_no_torch_and_compiles_nothing(tmp_path, orange, without_display):
