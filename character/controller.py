@@ -64,3 +64,11 @@ class Revealing(Protocol):
     """What a controller may offer besides, for the viewer to show."""
 
     def workings(self) -> Workings: ...
+
+
+@runtime_checkable
+class Weighty(Protocol):
+    """A controller whose characters are simulated, and so can be pushed."""
+
+    def shove(self, forces: ArrayLike) -> None:
+        """Push each chest for 0.2 s, by (2,) or (count, 2) newtons as (x, z)."""

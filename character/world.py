@@ -24,6 +24,7 @@ class World:
 
     heights: Floats | None = None
     obstacles: Floats = field(default_factory=lambda: np.zeros((0, 4)))
+    water: float | None = None  # the height of its surface
 
     @cached_property
     def smoothed(self) -> "World":

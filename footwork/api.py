@@ -49,10 +49,12 @@ def load(
     kind = store.kind_of(path)
     if kind == "model":
         return _network(path, world, count, raw, precomputed, device)
-    if kind not in ("graph", "matching database"):
+    if kind not in ("graph", "matching database", "policy"):
         raise FootworkError(at(path, f"is a {kind}, not a controller; `footwork train` or `footwork graph` makes one"))
     if precomputed or device:
         raise FootworkError(at(path, f"is a {kind}, and has no network to precompute or to put on a device"))
+    if kind == "policy":
+        return _simulated(path, world, count)
     if kind != "graph":
         from motiongraph.matching.controller import MatchingController
         from motiongraph.matching.database import read_database
@@ -62,6 +64,14 @@ def load(
     from motiongraph.graph import read_graph
 
     return GraphController(read_graph(path), world, count, raw)
+
+
+def _simulated(path: Path, world: World, count: int) -> Controller:
+    from physics.controller import Swimmer, Walker
+    from physics.store import read_athlete
+
+    athlete = read_athlete(path, GATES)
+    return Swimmer(athlete, count) if athlete.swims else Walker(athlete, world, count)
 
 
 def _network(path: Path, world: World, count: int, raw: bool, precomputed: bool, device: str | None) -> Controller:

@@ -12,7 +12,7 @@ from mocap.errors import FootworkError, at
 
 from . import commands
 
-EXTRAS = {"torch": "train", "onnx": "onnx", "bvhio": "bench", "pybvh": "bench"}
+EXTRAS = {"torch": "train", "mujoco": "physics", "ray": "cluster", "onnx": "onnx", "bvhio": "bench", "pybvh": "bench"}
 
 
 def parser() -> argparse.ArgumentParser:

@@ -19,6 +19,7 @@ def facts_of(path: Path) -> dict[str, Any]:
     if path.suffix.lower() in {*READABLE, ".asf"}:
         return {"file": str(path), "kind": "clip"} | _clip(path)
     describers = {"data set": _data_set, "graph": _graph, "model": _model, "matching database": _matching}
+    describers["policy"] = _policy
     if (kind := store.kind_of(path)) not in describers:
         raise FootworkError(at(path, f"is a {kind}; `footwork inspect` takes a clip, a data set, a graph or a model"))
     return {"file": str(path), "kind": kind} | describers[kind](path)
@@ -69,6 +70,21 @@ def _matching(path: Path) -> dict[str, Any]:
 
     database = read_database(path)
     return {"frames": len(database.room)} | _abilities(database.encoder, database.handling)
+
+
+def _policy(path: Path) -> dict[str, Any]:
+    from physics.store import read_athlete
+
+    from .gates import GATES
+
+    athlete = read_athlete(path, GATES)
+    return {
+        "task": "swimming" if athlete.swims else "imitation" if athlete.skills else "steering",
+        "skills": [skill.name for skill in athlete.skills],
+        "mass_kg": round(athlete.body.mass, 1),
+        **describe_body(athlete.body.skeleton),
+        "training": athlete.about,
+    }
 
 
 def _abilities(encoder: Encoder, handling: Handling) -> dict[str, Any]:

@@ -10,13 +10,20 @@ import pytest
 ROOT = Path(__file__).parents[1]
 LAYERS = [{"mocap"}, {"character"}, {"motiongraph", "pfnn", "mann", "physics", "viewer"}, {"creatures"}, {"footwork"}]
 RANKS = {package: rank for rank, layer in enumerate(LAYERS) for package in layer}
-TRAINING = ("checkpoint", "device", "network", "optimiser", "training", "validation")
+TRAINING = ("device", "network", "optimiser", "training", "validation")
 HOMES = {
-    "torch": (*(f"character/neural/{name}.py" for name in TRAINING), "footwork/bench/"),
+    "torch": (
+        *(f"character/neural/{name}.py" for name in TRAINING),
+        "physics/ppo.py",
+        "physics/training.py",
+        "footwork/bench/",
+    ),
     "numba": ("mocap/kernels.py",),
     "onnx": ("footwork/portable/",),
     "pyglet": ("viewer/",),
-    "mujoco": ("physics/", "creatures/"),
+    "mujoco": ("physics/", "creatures/", "footwork/bench/"),
+    "gymnasium": ("physics/environment.py",),
+    "ray": ("physics/workers.py",),
     "networkx": ("motiongraph/",),
     "h5py": ("mocap/store.py", "mocap/dataset.py", "character/neural/model.py", "motiongraph/graph.py"),
     "bvhio": ("mocap/formats/bvhio_objects.py", "footwork/bench/"),

@@ -1,20 +1,21 @@
-"""The state of an unfinished training, kept beside its model."""
+"""Stopping a training and carrying on: the checkpoint beside its output, and Ctrl-C."""
 
 import hashlib
 import json
+import signal
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
 from mocap import store
 from mocap.clip import DataSet
 from mocap.errors import FootworkError, at
 
 from .model import read_arrays, write_arrays
-from .network import Network
-from .optimiser import Optimiser
 
 KIND, VERSION = "checkpoint", 1
 
@@ -31,35 +32,43 @@ def fingerprint(data: DataSet) -> str:
     return digest.hexdigest()
 
 
-def save(
-    model: Path,
-    job: dict[str, Any],
-    steps: int,
-    progress: float,
-    network: Network,
-    optimiser: Optimiser,
-    rng: np.random.Generator,
-) -> None:
+def save(model: Path, job: dict[str, Any], state: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
+    """`job` and `state` are plain values: what is being trained, and how far it has got."""
     with store.create(path_for(model), KIND, VERSION) as file:
-        file["state"] = json.dumps({"job": job, "steps": steps, "progress": progress, "rng": rng.bit_generator.state})
-        write_arrays(file, "weights", network.arrays())
-        write_arrays(file, "optimiser", {name: values.cpu().numpy() for name, values in optimiser.state.items()})
+        file["state"] = json.dumps({"job": job, **state})
+        write_arrays(file, "arrays", arrays)
 
 
-def resume(
-    model: Path, job: dict[str, Any], network: Network, optimiser: Optimiser, rng: np.random.Generator
-) -> tuple[int, float]:
-    """Restore an earlier go at the same job, if there was one, and give its steps and its share of the budget."""
+def resume(model: Path, job: dict[str, Any]) -> tuple[dict[str, Any], dict[str, np.ndarray]] | None:
+    """The state and the arrays of an earlier go at the same job, if there was one."""
     path = path_for(model)
     if not path.exists():
-        return 0, 0.0
-    with store.read(path, KIND, VERSION) as file, torch.no_grad():
+        return None
+    with store.read(path, KIND, VERSION) as file:
         state = json.loads(file["state"][()])
-        if changed := [name for name in job if state["job"][name] != job[name]]:
+        if changed := [name for name in job if state["job"].get(name) != job[name]]:
             cause = f"is from a training with other {' and '.join(changed)}; repeat that one, or delete this file"
             raise FootworkError(at(path, cause))
-        for group, tensors in (("weights", network.weights), ("optimiser", optimiser.state)):
-            for name, values in read_arrays(file, group).items():
-                tensors[name].copy_(torch.from_numpy(values))
-        rng.bit_generator.state = state["rng"]
-        return state["steps"], state["progress"]
+        return state, read_arrays(file, "arrays")
+
+
+def finish(model: Path, progress: float) -> None:
+    """Once the model is written: drop the checkpoint or, if the training was interrupted, say how to carry on."""
+    if progress < 1:
+        print(f"{model} holds the model so far; the same command carries on from {progress:.0%}")
+        raise KeyboardInterrupt
+    path_for(model).unlink(missing_ok=True)
+
+
+@contextmanager
+def deferred_interrupt() -> Iterator[threading.Event]:
+    """Ctrl-C sets the event, so that it cannot land in the middle of an update or a save."""
+    stop = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield stop
+        return
+    previous = signal.signal(signal.SIGINT, lambda *_: stop.set())
+    try:
+        yield stop
+    finally:
+        signal.signal(signal.SIGINT, previous)

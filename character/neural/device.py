@@ -10,12 +10,17 @@ from .model import Model
 from .network import Network
 
 
+def check_device(device: str) -> None:
+    try:
+        torch.zeros(1, device=device)
+    except (RuntimeError, AssertionError) as error:
+        raise FootworkError(f"torch cannot use the device {device!r}: {str(error).splitlines()[0]}") from None
+
+
 class OnDevice:
     def __init__(self, model: Model, device: str) -> None:
-        try:
-            self._network = Network(model.gate, model.encoder, model.scaling, model.weights, device)
-        except (RuntimeError, AssertionError) as error:
-            raise FootworkError(f"torch cannot use the device {device!r}: {str(error).splitlines()[0]}") from None
+        check_device(device)
+        self._network = Network(model.gate, model.encoder, model.scaling, model.weights, device)
 
     def predict(self, inputs: Floats, phase: Floats) -> Floats:
         controls, feet = np.split(inputs, [-self._network.encoder.feet.stop], axis=1)

@@ -132,13 +132,18 @@ def write_model(model: Model, probes: Probes, path: Path) -> None:
 
 def read_model(path: Path, gates: Mapping[str, Gate]) -> Model:
     with store.read(path, KIND, VERSION) as file:
-        (encoder, handling, spec), scaling = read_spec(file), Scaling(**read_arrays(file, "scaling"))
-        rest = read_arrays(file, "weights"), file["standing_feet"][()], file["idle"][()], json.loads(file["about"][()])
-        model = Model(gates[spec["gate"]], encoder, handling, scaling, *rest)
-        probes = Probes(**read_arrays(file, "probes"))
-        if not np.allclose(model.predict(probes.inputs, probes.phase), probes.outputs, atol=5e-3):
-            raise ValueError("its weights no longer give the results that were stored with them")
-        stand = model.shapes(probes.outputs, probes.phase), probes.outputs[:, encoder.feet] - model.standing_feet
-        if not all(np.isfinite(part).all() for part in stand):
-            raise ValueError("its stand holds values that are not numbers")
-        return model
+        return model_in(file, gates)
+
+
+def model_in(file: h5py.Group, gates: Mapping[str, Gate]) -> Model:
+    """From an open model file, or from a copy of one inside another file."""
+    (encoder, handling, spec), scaling = read_spec(file), Scaling(**read_arrays(file, "scaling"))
+    rest = read_arrays(file, "weights"), file["standing_feet"][()], file["idle"][()], json.loads(file["about"][()])
+    model = Model(gates[spec["gate"]], encoder, handling, scaling, *rest)
+    probes = Probes(**read_arrays(file, "probes"))
+    if not np.allclose(model.predict(probes.inputs, probes.phase), probes.outputs, atol=5e-3):
+        raise ValueError("its weights no longer give the results that were stored with them")
+    stand = model.shapes(probes.outputs, probes.phase), probes.outputs[:, encoder.feet] - model.standing_feet
+    if not all(np.isfinite(part).all() for part in stand):
+        raise ValueError("its stand holds values that are not numbers")
+    return model

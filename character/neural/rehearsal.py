@@ -111,7 +111,7 @@ class Rehearsal:
         """`count` takes of TAKE frames."""
         encoder, trajectory = self.capture.encoder, Trajectory(self.handling, World(), count)
         names = [Gait(gait).name.lower() for gait in (*encoder.gaits, *[Gait.JUMP] * encoder.jumps)]
-        stick = random_stick(rng, count, self.speeds, names, 0.3 if len(encoder.legs.each) == 2 else 0.12)
+        stick = random_stick(rng, count, self.speeds, names, strafing=0.3)
         commands = [unpack(command, count) for command in islice(stick, TAKE)]
         outlooks = [trajectory.advance(*command) for command in commands]
         columns = [np.stack([getattr(each, field.name) for each in outlooks], axis=1) for field in fields(Outlook)]

@@ -1,9 +1,5 @@
 """Training within a time budget."""
 
-import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from time import monotonic
@@ -41,20 +37,6 @@ class Settings:
     seed: int
     experts: int
     hidden: int
-
-
-@contextmanager
-def _deferred_interrupt() -> Iterator[threading.Event]:
-    """Ctrl-C sets the event, so that it cannot land in the middle of an update or a save."""
-    stop = threading.Event()
-    if threading.current_thread() is not threading.main_thread():
-        yield stop
-        return
-    previous = signal.signal(signal.SIGINT, lambda *_: stop.set())
-    try:
-        yield stop
-    finally:
-        signal.signal(signal.SIGINT, previous)
 
 
 def _rehearse(rehearsal: Rehearsal, settings: Settings) -> Samples:
@@ -99,7 +81,11 @@ def train(data: DataSet, gate: Gate, settings: Settings, path: Path) -> None:
     )
     optimiser, validation = Optimiser(network.weights), Validation(rehearsal.capture, held_out)
     job = {"gate": gate.name, **asdict(settings), "data": checkpoint.fingerprint(data)}
-    steps, start = checkpoint.resume(path, job, network, optimiser, rng)
+    tensors, steps, start = network.weights | optimiser.state, 0, 0.0
+    if earlier := checkpoint.resume(path, job):
+        steps, start, rng.bit_generator.state = (earlier[0][name] for name in ("steps", "progress", "rng"))
+        for name, values in tensors.items():
+            values.data.copy_(torch.from_numpy(earlier[1][name]))
     print(
         f"{gate.name} on {device}: {len(samples) / FPS / 60:.0f} minutes rehearsed from {len(_names(clips))} clips"
         f", {len(_names(held_out))} held out" + f"; resuming at {start:.0%}" * (steps > 0),
@@ -115,8 +101,12 @@ def train(data: DataSet, gate: Gate, settings: Settings, path: Path) -> None:
         stand = samples.outputs[0, encoder.feet], rehearsal.postures.idle
         return Model(gate, encoder, rehearsal.handling, scaling, network.arrays(), *stand, about)
 
+    def save_checkpoint() -> None:
+        state = {"steps": steps, "progress": progress, "rng": rng.bit_generator.state}
+        checkpoint.save(path, job, state, {name: values.detach().cpu().numpy() for name, values in tensors.items()})
+
     bar = tqdm(total=100, initial=round(100 * start), bar_format="{l_bar}{bar}| {remaining} left", disable=None)
-    with _deferred_interrupt() as stop, bar:
+    with checkpoint.deferred_interrupt() as stop, bar:
         while progress < 1 and not stop.is_set():
             if steps % STRAY_EVERY == 0 or steps == first_step:
                 strays.collect(model_now({}), ROLL_OUT, rng)
@@ -130,7 +120,7 @@ def train(data: DataSet, gate: Gate, settings: Settings, path: Path) -> None:
             progress = min(start + (now - learning_began) / seconds, 1)
             bar.update(round(100 * progress) - bar.n)
             if now - reported > REPORT_SECONDS or progress == 1 or stop.is_set():
-                checkpoint.save(path, job, steps, progress, network, optimiser, rng)
+                save_checkpoint()
                 error = validation.error_cm(network)
                 shown = "no clip to hold out" if error is None else f"held-out joint error {error:.2f} cm"
                 tqdm.write(f"{progress:4.0%}  step {steps}  loss {np.mean(losses):.4f}  {shown}")
@@ -140,7 +130,5 @@ def train(data: DataSet, gate: Gate, settings: Settings, path: Path) -> None:
         about |= {"held_out": _names(held_out), "held_out_error_cm": validation.error_cm(network)}
         _save(model_now(about), network, samples, path)
         if progress < 1:
-            checkpoint.save(path, job, steps, progress, network, optimiser, rng)
-            print(f"{path} holds the model so far; the same command carries on from {progress:.0%}")
-            raise KeyboardInterrupt
-        checkpoint.path_for(path).unlink(missing_ok=True)
+            save_checkpoint()
+        checkpoint.finish(path, progress)

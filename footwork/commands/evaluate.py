@@ -14,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
+    from mocap.dataset import read_set
     from mocap.files import check_writable
 
     from ..api import controller_file
@@ -24,10 +25,9 @@ def run(args: argparse.Namespace) -> None:
     files = [controller_file(name) for name in args.controllers]
     if args.report:
         check_writable(args.report, [*files, args.data] if args.data else files)
-    capture = [of_capture(args.data)] if args.data else []
-    results = [
-        of_controller(name) for name in tqdm(args.controllers, "evaluating", leave=False, disable=None)
-    ] + capture
+    data = read_set(args.data) if args.data else None
+    results = [of_controller(name, data) for name in tqdm(args.controllers, "evaluating", leave=False, disable=None)]
+    results += [of_capture(args.data, data)] if data else []
     if args.report:
         write_page(results, args.report)
     print(as_json(results) if args.json else as_text(results))

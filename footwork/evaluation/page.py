@@ -64,7 +64,7 @@ def _tables(results: Sequence[Result]) -> Iterator[str]:
     heads = "".join(f"<th>{escape(title(result)).replace('/', '/<wbr/>')}</th>" for result in results)
     for course, rows in sections(results).items():
         lines = "".join(f"<tr><th>{label}</th><td>{'</td><td>'.join(cells)}</td></tr>" for label, *cells in rows)
-        yield f"<figure><table><caption>{course}</caption><tr><th></th>{heads}</tr>{lines}</table></figure>"
+        yield f"<figure><table><caption>{escape(course)}</caption><tr><th></th>{heads}</tr>{lines}</table></figure>"
 
 
 def _ways(results: Sequence[Result]) -> Iterator[str]:

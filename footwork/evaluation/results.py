@@ -12,10 +12,12 @@ from character.controller import Controller
 from character.courses import Take, courses, perform
 from character.metrics import Motion
 from character.scores import Figures, capture_scores, score
-from mocap.dataset import read_set
+from mocap.clip import DataSet
 from mocap.errors import FootworkError, at
+from mocap.store import kind_of
 
 from ..api import controller_file, load
+from ..gates import GATES
 
 CROWD = 100  # characters, for the cost of one among many
 
@@ -31,10 +33,17 @@ class Result:
     takes: dict[str, tuple[Take, Motion]] = field(default_factory=dict)  # by course
 
 
-def of_controller(name: str) -> Result:
+def of_controller(name: str, data: DataSet | None) -> Result:
     alone = load(name)
     skeleton, controllers, figures, takes = alone.skeleton, {"flat": alone}, {}, {}
-    for course in courses(skeleton.leg_length):
+    walks = True
+    if kind_of(path := controller_file(name)) == "policy":
+        from physics.store import read_athlete
+        from physics.trials import trials
+
+        athlete = read_athlete(path, GATES)
+        figures, walks = trials(athlete, data), athlete.planner is not None
+    for course in courses(skeleton.leg_length) if walks else ():
         if course.terrain not in controllers:
             controllers[course.terrain] = load(name, terrain=course.terrain)
         controller = controllers[course.terrain]
@@ -46,13 +55,13 @@ def of_controller(name: str) -> Result:
     figures["cost"] = {
         "step_ms": _step_ms(alone),
         "crowd_step_ms": _step_ms(load(name, CROWD)) / CROWD,
-        "size_mb": controller_file(name).stat().st_size / 1e6,
+        "size_mb": path.stat().st_size / 1e6,
     }
     return Result(name, "controller", figures, tuple(leg.name for leg in skeleton.roles.legs), takes)
 
 
-def of_capture(path: Path) -> Result:
-    return Result(str(path), "mocap", capture_scores(read_set(path)))
+def of_capture(path: Path, data: DataSet) -> Result:
+    return Result(str(path), "mocap", capture_scores(data))
 
 
 def _step_ms(controller: Controller, steps: int = 120) -> float:

@@ -7,6 +7,10 @@ from collections.abc import Sequence
 from .results import CROWD, Result
 
 LABELS = {
+    "success_percent": "successes, %",
+    "clips": "clips",
+    "joint_error_cm": "joint error, cm",
+    "depth_error_cm": "worst depth error, cm",
     "start_s": "start, s",
     "turn_s": "turn, s",
     "stop_s": "stop, s",
@@ -34,14 +38,17 @@ def title(result: Result) -> str:
 
 
 def sections(results: Sequence[Result]) -> dict[str, list[list[str]]]:
-    """For each course its rows: a label, then a cell for each result. The first result is a controller's."""
+    """For each course its rows: a label, then a cell for each result. The controllers settle which there are."""
+    keys: dict[str, set[str]] = {}
+    for figures in (result.figures for result in results if result.kind == "controller"):
+        keys |= {course: keys.get(course, set()) | set(found) for course, found in figures.items()}
     return {
         course: [
             [label, *(_cell(result.figures.get(course, {}).get(key)) for result in results)]
             for key, label in LABELS.items()
-            if key in figures
+            if key in keys[course]
         ]
-        for course, figures in results[0].figures.items()
+        for course in sorted(keys, key=lambda course: course == "cost")
     }
 
 

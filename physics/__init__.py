@@ -1,0 +1,1 @@
+"""Simulated bodies, and the policies that move them."""
