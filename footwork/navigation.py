@@ -9,6 +9,7 @@ import numpy as np
 
 from mocap.errors import FootworkError, at
 from motiongraph.graph import read_graph
+from motiongraph.navigation.features import JUMPS
 from motiongraph.navigation.moves import Moves
 from motiongraph.navigation.navigator import Navigator
 from motiongraph.navigation.scene import LARGEST, read_scene
@@ -36,6 +37,7 @@ def open_navigator(graph: Path, scene: Path, style: str, jumping: bool = True) -
     """
     place, weights, moves = read_scene(scene), load_style(style), read_moves(graph)
     if not jumping:
+        weights[JUMPS] = 0
         place = replace(place, obstacles=np.c_[place.obstacles[:, :3], np.full(len(place.obstacles), LARGEST)])
     with blaming(graph):
         moves.check_style(weights)

@@ -6,6 +6,7 @@ from pathlib import Path
 from mocap.clip import FPS
 from mocap.errors import FootworkError, at
 
+from .convert import warn
 from .run import CLIPS, FILMS
 
 
@@ -25,8 +26,9 @@ def run(args: argparse.Namespace) -> None:
     from character.world import World
     from mocap.files import check_writable
     from motiongraph.navigation.driver import lead
+    from motiongraph.navigation.features import JUMPS
     from motiongraph.navigation.scene import read_scene
-    from motiongraph.navigation.style import style_files
+    from motiongraph.navigation.style import load_style, style_files
 
     from ..api import controller_file, load
     from ..export import export
@@ -37,6 +39,8 @@ def run(args: argparse.Namespace) -> None:
     sources = [args.graph, args.scene, *(file for file, _ in style_files(args.style))]
     check_writable(args.output, [*sources, controller_file(args.controller)] if args.controller else sources)
     navigator = open_navigator(args.graph, args.scene, args.style, jumping=not args.controller)
+    if args.controller and load_style(args.style)[JUMPS] > 0:
+        warn([f"only the graph's own steps are known to clear an obstacle, so {args.controller} goes around them all"])
     walker: Controller = load(args.controller) if args.controller else navigator
     waiting = [Command()] * (len(navigator.ahead()) + round(SETTLE_SECONDS * FPS))
     poses = record(walker, lead(walker, navigator.ahead()) if args.controller else waiting)

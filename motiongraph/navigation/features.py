@@ -13,7 +13,7 @@ from .scene import Scene
 
 FEATURES = ("goal_distance", "obstacle_nearness", "facing_off_obstacle", "facing_off_travel", "running", "jumps")
 OF_PLACE, OF_TRAVEL = slice(0, 3), slice(3, 5)
-NEARNESS, WATCHING, SIDLING, RUNNING, JUMPS = range(1, 6)
+WATCHING, SIDLING, RUNNING, JUMPS = range(2, 6)
 
 FAR = 10.0  # metres from the goal that count as 1
 ELBOW_ROOM = 0.6  # metres from an obstacle, over which nearness falls by a factor of e

@@ -17,19 +17,21 @@ from tqdm import tqdm
 
 from mocap.arrays import Floats
 
-from .features import FEATURES, totals
+from .features import FEATURES, JUMPS, RUNNING, SIDLING, WATCHING, totals
 from .moves import carried, seen
 from .planning import plan
 from .style import LEAST, MOST, load_style
 from .values import Problem
 
-MOST_POLICIES = 40  # after which no more faces are looked at
+MOST_POLICIES = 36
 FLAT = 0.25  # seconds for each scene; faces that differ by less are one
 NEW = 0.2  # seconds for each scene, by which a corner must stand out from the known hull
 # A demonstration that seems to beat every policy by so little was only measured differently, and moves no weight.
 NOISE = np.array([0.1, 0.02, 0.05, 0.05, 0.05, 0])
 LEEWAY = np.linspace(-0.12, 0.12, 7)  # radians, in the heading that a demonstrator seemed to start with
-AS_NEAR = 0.1
+SHOWN = 0.25  # of a feature
+GLANCING = 1.0  # a weight against facing away from obstacles that is too small to turn a walker round
+AS_NEAR = 0.1  # in features
 IMPORTANCE = np.array([1, 1, 1, 1, 1, 3])  # of each feature, in saying which policy is nearest
 
 
@@ -59,6 +61,18 @@ class Lesson:
     saturated: bool
 
 
+def _limits(shown: Floats) -> tuple[Floats, Floats]:
+    """What is never shown is ruled out: jumping, running, and turning aside to watch. A few scenes say only that it did
+    not pay in them, and it might in the next. A jump needs its run-up, though.
+    """
+    least, most, unseen = LEAST.copy(), MOST.copy(), shown.max(axis=0) < SHOWN
+    if unseen[JUMPS]:
+        most[JUMPS], most[RUNNING] = LEAST[JUMPS], (LEAST if unseen[RUNNING] else MOST)[RUNNING]
+    if unseen[SIDLING]:
+        least[WATCHING] = -GLANCING
+    return least, most
+
+
 def nearest_normals(corners: Floats, shown: Floats, usual: Floats) -> Floats:
     """Weights by which the known `corners` (policies, scenes, features + 1) beat `shown` (scenes, features) least.
 
@@ -77,12 +91,12 @@ def nearest_normals(corners: Floats, shown: Floats, usual: Floats) -> Floats:
     )
     limits = np.r_[-corners[..., -1].ravel(), usual, -usual]
     regret = np.r_[-shown.sum(axis=0), scenes * NOISE, np.ones(scenes)]
-    bounds = [*zip(LEAST, MOST, strict=True), *[(None, None)] * (count + scenes)]
-    least = linprog(regret, rows, limits, bounds=bounds).fun
-    rows, limits = np.vstack([rows, regret]), np.r_[limits, least + FLAT * scenes]
+    bounds = [*zip(*_limits(shown), strict=True), *[(None, None)] * (count + scenes)]
+    best = linprog(regret, rows, limits, bounds=bounds).fun
+    rows, limits = np.vstack([rows, regret]), np.r_[limits, best + FLAT * scenes]
     axes = np.eye(count, len(regret))
     ends = [linprog(way, rows, limits, bounds=bounds).x[:count] for way in (*axes, *-axes)]
-    return np.clip(ends, LEAST, MOST)
+    return np.clip(ends, *_limits(shown))
 
 
 class _Hull:
@@ -111,12 +125,14 @@ def _middle(weights: Floats) -> Floats:
 def learn(demonstrations: Sequence[Demonstration]) -> Lesson:
     """What the demonstrations say nothing about stays near to the normal style."""
     shown, usual = np.array([each.features for each in demonstrations]), load_style("normal")
-    normals, growing = usual[None], True
+    normals, growing = np.clip(usual, *_limits(shown))[None], True
     with tqdm(desc="exploring", unit="policy", leave=False, disable=None) as bar:
         hull = _Hull(demonstrations, bar)
-        while growing and len(hull.corners) < MOST_POLICIES:
-            middle = _middle(normals)
-            growing = hull.grows(middle) or sum(hull.grows((middle + normal) / 2) for normal in normals) > 0
+        while growing and len(hull.tried) < MOST_POLICIES:
+            middle, left = _middle(normals), MOST_POLICIES - len(hull.tried) - 1
+            if not hull.grows(middle):  # then the weights around it must give nothing new either
+                news = [hull.grows((middle + normal) / 2) for normal in normals[:left]]
+                growing = any(news) or len(news) < len(normals)
             normals = nearest_normals(hull.corners, shown, usual)
         # All the weights that give one corner form a convex set, and the middle of it is the safest.
         misses = hull.misses(shown)

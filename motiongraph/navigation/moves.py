@@ -21,6 +21,7 @@ SIDES = np.c_[np.sin(ANGLES), np.cos(ANGLES)]
 SAMPLES = 3  # places in a step at which the features are taken
 MOST_PIVOT, SIDEWAYS_PUSH = 0.42, 0.7  # radians, and radians times m/s, in one step
 PIVOT_COST = 0.3  # seconds for the most
+WATCHFUL = 5.0  # a style that minds facing obstacles more than facing its travel, by so much, will walk backward
 BESIDE, BEFORE, OVER = 0.14, 0.06, 0.04  # metres between joints and obstacles: in passing, and around and in a jump
 
 
@@ -45,7 +46,7 @@ class Moves:
         if not len(rows):
             cause = "navigation needs two legs" if reel.contacts.shape[1] != 2 else "no stride joins up with a stand"
             raise FootworkError(f"has no step graph: {cause}")
-        self.idle, self.jumping = int((rows["gait"] == Gait.STAND).argmax()), rows["gait"] == Gait.JUMP
+        self.jumping = rows["gait"] == Gait.JUMP
         self.seconds, self.shift = self.steps.seconds, seen(self.steps.last, self.steps.first)
         spans = [np.arange(start, stop + 1) for start, stop, _ in rows.tolist()]
         self.tracks = [seen(reel.track[span], first) for span, first in zip(spans, self.steps.first, strict=True)]
@@ -62,6 +63,8 @@ class Moves:
         self.most_pivot = np.where(self.standing, 0, SIDEWAYS_PUSH / np.maximum(speeds, SIDEWAYS_PUSH / MOST_PIVOT))
         self.links = np.full((len(rows), len(rows)), np.inf)
         self.links[graph.links["source"], graph.links["target"]] = link_cost(graph.links["distance"])
+        restless = (self.links.diagonal() + graph.costs) / self.seconds
+        self.idle = int(np.where(rows["gait"] == Gait.STAND, restless, np.inf).argmin())
         self.stopping = self.links[:, self.idle]  # the cost of staying where the step ends
 
     def __len__(self) -> int:
@@ -108,7 +111,7 @@ class Moves:
         sidling, running = (self._travel / self.seconds[:, None]).T[
             [SIDLING - OF_TRAVEL.start, RUNNING - OF_TRAVEL.start]
         ]
-        if weights[WATCHING] < weights[SIDLING] and not (sidling[running < 0.5] > 0.8).any():
+        if weights[WATCHING] < weights[SIDLING] - WATCHFUL and not (sidling[running < 0.5] > 0.8).any():
             raise FootworkError(
                 "has no backward steps that join up with the others, and this style keeps facing obstacles; "
                 "add clips that step sideways and backward, and turn between those and a walk"

@@ -53,6 +53,6 @@ def plan(problem: Problem, weights: Floats, step: int, stances: Floats) -> tuple
     if (route := find_route(policy, step, stances)) is None:
         raise FootworkError(
             "the goal is out of reach: these steps find no way with room enough to set off, pass and stop; "
-            "a body needs about 1 m between obstacles"
+            "a body needs about 0.8 m between obstacles"
         )
     return policy, route

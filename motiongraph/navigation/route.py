@@ -104,6 +104,7 @@ def _widen(policy: Policy, beam: _Beam, width: int) -> tuple[_Beam, Floats]:
 
 def _search(policy: Policy, step: int, stances: Floats, width: int) -> Route | None:
     moves, goal = policy.problem.moves, policy.problem.scene.goal
+    stances = stances[_clear(policy, np.full(len(stances), step), stances)]
     first = np.full(len(stances), step)
     beams = [_Beam(first, first, stances, carried(stances, moves.shift[step]), _step_costs(policy, first, stances))]
     best, found, nearest, progress = np.inf, None, np.inf, 0

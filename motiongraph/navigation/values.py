@@ -220,7 +220,7 @@ class Policy:
 def solve(problem: Problem, weights: Floats) -> Policy:
     moves, costs, width = problem.moves, problem.costs(weights), problem.grid.shape[1]
     values, onward = np.full(costs.shape, HOPELESS, np.float32), np.empty(costs.shape[1:], np.float32)
-    turned = np.zeros(costs.shape[-1] + 2 * (np.abs(problem.offsets).max() + width + 1), np.float32)
+    turned = np.full(costs.shape[-1] + 2 * (np.abs(problem.offsets).max() + width + 1), HOPELESS, np.float32)
     links, stopping = moves.links.astype(np.float32), np.minimum(moves.stopping, HOPELESS).astype(np.float32)
     tables = links, stopping, problem.turns, problem.turn_costs, problem.offsets, problem.shares
     before = np.full(problem.grid.shape, np.inf)

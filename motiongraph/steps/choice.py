@@ -115,22 +115,21 @@ def choose(steps: Steps, costs: Floats, links: Floats, core: Bools) -> Bools:
     """From the `core`, given the costs of the steps and of the links (steps, steps). None, if it has no stride."""
     chooser, gait = _Chooser(steps, costs, links, core), steps.rows["gait"]
     strides = [stride for wish in STRIDES if (stride := chooser.stride(*wish))]
-    if not any(np.isfinite(chooser.costs[stride]).all() for stride in strides):
+    if not strides:
         return chooser.chosen
     onward, back = (chooser.search(np.array(strides[0]), way)[0] for way in (False, True))
     stands = np.flatnonzero(gait == Gait.STAND)
-    fidgets = [np.ptp(_points(steps, stand), axis=0).max() for stand in stands]
+    fidgets = [np.ptp(_points(steps, stand), axis=0).max() for stand in stands.tolist()]
     restless = (4 * (chooser.costs + links.diagonal())[stands] + 20 * np.array(fidgets) + 0.5) / steps.seconds[stands]
     hubs = [[int(stands[(restless + (onward + back)[stands]).argmin()])], *strides]
     for hub in hubs:
         chooser.take(hub)
-    for origin, end in permutations(hubs, 2):
-        if all(np.hypot(*steps.velocity[hub[0]]) < FASTEST_SHUFFLE for hub in (origin, end)) or end is hubs[1]:
-            totals, before = chooser.search(np.array(origin))
-            for ends in (np.array(end), np.array(end) ^ 1):
+    slow = [np.hypot(*steps.velocity[hub[0]]) < FASTEST_SHUFFLE for hub in hubs]
+    for origin, end in permutations(range(len(hubs)), 2):
+        if (slow[origin] and slow[end]) or min(origin, end) < 2:  # a run joins only the stand and the plain walk
+            totals, before = chooser.search(np.array(hubs[origin]))
+            for ends in (np.array(hubs[end]), np.array(hubs[end]) ^ 1):
                 chooser.take_way(int(ends[totals[ends].argmin()]), before)
-    for origin in hubs[:2]:  # a run is entered from a stand and from a walk only
-        chooser.take_way(hubs[-1][0], chooser.search(np.array(origin))[1])
     on_left = steps.reel.contacts[steps.rows["start"], 0] & (gait != Gait.JUMP)
     for speed, eighths, turn in TURNS:
         for side in (-1, 1):

@@ -11,8 +11,9 @@ import numpy as np
 from mocap.arrays import Floats
 from mocap.clip import DataSet, Gait
 from mocap.files import atomic
+from mocap.series import without_short
 
-from ..reel import Reel
+from ..reel import SHORTEST, Reel
 from .choice import choose, joined, shortlist
 from .cut import Steps, cut
 from .links import link_cost, link_distances
@@ -73,7 +74,10 @@ def build_steps(data: DataSet, reel: Reel, flawed: Floats) -> StepGraph:
 def _pruned(data: DataSet, reel: Reel, stages: dict[str, Steps]) -> dict[str, list[str]]:
     """Each clip goes under the first stage that left nothing of it."""
     names, left = [clip.name for clip in reel.data.clips], {clip.name for clip in data.clips}
-    survivors = {"on uneven ground, or no half second of locomotion": set(names)}
+    usable = {
+        clip.name for clip in data.clips if without_short(np.pad(clip.labels.gait != Gait.OTHER, 1), SHORTEST).any()
+    }
+    survivors = {"no half second of locomotion": usable, "on uneven ground": set(names)}
     survivors |= {why: {names[clip] for clip in reel.clip[steps.rows["start"]]} for why, steps in stages.items()}
     pruned = {}
     for why, kept in survivors.items():

@@ -1,0 +1,98 @@
+"""The time to solve a scene, against value iteration in plain numpy; and to learn a style, against trying them all."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from character.command import Command
+from character.drivers import record, script
+from mocap.arrays import Floats
+from mocap.clip import DataSet
+from mocap.preprocess import preprocess
+from motiongraph.navigation.features import FEATURES
+from motiongraph.navigation.learning import Demonstration, learn
+from motiongraph.navigation.moves import HEADINGS, Moves
+from motiongraph.navigation.planning import facing_any_way, plan, pose_problem
+from motiongraph.navigation.scene import Scene
+from motiongraph.navigation.style import load_style
+from motiongraph.navigation.values import HOPELESS, Problem, solve
+from motiongraph.reel import Reel, locomotion
+from motiongraph.steps.graph import build_steps
+from motiongraph.traits import flaws
+
+from ..api import load
+from ..export import export
+from ..navigation import blaming
+from . import Row, seconds
+
+SIDE, OBSTACLES, DEMONSTRATIONS = 12, 5, 3
+SOLVING_SECONDS, LEARNING_SECONDS = 3, 60
+LEVELS = 3  # of each weight, in the search over all styles
+
+
+def measure(clips: Path | None) -> Iterator[Row]:
+    data = preprocess([clips])[0] if clips else _generated()
+    reel = Reel(locomotion(data))
+    with blaming(clips or Path()):
+        moves = Moves(build_steps(data, reel, np.cumsum(flaws(reel), dtype=float)))
+    scenes, weights = [_scene(seed) for seed in range(DEMONSTRATIONS)], load_style("watchful")
+
+    def demonstrate(scene: Scene) -> Demonstration:
+        problem = pose_problem(moves, scene)
+        return Demonstration(problem, plan(problem, weights, moves.idle, facing_any_way(scene))[1].track(moves))
+
+    shown = [demonstrate(scene) for scene in scenes]
+    problem, what = shown[0].problem, f"a {SIDE} m scene with {OBSTACLES} obstacles, and {len(moves)} steps"
+    yield Row(what, "s", seconds(lambda: demonstrate(scenes[0]), 3), "the budget", SOLVING_SECONDS, target=1)
+    policy, found = solve(problem, weights), list[Floats]()
+    plain = seconds(lambda: found.append(plain_values(problem, weights, policy.sweeps)), 1)
+    np.testing.assert_allclose(np.minimum(policy.values, HOPELESS), np.minimum(found[0], HOPELESS), rtol=1e-3)
+    ours = seconds(lambda: solve(problem, weights), 3)
+    yield Row(f"value iteration over its {policy.values.size:,} states", "s", ours, "plain numpy", plain)
+
+    what, taken = f"learning a style from {DEMONSTRATIONS} demonstrations", seconds(lambda: learn(shown), 1)
+    every = seconds(lambda: [each.corner(weights) for each in shown], 2) * LEVELS ** len(FEATURES)
+    yield Row(what, "s", taken, "the budget", LEARNING_SECONDS, target=1)
+    yield Row(what, "s", taken, f"{LEVELS} levels of each weight, from a sample", every)
+
+
+def plain_values(problem: Problem, weights: Floats, sweeps: int) -> Floats:
+    """The same backups in the same order, as whole-array numpy with a table of the places that each step leads to."""
+    moves, costs, width = problem.moves, problem.costs(weights), problem.grid.shape[1]
+    values, headings = np.full(costs.shape, HOPELESS, np.float32), np.arange(HEADINGS)[:, None]
+    places = np.arange(costs.shape[-1])
+    for step in np.tile(np.arange(len(moves)), sweeps):
+        after = np.flatnonzero(np.isfinite(moves.links[step]))
+        onward = (values[after] + moves.links[step, after, None, None].astype(np.float32)).min(axis=0)
+        onward = np.minimum(onward, problem.arrival + np.float32(min(moves.stopping[step], HOPELESS)))
+        turned = (onward[(headings + problem.turns[step]) % HEADINGS] + problem.turn_costs[step, :, None]).min(axis=1)
+        turned = np.pad(turned, [(0, 0), (0, 1)], constant_values=HOPELESS)  # off the grid, at either end
+        values[step] = costs[step]
+        for corner, share in zip((0, 1, width, width + 1), problem.shares[step].T, strict=True):
+            ends = np.clip(places + problem.offsets[step, :, None] + corner, -1, len(places))
+            values[step] += share[:, None] * turned[headings, ends]
+    return values
+
+
+def _scene(seed: int) -> Scene:
+    """Corner to corner, through obstacles that are tall or low by turns."""
+    random, corner = np.random.default_rng(seed), np.full(2, SIDE / 2)
+    places, radii = random.uniform(-4, 4, (OBSTACLES, 2)), random.uniform(0.2, 0.5, OBSTACLES)
+    return Scene(-corner, corner, np.c_[places, radii, np.resize([2, 0.25], OBSTACLES)])
+
+
+def _generated() -> DataSet:
+    """The bundled PFNN stands, and walks every way and from each way into each other; it turns, and runs."""
+    ways = [1.2 * np.array([np.sin(angle), np.cos(angle)]) for angle in np.arange(5) * np.pi / 4]
+    moves = [Command(way * (1 if index == 0 else 0.75), 0) for index, way in enumerate(ways)]
+    order = [part for first in range(5) for second in range(first) for part in (moves[first], moves[second], Command())]
+    order += [Command(velocity) for velocity in ((0, 1.2), (1.2, 0), (0, 1), (0, -1.2), (0, -2.8), (0, -1.2), (0, 0))]
+    walker = load("pfnn")
+    poses = record(
+        walker, script([(2.5 * number, command) for number, command in enumerate([Command(), *order, Command()])])
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        export(walker.skeleton, walker.world, poses[:, 0], file := Path(folder, "walks.bvh"))
+        return preprocess([file])[0]

@@ -1,0 +1,43 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from footwork.navigation import read_moves
+from mocap.preprocess import preprocess
+from motiongraph.navigation.moves import Moves
+from motiongraph.reel import Reel, locomotion
+from motiongraph.steps.graph import build_steps
+from motiongraph.traits import flaws
+
+CLIPS = ("accad/female1/Female1_B[02]*", "accad/female1/Female1_C0[45]*", "cmu/127_2[128].amc", "cmu/09_12.bvh")
+
+
+@pytest.fixture(scope="session")
+def small_graph():
+    """The file of a graph that can only stand and walk straight."""
+    return Path(__file__).parents[2] / "fixtures/graph-1.h5"
+
+
+@pytest.fixture(scope="session")
+def stroller(small_graph):
+    return read_moves(small_graph)
+
+
+@pytest.fixture(scope="session")
+def athlete(shared):
+    """Real steps in every direction, runs and jumps."""
+    data = preprocess([file for pattern in CLIPS for file in sorted((shared / "mocap").glob(pattern))])[0]
+    reel = Reel(locomotion(data))
+    return Moves(build_steps(data, reel, np.cumsum(flaws(reel), dtype=float)))
+
+
+@pytest.fixture
+def scene_file(tmp_path):
+    def write(goal=(0, 6), obstacles=((0, 3, 0.3, 0.25),), start=(0, 0)):
+        listed = [{"at": [x, z], "radius": radius, "height": height} for x, z, radius, height in obstacles]
+        (path := tmp_path / "scene.json").write_text(json.dumps({"start": start, "goal": goal, "obstacles": listed}))
+        return path
+
+    return write
