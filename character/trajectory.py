@@ -39,6 +39,11 @@ class Outlook:
     moves: Floats  # (..., 1 + len(AHEAD), 3) as world x, z and heading: the rate now, then the change by each time
     gaits: Floats  # (..., len(Gait)): how far each is asked for, from 0 to 1
 
+    def line(self, world: World) -> Floats:
+        """(count, 1 + len(AHEAD), 3): the way ahead, on the ground."""
+        places = self.moves[..., :2] * (np.arange(1 + len(AHEAD)) > 0)[:, None] + self.position[:, None]
+        return np.insert(places, 1, world.height(places), axis=-1)
+
 
 def _chain(lag: float) -> Floats:
     """One frame of a chain of low-pass filters, as a matrix on (goal, stage 1, ... stage STAGES)."""

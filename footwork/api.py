@@ -37,15 +37,27 @@ def load(
 ) -> Controller:
     """`count` characters, standing at the origin and facing +Z.
 
-    controller: a file from `footwork train` or `footwork graph`, or a bundled name: "pfnn", "mann" or "dog".
+    controller: a file from `footwork train` or `footwork graph`, or a bundled name: "pfnn", "mann", "dog",
+        "physics" or "swimmer".
     terrain: a preset's name, a .npy of heights or a grey image. None is flat.
     raw: leave out foot locking and IK.
     precomputed: give a PFNN a table of weights by phase in place of the exact spline.
     device: run the network through torch on "cuda", "mps" or "cpu". None is numpy, and needs no torch.
     """
+    return load_in(load_terrain(terrain), controller, count, raw, precomputed, device)
+
+
+def load_in(
+    world: World,
+    controller: str | PathLike[str],
+    count: int = 1,
+    raw: bool = False,
+    precomputed: bool = False,
+    device: str | None = None,
+) -> Controller:
     if count < 1:
         raise FootworkError(f"a controller needs a count of at least 1, not {count}")
-    path, world = controller_file(controller), load_terrain(terrain)
+    path = controller_file(controller)
     kind = store.kind_of(path)
     if kind == "model":
         return _network(path, world, count, raw, precomputed, device)
@@ -71,6 +83,8 @@ def _simulated(path: Path, world: World, count: int) -> Controller:
     from physics.store import read_athlete
 
     athlete = read_athlete(path, GATES)
+    if athlete.swims and (world.heights is not None or len(world.obstacles)):
+        raise FootworkError(at(path, "swims in a pool of its own; leave out the terrain"))
     return Swimmer(athlete, count) if athlete.swims else Walker(athlete, world, count)
 
 

@@ -20,7 +20,7 @@ from mocap.rig import Rig, read_rig
 from mocap.store import kind_of
 from viewer.cast import Member
 
-from .api import load
+from .api import load_in
 from .commands.convert import warn
 
 
@@ -54,10 +54,10 @@ class Casting:
         return rig
 
     def _controller(self, source: str | Path) -> Member:
-        def load_on(terrain: Path | str | None) -> Controller:
-            return load(source, self.crowd, terrain=terrain, precomputed=self.precomputed)
+        def load_on(world: World) -> Controller:
+            return load_in(world, source, self.crowd, precomputed=self.precomputed)
 
-        controller, arguments = load_on(self.terrain), [os.fspath(source)]
+        controller, arguments = load_on(load_terrain(self.terrain)), [os.fspath(source)]
         arguments += ["--terrain", self.terrain] if self.terrain else []
         arguments += ["--precomputed"] * self.precomputed
         if self.rig and self._rig:

@@ -51,6 +51,8 @@ class Actor:
             higher, further, turn, pitch = 1, 3.2, 0, 0.62
         else:
             higher, further, turn, pitch = (1, 2.2, 0, 0.3) if controller.count > 1 else (1, 1.1, 0, 0.22)
+        if controller.world.water is not None:
+            pitch = 0.6
         if side_by_side:
             higher, further = 1.45 * higher, 1.3 * further
         distance = further * max(distance, (distance * _USUAL_DISTANCE) ** 0.5)

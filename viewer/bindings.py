@@ -19,7 +19,7 @@ Table = Mapping[str, tuple[str, ...]]  # each action's keys or buttons, as pygle
 # fmt: off
 _KEYS = {
     "forward": "W", "back": "S", "left": "A", "right": "D",
-    "run": "LSHIFT RSHIFT", "strafe": "LCTRL RCTRL", "crouch": "C", "jump": "SPACE",
+    "run": "LSHIFT RSHIFT", "strafe": "LCTRL RCTRL", "crouch": "C", "jump": "SPACE", "shove": "F",
     "look_up": "UP", "look_down": "DOWN", "look_left": "LEFT", "look_right": "RIGHT",
     "closer": "PLUS EQUAL", "further": "MINUS",
     "next": "TAB BRACKETRIGHT", "previous": "BRACKETLEFT", "side_by_side": "V", "reset": "R",
@@ -27,7 +27,7 @@ _KEYS = {
     "save_bvh": "B", "save_glb": "N", "exclude": "X DELETE", "undo": "Z", "redo": "Y", "help": "H",
 }
 _PAD = {
-    "run": "righttrigger", "strafe": "lefttrigger", "crouch": "b", "jump": "a",
+    "run": "righttrigger", "strafe": "lefttrigger", "crouch": "b", "jump": "a", "shove": "guide",
     "closer": "rightshoulder", "further": "leftshoulder", "next": "y", "side_by_side": "x", "reset": "back",
     "overlays": "dpdown", "pause": "start", "slow": "dpup", "step_back": "dpleft", "step_on": "dpright",
     "save_bvh": "rightstick", "help": "leftstick",

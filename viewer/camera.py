@@ -67,6 +67,11 @@ class Camera:
         return projection @ look_along(self.target - eye, eye)
 
 
+def floor_of(world: World, places: Floats) -> Floats:
+    """The height that a camera takes characters at these places to stand on. In water, none do."""
+    return world.height(places) if world.water is None else np.full(places.shape[:-1], world.water - 1)
+
+
 def framing(skeleton: Skeleton) -> tuple[float, float]:
     """The height to look at, and the distance from which a body fills about half of the picture's height."""
     rest = skeleton.rest.positions[skeleton.roles.joints]

@@ -19,7 +19,7 @@ from mocap.files import atomic
 from mocap.rig import Rig
 from mocap.track import root_track
 
-from .camera import Camera, framing
+from .camera import Camera, floor_of, framing
 from .context import offscreen
 from .stage import Stage, View
 
@@ -53,12 +53,12 @@ class _Shoot:
         places, headings = root_track(clip.skeleton.roles, self._poses[:, 0])
         travel = places[-1] - places[0]
         self._yaw = (np.arctan2(*travel) if np.linalg.norm(travel) > 0.5 else headings[0]) - np.radians(110)
-        self._pitch = 0.16
+        self._pitch = 0.16 if world.water is None else 0.6
         if self.crowd:
             everywhere = self._poses.positions[:, :, 0, ::2].reshape(-1, 2)
             places = np.tile(everywhere.mean(axis=0), (len(clip), 1))
             self._distance, self._pitch = self._distance + 5.5 * float(everywhere.std(axis=0).max()), 0.55
-        ground = gaussian_filter1d(world.height(places), 0.25 * clip.fps, mode="nearest")
+        ground = gaussian_filter1d(floor_of(world, places), 0.25 * clip.fps, mode="nearest")
         self._targets = np.insert(places, 1, ground + height, axis=1)
 
     def frames_at(self, fps: float) -> Ints:

@@ -1,5 +1,7 @@
 """Telling the user what to press, on whichever device was used last, and what has just happened."""
 
+from character.controller import Weighty
+
 from .play import Play
 from .sheet import ACCENT, CARD, GREY, WHITE, Sheet
 
@@ -26,6 +28,7 @@ def _rows(play: Play) -> list[tuple[str, str, bool]]:
     """What each does, what to press, and whether it is a hint."""
     steerable, several = play.steerable, len(play.cast) > 1
     rows = [*(_STEERING if steerable else _SCENE if play.guiding else _CLIP if play.labelling else ())]
+    rows += [("*Shove", "shove")] * isinstance(play.controller, Weighty)
     rows += [("*Next", "next"), ("Previous", "previous")] * several
     rows += [("*Side by side", "side_by_side")] * (several and steerable)
     rows += [*_VIEW, *_TIME, *(_LIVE if steerable or play.guiding else ()), ("Start again", "reset"), ("*Help", "help")]

@@ -11,6 +11,8 @@ from mocap.arrays import Bools, Floats
 from mocap.legs import Legs
 from mocap.pose import Pose
 
+from .camera import floor_of
+
 SECONDS = 30
 CHARTED_SECONDS = 3  # before the moment that is shown, which even the earliest needs
 _MOST_BYTES = 400 << 20  # of poses; a crowd of several hundred is remembered for less long
@@ -77,7 +79,7 @@ class History:
     def add(self, report: Report, command: Command | None) -> None:
         controller, last = self._controller, self.moments[-1] if self.moments else None
         x, z = where = controller.position[0]
-        place, step = np.array([x, controller.world.height(where), z]), last.step + 1 if last else 0
+        place, step = np.array([x, floor_of(controller.world, where), z]), last.step + 1 if last else 0
         speed = float(np.hypot(x - last.place[0], z - last.place[2])) / controller.dt if last else 0.0
         signals = {name: np.array(values[0]) for name, values in report.signals.items()}
         prints = last.prints if last else np.full((len(self._legs.ankles), _PRINTS, 7), -np.inf)

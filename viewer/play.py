@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from character.controller import Controller
+import numpy as np
+
+from character.controller import Controller, Weighty
 from character.guided import Guided
 from character.playback import Playback
 from mocap.arrays import Floats
@@ -21,6 +23,7 @@ from .guiding import Guiding
 from .labelling import Edits, Labelling
 
 _MOST_SIDE_BY_SIDE = 4
+_SHOVE = 240  # newtons, towards the right of the picture
 _LONGEST_FRAME = 0.25  # seconds; after a longer stall the simulation drops time rather than racing to catch up
 
 
@@ -146,6 +149,10 @@ class Play:
             case "jump":
                 for actor in self.actors:
                     actor.player.jump()
+            case "shove":
+                for controller in (actor.controller for actor in self.actors):
+                    if isinstance(controller, Weighty):
+                        controller.shove(_SHOVE * self.camera.on_ground(np.array([1.0, 0.0])))
             case "help":
                 self.show_help = not self.show_help
             case "overlays":

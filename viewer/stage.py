@@ -19,6 +19,7 @@ from .figures import bodies
 from .ground import Ground, Values, obstacles
 from .light import Shadows, Sky
 from .lines import NOTHING, Lines
+from .water import Surface
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,7 @@ class Stage:
 
     def __init__(self) -> None:
         self.canvas = gpu.Canvas()
-        self._sky, self._shadows, self._lines = Sky(), Shadows(), Lines()
+        self._sky, self._shadows, self._lines, self._surface = Sky(), Shadows(), Lines(), Surface()
         self._obstacles, self._bodies = cache(obstacles), cache(bodies)
         self._grounds: dict[int, Ground] = {}  # by the heights' id, which `_obstacles` keeps from being used again
 
@@ -96,6 +97,8 @@ class Stage:
             gl.glDisable(gl.GL_SAMPLE_ALPHA_TO_ONE)
         _solid(False)
         gl.glDisable(gl.GL_CULL_FACE)
+        if world.water is not None:
+            self._surface.draw(world.water, scene)
         self._lines.draw(view.lines, scene)
 
 

@@ -80,8 +80,7 @@ class NeuralController:
         return found | ({"phase": phase[:, None]} if model.gate.uses_phase else {})
 
     def overlays(self) -> dict[str, Floats]:
-        places = self._outlook.moves[..., :2] * [[0], [1], [1], [1]] + self.position[:, None]
-        return {"trajectory": np.stack([places[..., 0], self.world.height(places), places[..., 1]], axis=-1)}
+        return {"trajectory": self._outlook.line(self.world)}
 
     def workings(self) -> Workings:
         """The foot lock overwrote the network's own pose, so that is made again."""

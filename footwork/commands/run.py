@@ -20,7 +20,7 @@ CROWD_SECONDS, MOST_CHARACTERS = 20.0, 20_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("controller", help="a model or graph file, or a bundled name: pfnn, mann, dog")
+    parser.add_argument("controller", help="a trained file, a graph, or one of pfnn, mann, dog, physics and swimmer")
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--commands", type=Path, metavar="C.csv", help="rows of time,vx,vz,facing,gait")
     source.add_argument("--path", type=Path, metavar="P.csv", help="rows of x,z in metres")
@@ -39,9 +39,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from character.drivers import record
+    from character.terrain import load_terrain
+    from character.world import World
     from mocap.files import check_writable
 
-    from ..api import controller_file, load
+    from ..api import controller_file, load_in
     from ..export import export, files_of
 
     _check_options(args)
@@ -49,10 +51,10 @@ def run(args: argparse.Namespace) -> None:
     for file in files_of(args.output, args.crowd):
         check_writable(file, [Path(source) for source in sources if source])
 
-    def load_on(terrain: Path | str | None) -> Controller:
-        return load(args.controller, args.crowd or 1, terrain=terrain, raw=args.raw, precomputed=args.precomputed)
+    def load_on(world: World) -> Controller:
+        return load_in(world, args.controller, args.crowd or 1, args.raw, args.precomputed)
 
-    controller, rig = load_on(args.terrain), None
+    controller, rig = load_on(load_terrain(args.terrain)), None
     if args.rig:
         from mocap.rig import read_rig
 

@@ -36,7 +36,7 @@ def write_page(results: Sequence[Result], path: Path) -> None:
     keys = "".join(key(title(result), plots.colour(index)) for index, result in enumerate(controllers))
     parts = (
         ("Figures", "Read skate beside liveliness: a frozen pose does not skate.", _tables(results)),
-        ("Paths and speeds", f"{keys} Grey is what was asked.", _ways(controllers)),
+        ("Paths and speeds", f"{keys} Grey is what was asked.", _ways(controllers) if controllers else ()),
         ("Footfalls", "A bar is a foot on the ground, from a stand to a stand.", _footfalls(controllers)),
         ("Expert weights", "A line is an expert, from a stand to a stand.", _experts(controllers)),
     )

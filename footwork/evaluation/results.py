@@ -8,13 +8,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from character.command import Command
-from character.controller import Controller
+from character.controller import Controller, Weighty
 from character.courses import Take, courses, perform
 from character.metrics import Motion
 from character.scores import Figures, capture_scores, score
 from mocap.clip import DataSet
 from mocap.errors import FootworkError, at
-from mocap.store import kind_of
 
 from ..api import controller_file, load
 from ..gates import GATES
@@ -36,8 +35,8 @@ class Result:
 def of_controller(name: str, data: DataSet | None) -> Result:
     alone = load(name)
     skeleton, controllers, figures, takes = alone.skeleton, {"flat": alone}, {}, {}
-    walks = True
-    if kind_of(path := controller_file(name)) == "policy":
+    path, walks = controller_file(name), True
+    if isinstance(alone, Weighty):
         from physics.store import read_athlete
         from physics.trials import trials
 

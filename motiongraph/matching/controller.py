@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from character.command import BY_SPEED, Command, unpack
-from character.controller import DT
+from character.controller import DT, Workings
 from character.footlock import FootLock
 from character.neural.features import JUMP_SECONDS
 from character.neural.idle import STAGGER, idling
@@ -108,6 +108,10 @@ class MatchingController:
     def signals(self) -> dict[str, Floats]:
         return {"contacts": np.clip(self._outputs[:, self._database.encoder.contacts], 0, 1)}
 
+    def workings(self) -> Workings:
+        encoder, place = self._database.encoder, self.position[:1]
+        raw = encoder.pose(self._outputs[:1, encoder.shape], place, self.heading[:1], self.world.smoothed.height(place))
+        return Workings(raw[0])
+
     def overlays(self) -> dict[str, Floats]:
-        places = self._outlook.moves[..., :2] * [[0], [1], [1], [1]] + self.position[:, None]
-        return {"trajectory": np.stack([places[..., 0], self.world.height(places), places[..., 1]], axis=-1)}
+        return {"trajectory": self._outlook.line(self.world)}

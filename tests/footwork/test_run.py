@@ -7,7 +7,6 @@ import pytest
 from scipy.spatial.distance import pdist
 from scipy.spatial.transform import Rotation
 
-from character.terrain import load_terrain
 from character.world import World
 from footwork import api
 from footwork.cli import main
@@ -22,10 +21,10 @@ TREE = Skeleton(tuple(f"j{joint}" for joint in range(20)), np.r_[-1:9, 0, 10:14,
 
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
-    def load(name, count, terrain, raw, precomputed):
-        return (SolidPuppet if terrain == "walls" else Puppet)(count, load_terrain(terrain), TREE, stages=4)
+    def load_in(world, name, count, raw, precomputed):
+        return (SolidPuppet if len(world.obstacles) else Puppet)(count, world, TREE, stages=4)
 
-    monkeypatch.setattr(api, "load", load)
+    monkeypatch.setattr(api, "load_in", load_in)
     monkeypatch.chdir(tmp_path)
     for name in ("model.h5", "model.npz", "herd_1.bvh"):
         Path(name).write_text("kept")

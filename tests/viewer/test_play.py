@@ -121,3 +121,14 @@ def test_the_camera_sees_over_the_walls_of_a_pit(pitch):
     for yaw in range(7):
         eye = Camera(target, 5.0, yaw, pitch).eye(pit)
         assert eye[1] > 0.9 * np.hypot(eye[0], eye[2]) + 0.2
+
+
+def test_a_shove_goes_to_the_right_of_the_picture_and_only_to_those_with_weight():
+    class Heavy(Puppet):
+        def shove(self, forces):
+            shoves.append(forces)
+
+    shoves = []
+    tap(Play(cast_of(Puppet())), "F")
+    tap(Play(cast_of(Heavy())), "F")
+    np.testing.assert_allclose(shoves, [[-240, 0]], atol=1e-6)  # looking along +Z, the right is -X

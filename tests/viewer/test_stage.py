@@ -131,3 +131,11 @@ def test_a_whole_crowd_takes_no_more_draw_calls_than_one(shoot, monkeypatch):
     assert all(changed[row - 1 : row + 2, column - 1 : column + 2].any() for row, column in chests)
     assert changed.mean() < 0.15
     assert len(calls) == 2 * for_crowd <= 12
+
+
+def test_water_tints_what_is_under_it_and_not_what_is_above(shoot):
+    camera = level(pitch=0.4)
+    dry, wet = shoot(Puppet(), camera), shoot(Puppet(world=World(water=1.0)), camera)
+    thigh, head = pixel(camera, (0.09, 0.7, -0.05)), pixel(camera, (0, 1.62, -0.05))
+    assert np.array_equal(dry[head], wet[head])
+    assert wet[thigh][0] < dry[thigh][0] - 20 and wet[thigh][2] > dry[thigh][2]
