@@ -14,6 +14,7 @@ from mocap.preprocess import preprocess
 from motiongraph.navigation.features import FEATURES
 from motiongraph.navigation.learning import Demonstration, learn
 from motiongraph.navigation.moves import HEADINGS, Moves
+from motiongraph.navigation.navigator import Navigator
 from motiongraph.navigation.planning import facing_any_way, plan, pose_problem
 from motiongraph.navigation.scene import Scene
 from motiongraph.navigation.style import load_style
@@ -45,7 +46,9 @@ def measure(clips: Path | None) -> Iterator[Row]:
 
     shown = [demonstrate(scene) for scene in scenes]
     problem, what = shown[0].problem, f"a {SIDE} m scene with {OBSTACLES} obstacles, and {len(moves)} steps"
-    yield Row(what, "s", seconds(lambda: demonstrate(scenes[0]), 3), "the budget", SOLVING_SECONDS, target=1)
+    yield Row(
+        what, "s", seconds(lambda: Navigator(moves, scenes[0], weights), 3), "the budget", SOLVING_SECONDS, target=1
+    )
     policy, found = solve(problem, weights), list[Floats]()
     plain = seconds(lambda: found.append(plain_values(problem, weights, policy.sweeps)), 1)
     np.testing.assert_allclose(np.minimum(policy.values, HOPELESS), np.minimum(found[0], HOPELESS), rtol=1e-3)

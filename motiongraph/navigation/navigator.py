@@ -1,6 +1,9 @@
 """A character that finds its own way."""
 
+from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +13,9 @@ from character.controller import DT, Workings
 from character.footlock import FootLock
 from character.world import World
 from mocap import rotations as rot
-from mocap.arrays import Floats
+from mocap.arrays import Bools, Floats
+from mocap.clip import FPS
+from mocap.errors import FootworkError
 from mocap.legs import Legs
 from mocap.pose import Pose
 
@@ -21,6 +26,7 @@ from .route import Route
 from .scene import Scene
 
 DRAWN = 6  # frames between the points of the planned way
+GRAZE, PADDING, TRIES = 0.025, 0.04, 4  # metres, metres and plans
 
 
 class Navigator:
@@ -30,7 +36,7 @@ class Navigator:
 
     def __init__(self, moves: Moves, scene: Scene, weights: Floats) -> None:
         self._moves, self._weights = moves, weights
-        self.skeleton, self._lock = moves.steps.reel.skeleton, FootLock(Legs(moves.steps.reel.skeleton), World(), 1)
+        self.skeleton = moves.steps.reel.skeleton
         self._begin(scene, facing_any_way(scene))
 
     @property
@@ -86,15 +92,40 @@ class Navigator:
         free = reachable(problem, places) & (problem.scene.gaps(places) > 0).all(axis=-1)
         return np.where(free, -self._policy.standing(), np.nan), places[[0, -1], [0, -1]]
 
-    def _plan(self, scene: Scene, step: int, stances: Floats) -> Route:
-        self._policy, route = plan(pose_problem(self._moves, scene), self._weights, step, stances)
-        self._scene, self.world = scene, World(obstacles=scene.obstacles)
-        return route
-
     def _begin(self, scene: Scene, stances: Floats) -> None:
-        self._player = Player(self._moves, self._plan(scene, self._moves.idle, stances))
-        self._lock.reset()
+        lock = FootLock(Legs(self.skeleton), World(), 1)
+        self._plan(scene, self._moves.idle, stances, partial(Player, self._moves), lock)
         self.step(Command())
 
     def _change(self, scene: Scene) -> None:
-        self._player.follow(self._plan(replace(scene, start=self.position[0]), *self._player.promised()))
+        self._plan(replace(scene, start=self.position[0]), *self._player.promised(), self._player.following, self._lock)
+
+    def _plan(self, scene: Scene, step: int, stances: Floats, play: Callable[[Route], Player], lock: FootLock) -> None:
+        """A route is planned with the steps as recorded, and blending moves the limbs a little. So it is played once
+        unseen, and planned again with more room around whatever it grazed.
+        """
+        padded = scene
+        for _ in range(TRIES):
+            policy, route = plan(pose_problem(self._moves, padded), self._weights, step, stances)
+            if not (grazed := self._grazed(scene, play(route), deepcopy(lock))).any():
+                self._policy, self._player, self._lock = policy, play(route), lock
+                self._scene, self.world = scene, World(obstacles=scene.obstacles)
+                return
+            padded = replace(padded, obstacles=padded.obstacles + grazed[:, None] * [0, 0, PADDING, PADDING])
+        raise FootworkError(f"the goal is out of reach: the character is too near to obstacle {grazed.argmax() + 1}")
+
+    def _grazed(self, scene: Scene, player: Player, lock: FootLock) -> Bools:
+        """(obstacles,): those that a bone comes within GRAZE of."""
+        if not len(scene.obstacles):
+            return np.zeros(0, bool)
+        frames = (player.advance() for _ in range(len(player.ahead()) + FPS))
+        joints = np.concatenate([lock.apply(pose, contacts**2).positions for pose, contacts in frames])
+        ends, starts = joints[:, 1:], joints[:, self.skeleton.parents[1:]]
+        points = (starts + (ends - starts) * np.linspace(0, 1, 5)[:, None, None, None]).reshape(-1, 3)
+        x, y, z = points.T
+        return np.array(
+            [
+                ((np.hypot(x - a, z - b) < radius + GRAZE) & (y < top + GRAZE)).any()
+                for a, b, radius, top in scene.obstacles
+            ]
+        )

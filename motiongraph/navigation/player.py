@@ -4,6 +4,8 @@ Two steps overlap around the moment that joins them. There they are laid foot on
 while the body turns about that foot by the pivot between them.
 """
 
+from copy import copy
+
 import numpy as np
 
 from mocap import rotations as rot
@@ -46,12 +48,13 @@ class Player:
         last = self._last_promised()
         return int(self.route.steps[last]), self.route.stances[[last]]
 
-    def follow(self, route: Route) -> None:
-        """Take a route that begins with the promised step."""
-        kept = self._last_promised()
+    def following(self, route: Route) -> "Player":
+        """A copy that goes on by a route which begins with the promised step."""
+        kept, player = self._last_promised(), copy(self)
         steps, stances = self.route.steps[:kept], self.route.stances[:kept]
-        self.route = Route(np.r_[steps, route.steps], np.vstack([stances, route.stances]))
-        self._pad()
+        player.route = Route(np.r_[steps, route.steps], np.vstack([stances, route.stances]))
+        player._pad()
+        return player
 
     def advance(self) -> tuple[Pose, Floats]:
         """One frame on: the pose (1, joints) in the world, and the contacts (1, legs)."""

@@ -1,7 +1,7 @@
 """Following a policy from a stance to the goal.
 
-The grid is too coarse to say where a foot lands, so the values guide a beam of exact walks. What comes out is known,
-before a frame is played, to touch nothing and to end at the goal.
+The grid is too coarse to say where a foot lands, so the values guide a beam of exact walks. What comes out keeps
+its steps out of the obstacles, and ends at the goal.
 """
 
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from .moves import SAMPLES, SIDES, Moves, carried
 from .values import Policy, missing_cost
 
 PIVOTS = np.array([0, -0.2, 0.2, -0.55, 0.55, -1, 1])  # shares of the most
-ARRIVED = 0.35  # metres from the goal
+ARRIVED = 0.3  # metres from the goal
 WIDTHS = (400, 2500)  # of the beam: the second is tried if the first finds no way
 SAME = np.array([0.12, 0.12, 0.15])  # stances that differ by less are one
 PATIENCE = 25  # steps without getting nearer, after which a search is given up

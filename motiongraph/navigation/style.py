@@ -16,7 +16,7 @@ from .features import FEATURES
 VERSION = 1
 SHIPPED = Path(__file__).with_name("styles")
 # Only a jump can be a gain. If time spent anywhere were one, a character would stay there and never arrive.
-LEAST, MOST = np.array([-10.0, -40, -40, -40, -10, -10]), np.array([0.0, 0, 0, 0, 0, 40])
+LEAST, MOST = np.array([-10.0, -40, -40, -40, -30, -10]), np.array([0.0, 0, 0, 0, 0, 40])
 
 
 def read_style(path: Path) -> Floats:

@@ -46,7 +46,7 @@ def test_a_scene_is_read(tmp_path, encoding):
         (
             read_style,
             '{"format_version": 1, "weights": {"running": 1}}',
-            "running must be a number from -10 to 0, not 1",
+            "running must be a number from -30 to 0, not 1",
         ),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",

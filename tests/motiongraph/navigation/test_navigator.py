@@ -7,6 +7,7 @@ from character.guided import Guided
 from character.metrics import distances
 from footwork.bench.navigation import plain_values
 from footwork.cli import main
+from footwork.navigation import read_moves
 from mocap.errors import FootworkError
 from motiongraph.navigation.features import JUMPS, totals
 from motiongraph.navigation.navigator import Navigator
@@ -77,10 +78,17 @@ def test_playful_goes_around_what_is_too_high(athlete):
     assert clearance(walk(Navigator(athlete, scene(obstacles=tall), load_style("playful"))), [(0, 5, 0.3, 9)]) > 0
 
 
-def test_a_blend_watches_the_more_the_more_watchful_it_is(athlete):
+def test_what_is_played_is_checked_even_if_the_plan_cuts_it_too_fine(small_graph, monkeypatch):
+    monkeypatch.setattr("motiongraph.navigation.moves.BESIDE", -0.12)
+    door = scene((0, 6), [(x, 3, 0.8, 2) for x in (-0.98, 0.98)])  # as wide as the shoulders
+    assert clearance(walk(Navigator(read_moves(small_graph), door, np.zeros(6))), door.obstacles) > 0.02
+
+
+def test_a_blend_watches_the_more_the_more_watchful_it_is_and_does_not_run_past(athlete):
     angles = []
-    for share in (0, 0.3, 1):
+    for share in (0, 0.4, 1):
         points = walk(Navigator(athlete, scene(), load_style(f"normal:{1 - share},watchful:{share}")))
+        assert np.linalg.norm(points[30:, 0] - points[:-30, 0], axis=1).max() < 0.5 * 1.8
         toward = [0, 5] - points[:, 0, ::2]
         angles.append(degrees_off(athlete, points, toward)[np.hypot(*toward.T) < 2.5].mean())
     assert angles[0] > 75 > angles[1] > angles[2] and angles[2] < 35
