@@ -19,6 +19,7 @@ from .plans import Planner
 from .skills import Selector
 from .steering import Steering
 from .store import Athlete
+from .stumbles import Stumbles
 from .swimmers import SURFACE, Swimmers
 from .tracker import AHEAD, DECIDING, Tracker
 from .tracking import PUSH_FRAMES
@@ -54,6 +55,7 @@ class Walker(_Simulated):
         body, model = athlete.body, athlete.planner
         self._planner: Planner = Steering(body, model, count) if model else Selector(athlete.skills, count)
         self._tracker, self.lag = Tracker(body, world, count), self._planner.lag + AHEAD[-1] * DT
+        self._stumbles = Stumbles(self._tracker.describer, model, count) if model else None
         self.reset()
 
     @property
@@ -72,6 +74,9 @@ class Walker(_Simulated):
         self._flipped = np.zeros(self._plan.shape[:2], bool)
         for _ in range(self._plan.shape[1]):
             self._plan_on(Command())
+        self._now = self._plan, self._flipped  # with any stumbles in it
+        if self._stumbles:
+            self._stumbles.reset(np.ones(self.count, bool))
         self._tracker.start(np.arange(self.count), self._plan[:, 0], position, heading)
 
     def _plan_on(self, command: Command) -> None:
@@ -81,15 +86,25 @@ class Walker(_Simulated):
         self._plan = np.concatenate([self._plan[:, 1:], moments[:, None]], axis=1)
         self._flipped = np.c_[self._flipped[:, 1:], np.where(lifted == 0, self._flipped[:, -1], lifted > 0)]
 
+    def _wish(self, command: Command) -> Command:
+        """Obstacles turn it aside, and a body that is stumbling or down goes nowhere."""
+        velocity = unpack(command, self.count)[0]
+        if len(self.world.obstacles):
+            velocity = deflected(self.world.obstacles, self.position, velocity, self.lag)
+        busy = (self._lying > 0) | (self._stumbles.under_way if self._stumbles else False)
+        return replace(command, velocity=velocity * ~busy[:, None])
+
     def step(self, command: Command) -> Pose:
         tracker = self._tracker
-        if len(self.world.obstacles):
-            velocity = deflected(self.world.obstacles, self.position, unpack(command, self.count)[0], self.lag)
-            command = replace(command, velocity=velocity)
         if self._frame % DECIDING == 0:
-            tracker.act(self._policy.act(tracker.observe(self._plan[:, AHEAD], self._flipped[:, 0])))
-        self._plan_on(command)
-        aims, down = self._plan[:, :1].copy(), self._lying > 0
+            tracker.act(self._policy.act(tracker.observe(self._now[0][:, AHEAD], self._now[1][:, 0])))
+        self._plan_on(self._wish(command))
+        self._now = self._plan, self._flipped
+        if self._stumbles:
+            self._stumbles.reset(self._lying > 0)
+            self._stumbles.advance(tracker.moments, self._plan)
+            self._now = self._stumbles.cut_in(*self._now)
+        aims, down = self._now[0][:, :1].copy(), self._lying > 0
         aims[down, 0, POSE], aims[down, 0, RATES], tracker.offsets[down] = tracker.moments[down, POSE], 0, 0  # limp
         tracker.push(self._forces())
         tracker.advance(aims)
@@ -108,7 +123,7 @@ class Walker(_Simulated):
 
     def planned(self) -> Pose:
         """(count, joints): what the bodies are imitating now, put where they are."""
-        coordinates = self._tracker.describer.enacted(self._plan[:, 0], self.position, self.heading)[1]
+        coordinates = self._tracker.describer.enacted(self._now[0][:, 0], self.position, self.heading)[1]
         coordinates[:, 1] += self.world.height(self.position)
         return self._body.pose(coordinates)
 

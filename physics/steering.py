@@ -18,21 +18,33 @@ ACCELERATION, SWERVE = 1.8, 2.4  # m/s^2, along the travel and across it
 TURNING = 2.0  # radians a second
 
 
-class Steering:
-    """The network may have another skeleton than the body. See `Planner`."""
-
-    lag = 0.9
+class Pacer:
+    """A network's steps, as a body's coordinates. The network may have another skeleton."""
 
     def __init__(self, body: Body, model: Model, count: int) -> None:
-        self._controller, self._source = (
+        self.controller, self._source = (
             NeuralController(model, World(), count, False, model),
             Body(model.encoder.skeleton),
         )
         self._size = body.length / self._source.length
+
+    def step(self, velocity: Floats, facing: Floats) -> tuple[Floats, Floats]:
+        coordinates = self._source.coordinates(self.controller.step(Command(velocity / self._size, facing)))
+        coordinates[:, :3] *= self._size
+        return coordinates, self.controller.heading.copy()
+
+
+class Steering:
+    """See `Planner`."""
+
+    lag = 0.9
+
+    def __init__(self, body: Body, model: Model, count: int) -> None:
+        self._pacer = Pacer(body, model, count)
         self.reset(np.zeros(count))
 
     def reset(self, heading: Floats) -> None:
-        self._controller.reset((0, 0), heading)
+        self._pacer.controller.reset((0, 0), heading)
         self._heading, self._goal = heading.astype(float), heading.astype(float)
         self._velocity: Floats = np.zeros((len(heading), 2))  # as it faces
 
@@ -48,7 +60,4 @@ class Steering:
         limit = SIDE_SPEED + (TOP_SPEED - SIDE_SPEED) * np.maximum(rot.unit(wanted)[:, 1:], 0) ** 8
         change = wanted / np.maximum(rot.length(wanted) / limit, 1) - self._velocity
         self._velocity = self._velocity + change / np.maximum(rot.length(change) / (ACCELERATION * DT), 1)
-        pose = self._controller.step(Command(rot.turn(self._velocity, self._heading) / self._size, self._heading))
-        coordinates = self._source.coordinates(pose)
-        coordinates[:, :3] *= self._size
-        return coordinates, self._controller.heading.copy()
+        return self._pacer.step(rot.turn(self._velocity, self._heading), self._heading)

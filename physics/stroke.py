@@ -7,7 +7,7 @@ from mocap.arrays import Floats
 
 from .body import MIRROR, MIRROR_SIGNS, PART_OF
 
-PERIOD = 1.15  # seconds, for a leg of 0.85 m
+PERIOD = 1.05  # seconds, for a leg of 0.85 m
 # By the share of a stroke, degrees for: the chest's pitch; the left hip (3), knee and ankle's pitch; and the left
 # shoulder (3) and elbow.
 _KEYS = {

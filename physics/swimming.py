@@ -49,7 +49,7 @@ class Swimming:
         terms = {
             "progress": 0.6 * (1 - rot.length(swimmers.course[:, ::2] - self._wanted)[:, 0] / TOP_SPEED),
             "orientation": 0.25 * (1 - astray / np.pi) - 0.12 * axes[:, 1, 2],
-            "depth": 0.15 * np.exp(-((off_depth / 0.35) ** 2)),
+            "depth": 0.5 * (1 - np.sqrt(off_depth**2 + 0.01) / STRAYING),
             "smoothness": -0.03 * np.square((swimmers.offsets - before) / (EASE * REACH)).mean(axis=1),
             "effort": -0.05 * np.square(strain).mean(axis=1) - 0.05 * np.square(swimmers.offsets / REACH).mean(axis=1),
         }
