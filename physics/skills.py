@@ -78,7 +78,7 @@ class Selector:
         self._starts = np.cumsum([0, *(len(skill.frames) for skill in skills)])
         self._loops = np.array([skill.loops for skill in skills])
         self._speeds = np.array([skill.speed if skill.loops else np.inf for skill in skills])
-        self._fades = np.where(np.arange(self._frames.shape[1]) < _ROOT, ROOT_FADE, FADE)
+        self._fades = np.where(np.arange(self._frames.shape[1]) < 2, ROOT_FADE, FADE)
         self.reset(np.zeros(count))
 
     def reset(self, heading: Floats) -> None:
