@@ -21,6 +21,7 @@ from motiongraph.navigation.learning import Demonstration
 from motiongraph.navigation.moves import Moves
 from motiongraph.navigation.planning import pose_problem
 from motiongraph.navigation.scene import read_scene
+from motiongraph.navigation.style import load_style
 
 from .api import load
 from .commands.run import WALKING_SPEED
@@ -50,8 +51,11 @@ def read_demonstration(moves: Moves, path: Path, scene_file: Path) -> Demonstrat
             raise FootworkError(
                 at(path, f"{does} at x {x:z.1f}, z {z:z.1f}, {miss:.1f} m from the {name} of {scene_file}")
             )
-    with blaming(scene_file):  # the planner is to make the same journey
-        return Demonstration(pose_problem(moves, replace(scene, start=track[0, :2].astype(float))), track.astype(float))
+    with blaming(scene_file):  # the planner is to make the same journey, and may find that it cannot
+        problem = pose_problem(moves, replace(scene, start=track[0, :2].astype(float)))
+        demonstration = Demonstration(problem, track.astype(float))
+        demonstration.corner(load_style("normal"))
+    return demonstration
 
 
 def _from_table(path: Path, start: Floats) -> Floats:

@@ -29,7 +29,8 @@ def document(path: Path) -> Iterator[Any]:
     try:
         yield json.loads(text, object_pairs_hook=_once_each, parse_int=float)
     except json.JSONDecodeError as error:
-        cause = f"is not JSON at column {error.colno}: {error.msg[:1].lower()}{error.msg[1:]}"
+        found = f"{error.msg[:1].lower()}{error.msg[1:]}, but found {shown(text[error.pos :])}"
+        cause = f"is not JSON at column {error.colno}: {found} (JSON has no comments, and no comma after a last item)"
         raise FootworkError(at(path, cause, error.lineno)) from None
     except RecursionError:
         raise FootworkError(at(path, "is nested too deeply")) from None
@@ -38,6 +39,8 @@ def document(path: Path) -> Iterator[Any]:
 
 
 def _quoted(value: Any) -> str:
+    if isinstance(value, str):
+        return f"the text {shown(value)}"
     return f"{value:g}" if isinstance(value, float) else shown(json.dumps(value, ensure_ascii=False))
 
 

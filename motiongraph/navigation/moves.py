@@ -58,9 +58,9 @@ class Moves:
         self._points = [self.steps.poses(*each).positions for each in zip(spans, self.steps.first, strict=True)]
         self._outlines: dict[float, Floats] = {}
 
-        self.standing = reel.contacts[rows["stop"]].all(axis=1)  # at the step's end
+        standing = reel.contacts[rows["stop"]].all(axis=1)  # at the step's end
         speeds = np.hypot(*reel.velocity[rows["stop"]].T)
-        self.most_pivot = np.where(self.standing, 0, SIDEWAYS_PUSH / np.maximum(speeds, SIDEWAYS_PUSH / MOST_PIVOT))
+        self.most_pivot = np.where(standing, 0, SIDEWAYS_PUSH / np.maximum(speeds, SIDEWAYS_PUSH / MOST_PIVOT))
         self.links = np.full((len(rows), len(rows)), np.inf)
         self.links[graph.links["source"], graph.links["target"]] = link_cost(graph.links["distance"])
         restless = (self.links.diagonal() + graph.costs) / self.seconds

@@ -79,7 +79,7 @@ def test_playful_goes_around_what_is_too_high(athlete):
 
 
 def test_what_is_played_is_checked_even_if_the_plan_cuts_it_too_fine(small_graph, monkeypatch):
-    monkeypatch.setattr("motiongraph.navigation.moves.BESIDE", -0.12)
+    monkeypatch.setattr("motiongraph.navigation.moves.BESIDE", -0.2)
     door = scene((0, 6), [(x, 3, 0.8, 2) for x in (-0.98, 0.98)])  # as wide as the shoulders
     assert clearance(walk(Navigator(read_moves(small_graph), door, np.zeros(6))), door.obstacles) > 0.02
 
