@@ -6,7 +6,7 @@ from typing import Any
 from character.neural.checkpoint import fingerprint
 from character.neural.model import read_model
 from mocap.dataset import read_set
-from mocap.errors import FootworkError, at
+from mocap.errors import FootworkError, at, naming
 from physics import lessons
 from physics.body import Body
 from physics.policy import Policy
@@ -31,7 +31,7 @@ def coach(args: argparse.Namespace) -> None:
             Body(model.encoder.skeleton)
         except FootworkError as error:
             raise FootworkError(at(planner, f"cannot plan: {error}")) from None
-    try:
+    with naming(args.data):
         body = Body(data.skeleton)
         if args.clip:
             skills = lessons.skills_named(body, data, args.clip)
@@ -44,8 +44,6 @@ def coach(args: argparse.Namespace) -> None:
             job["clips"], hidden = [clip.name for clip in seen], (256, 128)
             takes = min(4 + round(24 * args.minutes), lessons.STEERING_TAKES)
             make_task = lessons.steering(body, seen, model, args.seed, takes)
-    except FootworkError as error:
-        raise FootworkError(at(args.data, str(error))) from None
 
     def write(policy: Policy, about: dict[str, Any]) -> None:
         write_athlete(args.output, data.skeleton, policy, skills, planner, about)

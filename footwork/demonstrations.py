@@ -10,7 +10,7 @@ from character.drivers import follow, script
 from character.tables import read_commands, read_path
 from mocap.arrays import Floats
 from mocap.clip import FPS
-from mocap.errors import FootworkError, at
+from mocap.errors import FootworkError, at, naming
 from mocap.formats import READABLE
 from mocap.formats.text import read_text
 from mocap.pose import Pose
@@ -25,7 +25,6 @@ from motiongraph.navigation.style import load_style
 
 from .api import load
 from .commands.run import WALKING_SPEED
-from .navigation import blaming
 
 NEAR_ENOUGH = 1.5  # metres from a demonstration's ends to its scene's start and goal
 STAND_IN = "pfnn"  # walks paths and replays commands
@@ -51,7 +50,7 @@ def read_demonstration(moves: Moves, path: Path, scene_file: Path) -> Demonstrat
             raise FootworkError(
                 at(path, f"{does} at x {x:z.1f}, z {z:z.1f}, {miss:.1f} m from the {name} of {scene_file}")
             )
-    with blaming(scene_file):  # the planner is to make the same journey, and may find that it cannot
+    with naming(scene_file):  # the planner is to make the same journey, and may find that it cannot
         problem = pose_problem(moves, replace(scene, start=track[0, :2].astype(float)))
         demonstration = Demonstration(problem, track.astype(float))
         demonstration.corner(load_style("normal"))
@@ -66,7 +65,7 @@ def _from_table(path: Path, start: Floats) -> Floats:
     else:
         commands = follow(walker, read_path(path), WALKING_SPEED)
     track = []
-    with blaming(path):
+    with naming(path):
         for command in commands:
             walker.step(command)
             track.append([*walker.position[0], walker.heading[0]])

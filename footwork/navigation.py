@@ -1,13 +1,11 @@
 """Opening a navigator."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from mocap.errors import FootworkError, at
+from mocap.errors import naming
 from motiongraph.graph import read_graph
 from motiongraph.navigation.features import JUMPS
 from motiongraph.navigation.moves import Moves
@@ -16,17 +14,9 @@ from motiongraph.navigation.scene import LARGEST, read_scene
 from motiongraph.navigation.style import load_style
 
 
-@contextmanager
-def blaming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except FootworkError as error:
-        raise FootworkError(at(path, str(error))) from None
-
-
 def read_moves(graph: Path) -> Moves:
     steps = read_graph(graph).steps
-    with blaming(graph):
+    with naming(graph):
         return Moves(steps)
 
 
@@ -39,7 +29,7 @@ def open_navigator(graph: Path, scene: Path, style: str, jumping: bool = True) -
     if not jumping:
         weights[JUMPS] = 0
         place = replace(place, obstacles=np.c_[place.obstacles[:, :3], np.full(len(place.obstacles), LARGEST)])
-    with blaming(graph):
+    with naming(graph):
         moves.check_style(weights)
-    with blaming(scene):
+    with naming(scene):
         return Navigator(moves, place, weights)

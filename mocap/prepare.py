@@ -14,7 +14,7 @@ from .cleanup import clean
 from .clip import Clip, Gait, Labels, Origin
 from .contacts import floor_under, ground_under, still_feet, supported
 from .corrections import Corrections
-from .errors import FootworkError, at
+from .errors import FootworkError, at, naming
 from .formats import read_clip
 from .gaits import label_gaits
 from .legs import Legs
@@ -32,9 +32,8 @@ from .track import centre
 def blaming(path: Path) -> Iterator[None]:
     """Name the file in what goes wrong with its motion, also where that is a body too odd for the arithmetic."""
     try:
-        yield
-    except FootworkError as error:
-        raise FootworkError(at(path, str(error))) from None
+        with naming(path):
+            yield
     except (ArithmeticError, IndexError, ValueError) as error:
         raise FootworkError(at(path, f"its motion cannot be measured ({' '.join(str(error).split())})")) from error
 

@@ -1,4 +1,8 @@
-"""A trained policy, with its body and its planner, and their file."""
+"""A trained policy, with its body and its planner, and their file.
+
+A policy fits only the body, servos, observations and stroke that it was trained with. Those are code, so a change to
+any of them needs a new VERSION, and the old ones kept for old files.
+"""
 
 import json
 from collections.abc import Mapping

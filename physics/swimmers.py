@@ -99,6 +99,6 @@ class Swimmers:
         wrenches[:, CHEST, :3] += self.forces
         self.simulation.load(list(range(len(PARTS))), wrenches)
         track = self.simulation.advance(np.repeat(self.targets[:, None], SUBSTEPS, axis=1))
-        before, self._ends = np.split(self._ends_of(np.r_[track[:, -2], track[:, -1]]), 2)
+        before, self._ends[:] = np.split(self._ends_of(np.r_[track[:, -2], track[:, -1]]), 2)
         self._rates = (self._ends - before) / TIME_STEP
         self.course += (self.velocity - self.course) * DT / (0.5 * self._period)

@@ -10,6 +10,7 @@ from character.command import Command
 from character.drivers import record, script
 from mocap.arrays import Floats
 from mocap.clip import DataSet
+from mocap.errors import naming
 from mocap.preprocess import preprocess
 from motiongraph.navigation.features import FEATURES
 from motiongraph.navigation.learning import Demonstration, learn
@@ -25,7 +26,6 @@ from motiongraph.traits import flaws
 
 from ..api import load
 from ..export import export
-from ..navigation import blaming
 from . import Row, seconds
 
 SIDE, OBSTACLES, DEMONSTRATIONS = 12, 5, 3
@@ -36,7 +36,7 @@ LEVELS = 3  # of each weight, in the search over all styles
 def measure(clips: Path | None) -> Iterator[Row]:
     data = preprocess([clips])[0] if clips else _generated()
     reel = Reel(locomotion(data))
-    with blaming(clips or Path()):
+    with naming(clips or Path()):
         moves = Moves(build_steps(data, reel, np.cumsum(flaws(reel), dtype=float)))
     scenes, weights = [_scene(seed) for seed in range(DEMONSTRATIONS)], load_style("watchful")
 

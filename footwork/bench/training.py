@@ -62,7 +62,9 @@ def _whole_step(layers: Forward, batch: int) -> float:
         for mean, scale in ((scaling.input_mean, scaling.input_scale), (scaling.output_mean, scaling.output_scale))
     )
     own = model.encoder.feet
-    samples = Samples(controls[:, : -own.stop], outputs, rng.random(frames), np.zeros(frames, int), np.arange(frames)[::-1])
+    samples = Samples(
+        controls[:, : -own.stop], outputs, rng.random(frames), np.zeros(frames, int), np.arange(frames)[::-1]
+    )
     windows = samples.starts(batch, ROLL_OUT, rng) + np.arange(ROLL_OUT)[:, None]
     taken = seconds(lambda: optimiser.step(network.loss(samples, windows, outputs[windows[0], own], rng), 0))
     return windows.size / taken

@@ -21,20 +21,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from mocap.errors import naming
     from mocap.files import check_writable
     from motiongraph.navigation.features import FEATURES
     from motiongraph.navigation.learning import learn
     from motiongraph.navigation.style import write_style
 
     from ..demonstrations import read_demonstration
-    from ..navigation import blaming, read_moves
+    from ..navigation import read_moves
 
     if args.output.suffix.lower() != ".json":
         raise FootworkError(at(args.output, "cannot be written; a style is a .json file"))
     check_writable(args.output, [args.graph, *(file for pair in args.demo for file in pair)])
     moves = read_moves(args.graph)
     lesson = learn([read_demonstration(moves, *pair) for pair in args.demo])
-    with blaming(args.graph):
+    with naming(args.graph):
         moves.check_style(lesson.weights)
     write_style(lesson.weights, args.output)
     print(f"The hull {'was' if lesson.saturated else 'was not yet'} saturated after {lesson.policies} policies.")

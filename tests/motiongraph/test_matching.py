@@ -12,27 +12,17 @@ from character.drivers import random_stick, record
 from character.world import World
 from footwork.cli import main
 from mocap.clip import Gait
-from mocap.dataset import read_set
 from mocap.legs import Legs
 from motiongraph.matching.controller import MatchingController
 from motiongraph.matching.database import build_database, write_database
 from motiongraph.matching.search import Search
-from tests.walker import write_folder
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/matching-database-1.h5"
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("matching")
-    write_folder(folder / "clips")
-    assert main(["preprocess", str(folder / "clips"), "-o", str(folder / "set.h5")]) == 0
-    return folder
-
-
-@pytest.fixture(scope="module")
-def database(folder):
-    return build_database(read_set(folder / "set.h5"), seed=0, takes=64)
+def database(walker_set):
+    return build_database(walker_set, seed=0, takes=64)
 
 
 @pytest.mark.parametrize("gait", [BY_SPEED, Gait.WALK, Gait.RUN])
@@ -68,13 +58,13 @@ def test_random_stick_gives_steps_with_no_pops_and_ends_in_a_stand(database):
     assert speeds[-2:].max() < 0.02
 
 
-def test_the_command_makes_a_controller_like_the_others(folder, monkeypatch, capsys):
+def test_the_command_makes_a_controller_like_the_others(walker_file, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("motiongraph.matching.database.TAKES", 8)
-    assert main(["train", "matching", str(folder / "set.h5"), "-o", str(folder / "m.h5")]) == 0
-    crowd = footwork.load(folder / "m.h5", count=2, terrain="hills")
+    assert main(["train", "matching", str(walker_file), "-o", str(tmp_path / "m.h5")]) == 0
+    crowd = footwork.load(tmp_path / "m.h5", count=2, terrain="hills")
     record(crowd, [Command([(0, 1.2), (1.2, 0)])] * 240)
     np.testing.assert_allclose(crowd.position, [[0, 4.35], [4.35, 0]], atol=0.1)
-    assert main(["inspect", str(folder / "m.h5")]) == 0
+    assert main(["inspect", str(tmp_path / "m.h5")]) == 0
     assert "matching database" in capsys.readouterr().out
 
 

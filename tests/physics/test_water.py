@@ -53,7 +53,9 @@ def test_a_sinking_capsule_reaches_the_terminal_velocity(upright):
 
 def test_drag_never_adds_energy_however_fast_the_limb_and_long_the_step():
     rng, water, mass = np.random.default_rng(0), water_for(WATER), WATER * VOLUME
-    ends = np.stack([Rotation.random(500, np.random.default_rng(1)).apply(end) for end in HALF], axis=1) - np.array([0, 5, 0])
+    ends = np.stack([Rotation.random(500, np.random.default_rng(1)).apply(end) for end in HALF], axis=1) - np.array(
+        [0, 5, 0]
+    )
     velocity, spin = rng.normal(size=(2, 500, 3)) * 10 ** rng.uniform(-2, 2, (2, 500, 1))
     rates = velocity[:, None] + np.cross(spin[:, None], ends - ends.mean(axis=1, keepdims=True))
     for step in (STEP, 1.0):

@@ -23,8 +23,8 @@ COMMANDS = [Command()] * 40 + [Command((0.4, 1.1))] * 150 + [Command((2.6, 0))] 
 
 
 @pytest.fixture(scope="module")
-def rehearsal(data):
-    return prepare_rehearsal(data.clips, lead_by_side=False)
+def rehearsal(walker_set):
+    return prepare_rehearsal(walker_set.clips, lead_by_side=False)
 
 
 def rehearsed(rehearsal, commands, world):
@@ -62,8 +62,8 @@ def test_the_runtime_feeds_a_network_what_training_fed_it(rehearsal, terrain):
     np.testing.assert_allclose(fed[1:], trained, atol=1e-4)  # at rest the runtime draws the feet to the stand
 
 
-def test_a_clip_comes_back_whole_from_its_samples(rehearsal, data):
-    clip, encoder = data.clips[0], rehearsal.capture.encoder
+def test_a_clip_comes_back_whole_from_its_samples(rehearsal, walker_set):
+    clip, encoder = walker_set.clips[0], rehearsal.capture.encoder
     samples = as_recorded(rehearsal.capture, clip, World())
     root = root_of(encoder.legs, clip)[: len(samples)]
     poses = encoder.pose(samples.outputs[:, encoder.shape], root[:, :2], root[:, 2], np.zeros(len(samples)))
