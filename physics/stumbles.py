@@ -19,6 +19,7 @@ WAYS, SPEED = 12, 0.7  # m/s
 GOING, WHOLE = round(0.6 * FPS), round(2.2 * FPS)  # frames
 STARTLING, STILL = 0.22, 0.15  # m/s: of the body's departure from its plan, and of a plan that counts as a stand
 SETTLED = FPS // 2  # frames into a stumble, after which another may follow
+RESTED = FPS  # frames that the plan must have stood, so that the sway of a stop or a reversal is not taken for a shove
 
 
 class Stumbles:
@@ -42,6 +43,7 @@ class Stumbles:
         self._moments, self._lifts = mirrored(self._moments[taken], wrong), self._lifts[taken]
         self._flipped = self._flipped[taken] ^ wrong[:, None]
         self._way, self._frame = np.zeros(count, int), np.full(count, WHOLE)
+        self._rested = np.full(count, RESTED)
 
     def reset(self, who: Bools) -> None:
         self._frame[who] = WHOLE
@@ -56,7 +58,8 @@ class Stumbles:
         wanted = self.cut_in(plan, np.zeros(plan.shape[:2], bool))[0]
         lurch = (own[:, VELOCITY] - wanted[:, 0, VELOCITY])[:, ::2]
         standing = (np.abs(wanted[:, : AHEAD[2], VELOCITY]).max(axis=(1, 2)) < STILL) & (self._frame > SETTLED)
-        who = standing & (np.hypot(*lurch.T) > STARTLING)
+        self._rested = (self._rested + 1) * (np.abs(plan[:, 0, VELOCITY]).max(axis=1) < STILL)
+        who = standing & (self._rested > RESTED) & (np.hypot(*lurch.T) > STARTLING)
         self._way[who] = (lurch[who] @ self._ways.T).argmax(axis=1)
         self._frame[who] = self._lifts[self._way[who]]
 
