@@ -13,7 +13,6 @@ from tqdm import tqdm
 
 from character.controller import DT
 from character.neural import checkpoint
-from mocap.errors import FootworkError
 from mocap.files import atomic
 
 from . import workers
@@ -22,7 +21,6 @@ from .ppo import Learner
 from .tracker import DECIDING
 
 REPORT_SECONDS = 20  # between checkpoints, and between the rows of the learning curve
-MOST_LOST = 5  # rounds in a row that may bring no batch
 
 
 @dataclass(frozen=True)
@@ -75,19 +73,16 @@ def train(
         start, samples, curve = (earlier[0][name] for name in ("progress", "samples", "curve"))
         learner.restore(earlier[1])
         print(f"resuming at {start:.0%}", flush=True)
-    seed, progress, recent, lost = [settings.seed, samples], start, list[Batch](), 0
+    seed, progress, recent = [settings.seed, samples], start, list[Batch]()
     threads = torch.get_num_threads()
     pool = workers.cluster(make_task, seed, settings.ray) if settings.ray else workers.local(make_task, seed, threads)
     bar = tqdm(total=100, initial=round(100 * start), bar_format="{l_bar}{bar}| {remaining} left", disable=None)
     with pool as collect, checkpoint.deferred_interrupt() as stop, bar:
         began = reported = monotonic()
         while progress < 1:
-            if not (batches := collect(learner.policy, learner.noise(progress))):
-                if (lost := lost + 1) == MOST_LOST:
-                    raise FootworkError(f"no worker at {settings.ray} answers; is Footwork installed on every node?")
-                continue
+            batches = collect(learner.policy, learner.noise(progress))
             learner.learn(batches, progress)
-            samples, now, lost = samples + sum(batch.failed.size for batch in batches), monotonic(), 0
+            samples, now = samples + sum(batch.failed.size for batch in batches), monotonic()
             progress = min(start + (now - began) / (60 * settings.minutes), 1)
             recent += [batch._replace(observations=batch.last[:0]) for batch in batches]
             bar.update(round(100 * progress) - bar.n)

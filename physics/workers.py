@@ -1,8 +1,9 @@
 """Where roll-outs are made: in this process, or on a Ray cluster."""
 
 import logging
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from mocap.arrays import Floats
@@ -35,13 +36,15 @@ class _Worker:
 
 @contextmanager
 def cluster(make_task: MakeTask, seed: list[int], address: str) -> Iterator[Collect]:
-    """A worker for each of the cluster's processors. One that dies loses its batch, and Ray starts it again."""
+    """A worker for each of the cluster's processors. One that dies loses its batch, and the others carry on while
+    Ray starts it again.
+    """
     import ray
 
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-    except (OSError, ValueError) as error:
-        raise FootworkError(f"no Ray cluster answers at {address}: {str(error).splitlines()[0]}") from None
+    except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
+        raise FootworkError(f"cannot join the Ray cluster at {address}: {str(error).splitlines()[0]}") from None
     try:
         if not (count := int(ray.cluster_resources().get("CPU", 0))):
             raise FootworkError(f"the Ray cluster at {address} has no processors to give")
@@ -51,13 +54,15 @@ def cluster(make_task: MakeTask, seed: list[int], address: str) -> Iterator[Coll
         ]
 
         def collect(policy: Policy, noise: Floats) -> list[Batch]:
-            sent, batches = ray.put(policy), []
-            asked = [worker.collect.remote(sent, noise) for worker in workers]
-            for answer in ray.wait(asked, num_returns=len(asked), timeout=PATIENCE)[0]:
-                try:
-                    batches.append(ray.get(answer))
-                except ray.exceptions.RayActorError:
-                    print("a worker died, and its batch is left out", flush=True)
+            sent, batches, until = ray.put(policy), list[Batch](), time.monotonic() + PATIENCE
+            while not batches:
+                if time.monotonic() > until:
+                    raise FootworkError(f"no worker at {address} answers; is Footwork installed on every node?")
+                asked = [worker.collect.remote(sent, noise) for worker in workers]
+                for answer in ray.wait(asked, num_returns=len(asked), timeout=PATIENCE)[0]:
+                    with suppress(ray.exceptions.RayActorError):
+                        batches.append(ray.get(answer))
+                time.sleep(0 if batches else 1)
             return batches
 
         yield collect

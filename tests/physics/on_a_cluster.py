@@ -2,11 +2,14 @@
 
 import json
 import os
+import secrets
+import shutil
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +23,7 @@ from physics.swimming import Swimming
 interfaces = [name for _, name in socket.if_nameindex()]
 assert interfaces == ["lo"], interfaces
 folder = Path(tempfile.mkdtemp(prefix="ray"))
-os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
 options = "--head --node-ip-address=127.0.0.1 --port=6399 --num-cpus=2 --include-dashboard=false --disable-usage-stats"
 start = [Path(sys.executable).with_name("ray"), "start", *options.split(), "--object-store-memory=100000000"]
 subprocess.run([*start, f"--temp-dir={folder}"], check=True, stdout=sys.stderr)
@@ -42,6 +45,10 @@ with workers.cluster(lambda count, threads: Mortal(body, count, threads), [0], "
     noise = np.full(Mortal.actions, 0.3, "f4")
     first = collect(swimmer.policy, noise)
     (folder / "doom").touch()
-    rounds = [first, collect(swimmer.policy, noise), collect(swimmer.policy, noise)]
+    rounds, until = [first, collect(swimmer.policy, noise)], time.monotonic() + 120
+    while len(last := collect(swimmer.policy, noise)) < 2 and time.monotonic() < until:
+        time.sleep(0.5)  # until Ray has started it again
+    rounds.append(last)
+shutil.rmtree(folder, ignore_errors=True)
 differ = not np.array_equal(first[0].actions, first[1].actions)
 print(json.dumps({"interfaces": interfaces, "batches": list(map(len, rounds)), "workers differ": differ}))
