@@ -24,6 +24,7 @@ from .workers import MakeTask
 
 TAKE = 25 * FPS  # frames
 SKILL_TAKES, STEERING_TAKES = 24, 240
+SLOWER = 2  # times that the player of skills is than the usual one, as their switches take longer
 SPEEDS = (0.3, 0.9, 1.2, 1.4, 1.8, 3.0, TOP_SPEED)  # that a player asks for
 NUDGE, PUSH = 70.0, 330.0  # newtons, the strongest in imitation and in steering, for a body of MASS
 UNSEEN = 5  # one walking clip in so many is kept out of training
@@ -45,7 +46,7 @@ def imitation(body: Body, skills: list[Skill], seed: int, random_starts: bool, e
     speeds, rng = sorted(skill.speed for skill in skills if skill.loops), np.random.default_rng(seed)
     frames = max(TAKE, 2 * max(len(skill.frames) for skill in skills))
     stick = random_stick(rng, SKILL_TAKES, [max(speed, 0.2) for speed in speeds * 2], ["jump"], strafing=0)
-    held = (Command(each.velocity, None, each.gait) for each in islice(stick, frames // 2) for _ in range(2))
+    held = (Command(each.velocity, None, each.gait) for each in islice(stick, frames // SLOWER) for _ in range(SLOWER))
     plans = joined(recorded(Moments(body), Selector(skills, SKILL_TAKES), held))
     conditions = Conditions(World(), 0, NUDGE * body.mass / MASS, random_starts, early_termination)
     return partial(Tracking, body, plans, conditions)

@@ -10,7 +10,7 @@ from character.controller import DT
 from character.neural.capture import local_poses, root_of
 from character.trajectory import SLOWEST
 from mocap import rotations as rot
-from mocap.arrays import Floats, Ints
+from mocap.arrays import Bools, Floats, Ints
 from mocap.clip import FPS, STEPPING, Clip, Gait
 
 from .body import AT_EASE, Body
@@ -18,7 +18,7 @@ from .moments import Moments
 
 FADE, ROOT_FADE = 0.15, 0.05  # per frame: of a switch's seam in the pose, and in the root's velocity
 TURNING = 1.3  # the fastest, in radians a second at a walk of 1 m/s; it falls with the speed
-PAUSE = FPS  # frames between the showings of a skill that is alone
+PAUSE = FPS  # frames that a loop is kept for, at least
 _ROOT = 3  # a frame of a skill is the root's velocity (2) and turn rate, and then coordinates seen from the root
 
 
@@ -84,18 +84,24 @@ class Selector:
     def reset(self, heading: Floats) -> None:
         self._skill = np.full(self._count, self._speeds.argmin())
         self._frame, self._shown, self._waited = self._starts[self._skill], *np.zeros((2, self._count), int)
+        self._asked: Bools = np.zeros(self._count, bool)
         self._root, self._turning = np.c_[np.zeros((self._count, 2)), heading], np.zeros(self._count)
         self._gap, self._rate = np.zeros((2, self._count, self._frames.shape[1]))
 
-    def _wanted(self, speed: Floats, gait: Ints, over: np.ndarray) -> Ints:
-        wanted, others = np.abs(self._speeds - speed[:, None]).argmin(axis=1), np.flatnonzero(~self._loops)
-        resting = self._loops[self._skill]
-        self._waited = (self._waited + 1) * resting
-        alone = len(others) == len(self._skills) - 1 and self._speeds.min() == 0
-        show = resting & ((gait == Gait.JUMP) | (alone & (self._waited > PAUSE))) & (len(others) > 0)
+    def _wanted(self, speed: Floats, gait: Ints, over: Bools) -> Ints:
+        """Loops give way to each other one at a time, by speed, and other skills are begun from the slowest."""
+        ladder, others = self._speeds.argsort()[: self._loops.sum()], np.flatnonzero(~self._loops)
+        looping, rung = self._loops[self._skill], (self._skill[:, None] == ladder).argmax(axis=1)
+        alone = len(ladder) == 1 and self._speeds.min() == 0
+        self._asked = (self._asked | (gait == Gait.JUMP) | alone) & looping & (len(others) > 0)
+        nearest = np.abs(self._speeds[ladder] - speed[:, None]).argmin(axis=1) * (looping & ~self._asked)
+        wanted, ready = ladder[rung + np.sign(nearest - rung)], np.where(looping, self._waited >= PAUSE, over)
+        show = ready & self._asked & (rung == 0)
         wanted[show] = others[self._shown[show] % max(len(others), 1)]
         self._shown += show
-        return np.where(resting | over, wanted, self._skill)
+        wanted = np.where(ready, wanted, self._skill)
+        self._waited = (self._waited + 1) * (wanted == self._skill)
+        return wanted
 
     def step(self, command: Command) -> tuple[Floats, Floats]:
         velocity, facing, gait = unpack(command, self._count)

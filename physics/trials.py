@@ -75,7 +75,7 @@ def _skill(athlete: Athlete, skill: Skill, count: int) -> Figures:
     """A loop must last; another skill, begun from the slowest loop, must be done and a second more stood through."""
     slowest = min((each for each in athlete.skills if each.loops), key=lambda each: each.speed)
     walker, errors = Walker(replace(athlete, skills=[skill] if skill.loops else [slowest, skill]), World(), count), []
-    frames = LASTING * FPS if skill.loops else len(skill.frames) + round(2.3 * FPS)
+    frames = LASTING * FPS if skill.loops else len(skill.frames) + round(2.4 * FPS)
 
     def watch(frame: int) -> None:
         if frame % 10 == 0:

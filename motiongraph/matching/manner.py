@@ -13,8 +13,8 @@ from mocap.clip import FPS
 
 STYLES = 4
 STRIDE = FPS  # frames over which a swing is measured
-LIVELY, LISTLESS = 65, 3.0  # the percentile of swing that is wanted, and the oddness of falling short of it by e times
-STRETCH = 15  # so a leg that stays 2% shorter counts as a quarter less swing
+LIVELY, LISTLESS = 65, 7.0  # the percentile of swing that is wanted, and the oddness of falling short of it by e times
+STRETCH = 28  # so a leg that stays 1% shorter counts as a quarter less swing
 SPEED_BANDS = 12
 
 

@@ -15,7 +15,7 @@ MARGIN = FPS // 3  # frames at the end of a take that are played, but never swit
 # How much each group counts, once it is scaled to a spread of one.
 WISHES = {"travel": 6.0, "turns": 3.0, "stirring": 1.5, "crouch": 1.0, "jump": 3.0}
 POSES = {"places": 1.5, "velocities": 1.5, "contacts": 0.4, "hips": 0.4, "style": 0.5}
-ODDNESS = 0.6
+ODDNESS = 0.8
 
 
 def _scales(groups: dict[str, Floats], weights: dict[str, float]) -> Floats:
