@@ -2,18 +2,11 @@
 
 import numpy as np
 
+from character.seams import faded
 from mocap import rotations as rot
 from mocap.arrays import Floats, Ints
 
 from .reel import Reel
-
-DAMPING = 0.2  # per frame; a seam is nine tenths gone after a third of a second
-
-
-def faded(gap: Floats, rate: Floats) -> tuple[Floats, Floats]:
-    """A critically damped spring, one frame on."""
-    push, fade = rate + DAMPING * gap, float(np.exp(-DAMPING))
-    return fade * (gap + push), fade * (rate - DAMPING * push)
 
 
 class Blend:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from mocap import rotations as rot
-from mocap.arrays import Floats
+from mocap.arrays import Bools, Floats
 from mocap.errors import FootworkError
 from mocap.legs import Legs
 from mocap.pose import Pose
@@ -58,6 +58,11 @@ AT_EASE = np.radians(
 _PARENTS = np.array([part.parent for part in PARTS])
 _LEVELS = [CHEST, *THIGHS], [*SHINS, *ARMS], [*FEET, *FOREARMS]
 _DOWN = np.array([0, -1, 0], np.float32)
+
+
+def mirrored_angles(angles: Floats, which: Bools) -> Floats:
+    """(count, ANGLES), with the mirror images of `which` (count,)."""
+    return np.where(which[:, None], angles[:, MIRROR] * MIRROR_SIGNS, angles)
 
 
 class Body:

@@ -14,7 +14,7 @@ from mocap.arrays import Floats
 from mocap.clip import FPS
 from mocap.pose import Pose
 
-from .moments import POSE, RATES, SOLES, TURN, VELOCITY, lifted_foot
+from .moments import POSE, RATES, TURN, VELOCITY, foot_heights, lifted_foot
 from .plans import Planner
 from .skills import Selector
 from .steering import Steering
@@ -136,7 +136,7 @@ class Walker(_Simulated):
         return {"trajectory": np.insert(places, 1, self.world.height(places), axis=-1)}
 
     def signals(self) -> dict[str, Floats]:
-        heights = self._tracker.moments[:, SOLES][:, 1::3].reshape(-1, 2, 2).min(axis=2)
+        heights = foot_heights(self._tracker.moments)
         return {"contacts": (heights < 0.005) * 1.0, "fallen": (self._lying > 0)[:, None] * 1.0}
 
 

@@ -47,7 +47,7 @@ def imitation(body: Body, skills: list[Skill], seed: int, random_starts: bool, e
     frames = max(TAKE, 2 * max(len(skill.frames) for skill in skills))
     stick = random_stick(rng, SKILL_TAKES, [max(speed, 0.2) for speed in speeds * 2], ["jump"], strafing=0)
     held = (Command(each.velocity, None, each.gait) for each in islice(stick, frames // SLOWER) for _ in range(SLOWER))
-    plans = joined(recorded(Moments(body), Selector(skills, SKILL_TAKES), held))
+    plans = joined(recorded(Moments(body), map(Selector(skills, SKILL_TAKES).step, held)))
     conditions = Conditions(World(), 0, NUDGE * body.mass / MASS, random_starts, early_termination)
     return partial(Tracking, body, plans, conditions)
 
@@ -63,7 +63,7 @@ def walks(body: Body, data: DataSet) -> list[Clip]:
 def steering(body: Body, clips: list[Clip], planner: Model, seed: int, takes: int) -> MakeTask:
     stick = random_stick(np.random.default_rng(seed), takes, SPEEDS, strafing=0.15)
     describer = Moments(body)
-    plans = recorded(describer, Steering(body, planner, takes), islice(stick, TAKE))
+    plans = recorded(describer, map(Steering(body, planner, takes).step, islice(stick, TAKE)))
     conditions = Conditions(load_terrain("hills"), 0.3, PUSH * body.mass / MASS)
     return partial(Tracking, body, joined(plans + [captured(describer, clip) for clip in clips]), conditions)
 

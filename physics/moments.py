@@ -30,6 +30,11 @@ def mirrored(moments: Floats, which: Bools) -> Floats:
     return result
 
 
+def foot_heights(moments: Floats) -> Floats:
+    """(..., 2): of the lower end of the left foot, and of the right."""
+    return moments[..., SOLES][..., 1::3].reshape(*moments.shape[:-1], 2, 2).min(axis=-1)
+
+
 def lifted_foot(moments: Floats) -> Floats:
     """(...,): 1 where the right foot is clearly the higher, -1 where the left is, and otherwise 0."""
     heights = moments[..., SOLES][..., 1::3]

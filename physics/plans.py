@@ -46,9 +46,9 @@ def joined(takes: Sequence[Plans]) -> Plans:
     return Plans(*(np.concatenate([getattr(take, name) for take in takes]) for name in ("moments", "flipped", "room")))
 
 
-def recorded(describer: Moments, planner: Planner, commands: Iterable[Command]) -> list[Plans]:
-    """A take for each of the planner's characters."""
-    coordinates, headings = (np.stack(part, axis=1) for part in zip(*map(planner.step, commands), strict=True))
+def recorded(describer: Moments, frames: Iterable[tuple[Floats, Floats]]) -> list[Plans]:
+    """A take for each character, from what a planner's steps gave."""
+    coordinates, headings = (np.stack(part, axis=1) for part in zip(*frames, strict=True))
     return [plan_of(describer, *take) for take in zip(coordinates, headings, strict=True)]
 
 

@@ -8,6 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 from character.command import Command, unpack
 from character.controller import DT
 from character.neural.capture import local_poses, root_of
+from character.seams import faded
 from character.trajectory import SLOWEST
 from mocap import rotations as rot
 from mocap.arrays import Bools, Floats, Ints
@@ -114,8 +115,7 @@ class Selector:
             self._skill[who], self._frame[who] = wanted[who], self._starts[wanted[who]] + entry
         self._frame += 1
         self._frame = np.where(self._frame == self._starts[self._skill + 1], self._starts[self._skill], self._frame)
-        push, fade = self._rate + self._fades * self._gap, np.exp(-self._fades)
-        self._gap, self._rate = fade * (self._gap + push), fade * (self._rate - self._fades * push)
+        self._gap[:], self._rate[:] = faded(self._gap, self._rate, self._fades)
         frames, own = self._frames[self._frame] + self._gap, self._speeds[self._skill]
 
         course = np.where(

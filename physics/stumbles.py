@@ -10,8 +10,8 @@ from mocap import rotations as rot
 from mocap.arrays import Bools, Floats
 from mocap.clip import FPS
 
-from .moments import SOLES, VELOCITY, Moments, mirrored
-from .plans import plan_of
+from .moments import VELOCITY, Moments, foot_heights, mirrored
+from .plans import recorded
 from .steering import Pacer
 from .tracker import AHEAD
 
@@ -27,14 +27,11 @@ class Stumbles:
         self._ways = rot.turn(np.array([0.0, 1.0]), (np.arange(WAYS) + 0.5) * 2 * np.pi / WAYS)
         steps = Pacer(describer.body, model, WAYS)
         frames = [steps.step(SPEED * self._ways * (frame < GOING), np.zeros(WAYS)) for frame in range(WHOLE)]
-        takes = [
-            plan_of(describer, *take)
-            for take in zip(*(np.stack(part, 1) for part in zip(*frames, strict=True)), strict=True)
-        ]
+        takes = recorded(describer, frames)
         self._moments, self._flipped = (
             np.stack([getattr(take, name) for take in takes]) for name in ("moments", "flipped")
         )
-        heights = self._moments[..., SOLES][..., 1::3].reshape(WAYS, -1, 2, 2).min(axis=-1)
+        heights = foot_heights(self._moments)
         lifted = (heights > heights[:, :1] + 0.005).reshape(WAYS, -1).argmax(axis=1)
         self._lifts, right_first = np.divmod(lifted, 2)  # each begins as its first foot leaves
         # A shove loads the leg that it is towards, so the other must step: if need be, in a mirror image.

@@ -6,7 +6,7 @@ from character.controller import DT
 from mocap import rotations as rot
 from mocap.arrays import Floats, Ints
 
-from .body import ANGLES, CHEST, MIRROR, MIRROR_SIGNS, PARTS, Body
+from .body import ANGLES, CHEST, MIRROR, MIRROR_SIGNS, PARTS, Body, mirrored_angles
 from .flesh import DAMPING, TIME_STEP, capsules
 from .simulation import Simulation
 from .stroke import PERIOD, stroke
@@ -78,17 +78,14 @@ class Swimmers:
         clock = 2 * np.pi * self.phase[:, None] * [1, 2, 3]
         parts = [(vectors * sides[:, None]).reshape(len(sides), -1), speed, bearing, self._turning]
         parts += [self.axes[:, 1] * sides, velocities[:, 3:6] * sides * sides[:, :1], self.centre[:, 1:2]]
-        parts += [np.sin(clock), np.cos(clock), self._vigour[:, None], self._seen(self.offsets)]
-        return np.concatenate([*parts, self._seen(angles - self.targets)], axis=1, dtype=np.float32)
-
-    def _seen(self, angles: Floats) -> Floats:
-        return np.where(self._flipped[:, None], angles[:, MIRROR] * MIRROR_SIGNS, angles)
+        parts += [np.sin(clock), np.cos(clock), self._vigour[:, None], mirrored_angles(self.offsets, self._flipped)]
+        return np.concatenate([*parts, mirrored_angles(angles - self.targets, self._flipped)], axis=1, dtype=np.float32)
 
     def act(self, actions: Floats) -> None:
         """Actions (count, ANGLES) are offsets from the stroke. The two sides may differ only as much as it turns."""
         even = (actions + actions[:, MIRROR] * MIRROR_SIGNS) / 2
         actions = 1.4 * (even + (actions - even) * (0.2 + 0.8 * self._turning))
-        self.offsets += EASE * (self._seen(REACH * actions) - self.offsets)
+        self.offsets += EASE * (mirrored_angles(REACH * actions, self._flipped) - self.offsets)
 
     def advance(self) -> None:
         """One frame."""

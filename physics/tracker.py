@@ -11,7 +11,7 @@ from mocap import rotations as rot
 from mocap.arrays import Bools, Floats, Ints
 from mocap.clip import FPS
 
-from .body import ANGLES, ARMS, CHEST, MIRROR, MIRROR_SIGNS, PART_OF, Body
+from .body import ANGLES, ARMS, CHEST, PART_OF, Body, mirrored_angles
 from .flesh import DAMPING, GROUNDS, TIME_STEP
 from .moments import HEIGHT, POINTS, POSE, RATES, SOLES, TILT, TURN, VELOCITY, WIDTH, Moments, mirrored
 from .simulation import Simulation, velocities_between
@@ -72,17 +72,14 @@ class Tracker:
         parts += [misses[:, SOLES], misses[:, HEIGHT, None], own[:, SOLES][:, 1::3], slope]
         parts += [wanted[:, TILT], wanted[:, VELOCITY.start : TURN.stop], wanted[:, SOLES], wanted[:, HEIGHT, None]]
         parts += [coming[..., VELOCITY.start : TURN.stop].reshape(count, -1), coming[..., SOLES].reshape(count, -1)]
-        parts += [both[:, 2, RATES][:, :ACTIONS], self._seen(self.offsets)[:, :ACTIONS]]
+        parts += [both[:, 2, RATES][:, :ACTIONS], mirrored_angles(self.offsets, self._flipped)[:, :ACTIONS]]
         return np.concatenate(parts, axis=1, dtype=np.float32)
-
-    def _seen(self, angles: Floats) -> Floats:
-        return np.where(self._flipped[:, None], angles[:, MIRROR] * MIRROR_SIGNS, angles)
 
     def act(self, actions: Floats) -> None:
         """Actions (count, ACTIONS) are offsets from the planned angles."""
         wanted = np.zeros_like(self.offsets)
         wanted[:, :ACTIONS] = REACH * actions
-        self.offsets += EASE * (self._seen(wanted) - self.offsets)
+        self.offsets += EASE * (mirrored_angles(wanted, self._flipped) - self.offsets)
 
     def push(self, forces: Floats) -> None:
         """Newtons (count, 3) on each chest, until the next call."""

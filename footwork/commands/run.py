@@ -9,7 +9,7 @@ import numpy as np
 from character.command import Command
 from character.controller import Controller
 from mocap.clip import FPS
-from mocap.errors import FootworkError, at
+from mocap.errors import FootworkError, at, naming
 
 from ..arguments import at_least_one, positive, whole
 from .convert import warn
@@ -116,10 +116,8 @@ def _path(controller: Controller, args: argparse.Namespace) -> Iterator[Command]
 
     path, speed = read_path(args.path), args.speed or WALKING_SPEED
     _check_length(controller, np.linalg.norm(np.diff(path, axis=0), axis=1).sum() / speed, args.path)
-    try:
+    with naming(args.path):
         yield from follow(controller, path, speed)
-    except FootworkError as error:
-        raise FootworkError(at(args.path, str(error))) from None
 
 
 def _crowd(controller: Controller, args: argparse.Namespace) -> Iterator[Command]:

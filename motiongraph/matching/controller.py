@@ -9,13 +9,13 @@ from character.footlock import FootLock
 from character.neural.features import JUMP_SECONDS
 from character.neural.idle import STAGGER, idling
 from character.neural.jumps import JumpClock
+from character.seams import faded
 from character.trajectory import Trajectory
 from character.world import World
 from mocap.arrays import Floats, Ints
 from mocap.clip import Gait
 from mocap.pose import Pose
 
-from ..blend import faded
 from .database import Database
 from .search import EVERY, Search
 
