@@ -16,7 +16,7 @@ from mocap.pose import Pose
 
 from .moments import POSE, RATES, TURN, VELOCITY, foot_heights, lifted_foot
 from .plans import Planner
-from .skills import Selector
+from .selector import Selector
 from .steering import Steering
 from .store import Athlete
 from .stumbles import Stumbles
@@ -76,7 +76,7 @@ class Walker(_Simulated):
             self._plan_on(Command())
         self._now = self._plan, self._flipped  # with any stumbles in it
         if self._stumbles:
-            self._stumbles.reset(np.ones(self.count, bool))
+            self._stumbles.reset()
         self._tracker.start(np.arange(self.count), self._plan[:, 0], position, heading)
 
     def _plan_on(self, command: Command) -> None:
@@ -101,7 +101,7 @@ class Walker(_Simulated):
         self._plan_on(self._wish(command))
         self._now = self._plan, self._flipped
         if self._stumbles:
-            self._stumbles.reset(self._lying > 0)
+            self._stumbles.cancel(self._lying > 0)
             self._stumbles.advance(tracker.moments, self._plan)
             self._now = self._stumbles.cut_in(*self._now)
         aims, down = self._now[0][:, :1].copy(), self._lying > 0

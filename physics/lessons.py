@@ -16,7 +16,8 @@ from mocap.errors import FootworkError
 from .body import MASS, Body
 from .moments import Moments
 from .plans import captured, joined, recorded
-from .skills import Selector, Skill, skill_of, with_stand
+from .selector import Selector
+from .skills import Skill, skill_of, with_stand
 from .steering import TOP_SPEED, Steering
 from .swimming import Swimming
 from .tracking import Conditions, Tracking

@@ -39,10 +39,13 @@ class Stumbles:
         taken = np.where(wrong, np.arange(WAYS)[::-1], np.arange(WAYS))
         self._moments, self._lifts = mirrored(self._moments[taken], wrong), self._lifts[taken]
         self._flipped = self._flipped[taken] ^ wrong[:, None]
-        self._way, self._frame = np.zeros(count, int), np.full(count, WHOLE)
-        self._rested = np.full(count, RESTED)
+        self._way = np.zeros(count, int)
+        self.reset()
 
-    def reset(self, who: Bools) -> None:
+    def reset(self) -> None:
+        self._frame, self._rested = np.full_like(self._way, WHOLE), np.full_like(self._way, RESTED)
+
+    def cancel(self, who: Bools) -> None:
         self._frame[who] = WHOLE
 
     @property

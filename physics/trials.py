@@ -26,6 +26,7 @@ LASTING = 20  # seconds
 NUDGE, PUSH = 30.0, 200.0  # newtons: what makes each episode of a skill differ, and the push that is to be survived
 SLOPE = np.radians(10)
 WALK = 1.3  # m/s
+HOLD = 4 * FPS  # frames between switches
 # Speeds and headings in degrees, held for five seconds each.
 STEERING = ((0, 0), (1.3, 0), (1.3, 90), (1.3, -90), (0, 0), (3, -90), (3, 180), (0.9, 135), (0, 0))
 TARGET, ARRIVED, GIVING_UP = 10.0, 0.5, 30  # metres, metres and seconds
@@ -37,7 +38,8 @@ def trials(athlete: Athlete, data: DataSet | None) -> dict[str, Figures]:
     if athlete.swims:
         return {"targets 10 m away": _swim(athlete, count)}
     if athlete.skills:
-        return {f"skill {skill.name}": _skill(athlete, skill, count) for skill in athlete.skills}
+        found = {f"skill {skill.name}": _skill(athlete, skill, count) for skill in athlete.skills}
+        return found | ({"switches": _switches(athlete, count)} if sum(map(_moving, athlete.skills)) > 1 else {})
     found = {"steering": _steer(athlete, count), "10° hills": _hills(athlete, count)}
     found |= {
         f"200 N push, {name}": _push(athlete, speed, count) for name, speed in (("standing", 0), ("walking", WALK))
@@ -84,6 +86,30 @@ def _skill(athlete: Athlete, skill: Skill, count: int) -> Figures:
 
     found = _episodes(walker, frames, lambda frame: Command((0, 1), gait="jump" * (frame == FPS // 2)), NUDGE, watch)
     return found | {"joint_error_cm": 100 * float(np.mean(errors))}
+
+
+def _moving(skill: Skill) -> bool:
+    return len(skill.frames) > 1
+
+
+def _switches(athlete: Athlete, count: int) -> Figures:
+    """Up through the loops and down again, turning; then from the fastest to each other skill, and back to it.
+
+    Each episode keeps its own time, up to a second late, so that the switches fall on every part of a stride.
+    """
+    speeds = sorted(skill.speed for skill in athlete.skills if skill.loops)
+    longest = max(len(skill.frames) for skill in athlete.skills) + 2 * HOLD
+    rows = [(speed, False) for speed in [*speeds, *speeds[-2::-1], speeds[-1]] for _ in range(HOLD)]
+    for _ in range(len(athlete.skills) - len(speeds)):
+        rows += [(speeds[-1], frame == 0) for frame in range(longest + HOLD)]
+    table, late = np.array(rows), np.random.default_rng(1).integers(FPS, size=count)
+
+    def command(frame: int) -> Command:
+        speed, jump = table[np.maximum(frame - late, 0)].T
+        way = rot.turn(np.array([0.0, 1.0]), np.pi / 2 * (frame // (2 * HOLD)))
+        return Command(speed[:, None] * way, gait=["jump" * bool(each) for each in jump])
+
+    return _episodes(Walker(athlete, World(), count), len(rows), command, NUDGE)
 
 
 def _steer(athlete: Athlete, count: int) -> Figures:

@@ -2,7 +2,8 @@ import numpy as np
 
 from character.command import Command
 from physics.body import ANGLES
-from physics.skills import Selector, Skill
+from physics.selector import Selector
+from physics.skills import Skill
 
 
 def marked(speed, mark, frames=30, loops=True):

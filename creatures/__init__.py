@@ -1,0 +1,1 @@
+"""Bodies that nobody can capture: species, evolved gaits, foraging and a shared habitat."""
