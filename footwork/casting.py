@@ -20,7 +20,7 @@ from mocap.rig import Rig, read_rig
 from mocap.store import kind_of
 from viewer.cast import Member
 
-from .api import load_in
+from .api import holds_creature, load_in
 from .commands.convert import warn
 
 
@@ -40,7 +40,7 @@ class Casting:
         path = Path(source)
         if path.suffix.lower() in READABLE:
             return self._recordings(path, [prepare_file(path)])
-        if path.is_file() and kind_of(path) == "data set":
+        if path.is_file() and not holds_creature(path) and kind_of(path) == "data set":
             return self._recordings(path, [clip for clip in read_set(path).clips if not clip.mirrored])
         return [self._navigator(path, self.scene) if self.scene else self._controller(source)]
 

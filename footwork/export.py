@@ -82,10 +82,11 @@ def _root(clip: Clip, world: World) -> Floats:
 
 def _contacts(clip: Clip) -> Bools:
     """(frames, legs), found from the poses, so that they tell of what is seen."""
-    legs, times = Legs(clip.skeleton), np.arange(len(clip)) / clip.fps
+    count, times = len(clip.skeleton.roles.legs), np.arange(len(clip)) / clip.fps
     steps = np.arange(int(times[-1] * FPS + 1e-6) + 1) / FPS
-    if len(steps) < 2:
-        return np.zeros((len(clip), len(legs.ankles)), bool)
+    if len(steps) < 2 or not count:
+        return np.zeros((len(clip), count), bool)
+    legs = Legs(clip.skeleton)
     soles, body = (
         interp1d(times, series, axis=0, fill_value="extrapolate")(steps)
         for series in (legs.soles(clip.poses), centre(clip.skeleton.roles, clip.poses))

@@ -13,13 +13,19 @@ from mocap.formats import READABLE, read_clip
 from mocap.prepare import prepare_clip
 from mocap.summary import describe_body, minutes_by_gait
 
+from .api import holds_creature
+
 
 def facts_of(path: Path) -> dict[str, Any]:
     """Of a clip, a data set, a graph or a model. Each is read whole, so damage shows."""
     if path.suffix.lower() in {*READABLE, ".asf"}:
         return {"file": str(path), "kind": "clip"} | _clip(path)
+    if holds_creature(path):
+        from .bestiary import facts_in
+
+        return {"file": str(path)} | facts_in(path)
     describers = {"data set": _data_set, "graph": _graph, "model": _model, "matching database": _matching}
-    describers["policy"] = _policy
+    describers |= {"policy": _policy, "habitat": _habitat}
     if (kind := store.kind_of(path)) not in describers:
         raise FootworkError(at(path, f"is a {kind}; `footwork inspect` takes a clip, a data set, a graph or a model"))
     return {"file": str(path), "kind": kind} | describers[kind](path)
@@ -85,6 +91,14 @@ def _policy(path: Path) -> dict[str, Any]:
         **describe_body(athlete.body.skeleton),
         "training": athlete.about,
     }
+
+
+def _habitat(path: Path) -> dict[str, Any]:
+    from creatures.habitat import Habitat
+
+    habitat = Habitat.read(path)
+    meals = {f"{each['id']} {each['name']}": each["meals"] for each in habitat.roll()}
+    return {"seconds": habitat.meadow.frame / FPS, "meals": meals}
 
 
 def _abilities(encoder: Encoder, handling: Handling) -> dict[str, Any]:

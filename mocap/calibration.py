@@ -1,6 +1,6 @@
 """One rest pose for every actor, found from how they move and not from what their file calls rest.
 
-People rest in a T on flat feet; four-legged animals as they stand on average. Once two actors' rotations are measured
+People rest in a T on flat feet; animals, and any that `stoop`, as they stand on average. Once two actors' rotations are measured
 from that pose, retargeting is a copy, and mirroring a change of signs.
 """
 
@@ -15,6 +15,7 @@ from .legs import Legs
 from .pose import Pose
 from .skeleton import Limb, Roles, Skeleton
 from .track import back_line, centre, facing
+from .units import leg_length
 
 X, Y, Z = np.eye(3, dtype=np.float32)
 
@@ -58,7 +59,7 @@ def _rest_rotations(skeleton: Skeleton, poses: Pose, flat: Bools) -> Floats:
     """(joints, 4): each joint's world rotation in the rest pose. `poses` are upright, and face +Z."""
     roles, usual = skeleton.roles, rot.mean(poses.rotations)
     rest = {joint: usual[joint] for joint in roles.joints}
-    if len(roles.legs) == 2:
+    if len(roles.legs) == 2 and not stoops(roles, back_line(roles, poses.positions)[:, 1].mean()):
         upright = rot.between(back_line(roles, poses.positions).mean(axis=0), Y)
         rest |= {joint: rot.multiply(upright, usual[joint]) for joint in rest if joint not in roles.neck}
         shapes = [(-Y, X, X), (-Y, X, X), (X, -Y, -X), (-X, Y, -X)]
@@ -84,13 +85,27 @@ def _symmetric(roles: Roles, vectors: Floats) -> Floats:
     return vectors
 
 
+def stoops(roles: Roles, back: Floats) -> Bools:
+    """Whether a back that rises by so much of its length is not carried as a person's or a dog's is."""
+    return ~(back > 0.9 if len(roles.legs) == 2 else np.abs(back) < 0.35)
+
+
+def _built_to_stoop(roles: Roles, poses: Pose) -> bool:
+    """Two legs and a tail, as a raptor has; or four of very unlike lengths, as an ape has."""
+    if len(roles.legs) == 2:
+        return bool(roles.tail)
+    hind, front = (leg_length(replace(roles, legs=roles.legs[pair:][:2]), poses.positions) for pair in (0, 2))
+    return max(hind, front) > 1.5 * min(hind, front)
+
+
 def upright_frames(roles: Roles, poses: Pose) -> Bools:
     """Frames in which the body is about as high over its lowest foot as it gets, with its back in the usual line."""
     height = centre(roles, poses)[:, 1] - poses.positions[:, [leg.end for leg in roles.legs], 1].min(axis=1)
     back = back_line(roles, poses.positions)[:, 1]
-    upright = (height > 0.85 * np.percentile(height, 90)) & (
-        back > 0.9 if len(roles.legs) == 2 else np.abs(back) < 0.35
-    )
+    tall = height > 0.85 * np.percentile(height, 90)
+    upright = tall & ~stoops(roles, back)
+    if not upright.any() and _built_to_stoop(roles, poses):
+        return tall
     if not upright.any():
         raise FootworkError("the actor is never upright, so there is no telling how the body rests")
     return upright

@@ -4,6 +4,7 @@ import numpy as np
 
 from . import rotations as rot
 from .arrays import Bools, Floats, Ints
+from .calibration import stoops
 from .clip import FPS, STEPPING, Gait
 from .legs import Legs
 from .phase import footsteps
@@ -37,6 +38,9 @@ class _Body:
         self.tops = self.local[:, [limb.upper for limb in self.roles.legs + self.roles.arms]]
         self.ends = self.local[:, [limb.end for limb in self.roles.legs + self.roles.arms]]
         self.back = back_line(self.roles, self.local)
+        carried = back_line(self.roles, legs.skeleton.rest.positions[None])[0, 1]
+        self.stooping = bool(stoops(self.roles, carried))
+        self.rearing = np.abs(self.back[:, 1] - carried * self.stooping)  # how far an animal's back is out of its line
         jolts = np.linalg.norm(np.diff(poses.positions[:, self.roles.joints], 3, axis=0), axis=-1).max(axis=1)
         allowed = (0.07 + 0.04 * self.froude) * (legs.length if self.biped else 5 * legs.length)  # paws flick
         self.glitch = np.pad(jolts, (1, 2), "edge") > allowed
@@ -122,8 +126,8 @@ def _gestures(body: _Body, hands: Floats, walking: Bools) -> Bools:
 def _antics(body: _Body, gait: Ints, jumping: Bools) -> Bools:
     """Frames that no kind of locomotion explains: tumbling, lying, crawling, sitting, kicking, spinning, waving."""
     odd = body.glitch | (body.turning > 7)
-    if not body.biped:
-        return odd | (~jumping & ((body.height < 0.72) | (np.abs(body.back[:, 1]) > 0.45)))
+    if not body.biped or body.stooping:
+        return odd | (~jumping & ((body.height < 0.72) | (body.rearing > 0.45)))
     feet, hands = body.ends[:, :2] - body.tops[:, :2], body.ends[:, 2:] - body.tops[:, 2:]
     low, quick = body.height < 0.82, (body.froude > 0.4) | _between_runs(gait)
     odd |= (body.height < 0.4) | (body.back[:, 1] < np.where(low | jumping | quick, 0.3, 0.85))

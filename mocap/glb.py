@@ -18,7 +18,7 @@ from .formats.gltf_meshes import add_primitive, add_skin, worn_meshes
 from .formats.gltf_writer import Animation, set_parts, skeleton_document
 from .formats.local import LocalMotion
 from .formats.transforms import affine, decomposed
-from .mesh import bone_mesh
+from .mesh import bone_mesh, flesh_mesh
 from .rig import Model
 from .series import spans
 
@@ -76,7 +76,8 @@ class _Scene:
         self._own = [node for node in range(len(armature.parents)) if line_to(armature.parents, node)[0] == self._top]
 
     def _add_bones(self, model: Model, hips: int) -> list[int]:
-        mesh, document = bone_mesh(model.skeleton, hips), self.document
+        skeleton, document = model.skeleton, self.document
+        mesh = bone_mesh(skeleton, hips) if skeleton.flesh is None else flesh_mesh(skeleton, 16)
         if not len(mesh.points):
             return []
         arrays = {"POSITION": mesh.points, "NORMAL": mesh.normals, "JOINTS_0": mesh.joints, "WEIGHTS_0": mesh.weights}

@@ -25,6 +25,32 @@ class SkinnedMesh:
     colours: Floats  # (vertices, 3): linear red, green and blue
 
 
+def flesh_mesh(skeleton: Skeleton, sides: int) -> SkinnedMesh:
+    """A creature's capsules, each a ball of rings that is parted at its equator."""
+    assert skeleton.flesh is not None
+    owners = np.flatnonzero(skeleton.flesh[:, 3])
+    bones, radii = skeleton.flesh[owners, None, :3].astype(float), skeleton.flesh[owners, None, 3:]
+    half = np.linspace(0, np.pi / 2, sides // 4 + 1)
+    up, around = np.meshgrid(np.r_[half - np.pi / 2, half], np.arange(sides) * 2 * np.pi / sides, indexing="ij")
+    ball = np.stack([np.cos(up) * np.sin(around), np.sin(up), np.cos(up) * np.cos(around)], axis=-1).reshape(-1, 3)
+    normals = rot.rotate(rot.between(np.zeros_like(bones) + rot.UP, bones), ball)
+    points = (
+        skeleton.rest.positions[owners, None] + radii * normals + bones * (np.arange(up.size) >= up.size / 2)[:, None]
+    )
+    here = np.arange(up.size).reshape(up.shape)
+    beside = np.roll(here, -1, axis=1)
+    faces = np.r_[
+        np.stack([here[1:-1], beside[1:-1], beside[2:]], -1), np.stack([here[:-2], beside[1:-1], here[1:-1]], -1)
+    ]
+    triangles = faces.reshape(-1, 3) + up.size * np.arange(len(owners))[:, None, None]
+    return _rigid(points.reshape(-1, 3), normals.reshape(-1, 3), triangles.reshape(-1, 3), owners.repeat(up.size))
+
+
+def _rigid(points: Floats, normals: Floats, triangles: Ints, joints: Ints) -> SkinnedMesh:
+    weights, colours = np.tile([1.0, 0, 0, 0], (len(joints), 1)), np.tile(_GREY, (len(joints), 1))
+    return SkinnedMesh(points, normals, triangles, joints[:, None] * np.array([1, 0, 0, 0]), weights, colours)
+
+
 def bone_mesh(skeleton: Skeleton, first: int = 0) -> SkinnedMesh:
     """An octahedron along each bone that starts at the joint `first` or below it."""
     owners = np.r_[skeleton.parents[1:], np.arange(len(skeleton))]
@@ -37,11 +63,5 @@ def bone_mesh(skeleton: Skeleton, first: int = 0) -> SkinnedMesh:
     corners = rot.rotate(rot.between(np.zeros_like(bones) + rot.UP, bones)[:, None, None], shapes)
     normals = rot.unit(np.cross(corners[:, :, 1] - corners[:, :, 0], corners[:, :, 2] - corners[:, :, 0]))
     joints = np.repeat(owners, _FACES.size)
-    return SkinnedMesh(
-        corners.reshape(-1, 3) + skeleton.rest.positions[joints],
-        np.repeat(normals.reshape(-1, 3), 3, axis=0),
-        np.arange(len(joints)).reshape(-1, 3),
-        joints[:, None] * np.array([1, 0, 0, 0]),
-        np.tile([1.0, 0, 0, 0], (len(joints), 1)),
-        np.tile(_GREY, (len(joints), 1)),
-    )
+    points, triangles = corners.reshape(-1, 3) + skeleton.rest.positions[joints], np.arange(len(joints)).reshape(-1, 3)
+    return _rigid(points, np.repeat(normals.reshape(-1, 3), 3, axis=0), triangles, joints)

@@ -15,11 +15,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 import tomlkit
-from tomlkit.exceptions import ParseError, TOMLKitError
 from tomlkit.items import AoT
 
 from .errors import FootworkError, at
 from .files import atomic
+from .formats.documents import parse_toml
 from .formats.text import read_text
 from .settings import FEET, Body, Range, Settings, checked
 
@@ -41,12 +41,7 @@ def _text(path: Path) -> str:
 class Overrides:
     def __init__(self, path: Path, text: str) -> None:
         self.path, self.text = Path(os.path.abspath(path)), text
-        try:
-            content = tomlkit.parse(text).unwrap()
-        except (TOMLKitError, RecursionError) as error:
-            cause = " ".join(str(error).rsplit(" at line ", 1)[0].split())[:120]
-            line = error.line if isinstance(error, ParseError) else None
-            raise FootworkError(at(path, f"is not valid TOML: {cause}", line)) from None
+        content = parse_toml(path, text)
         version, clips = content.pop("format_version", VERSION), content.pop("clips", {})
         if type(version) is not int or version < 1:
             raise FootworkError(at(path, f"format_version needs to be {VERSION}, not {version!r:.40}"))

@@ -233,6 +233,7 @@ def find_roles(skeleton: Skeleton, positions: Floats, body: Body = GUESSED) -> R
     if not arms:
         spine, neck = neck[:-2], neck[-2:]
     trunk = (hips, tuple(spine), tuple(neck), tuple(_tail(tree, hips)))
-    if body.legs == 4 or (arms and not body.legs and _on_all_fours(positions, legs, arms)):
+    pawed = bool(arms) and tree.says(arms[0].end, "foot") and tree.says(arms[0].end, "front|fore")
+    if body.legs == 4 or (arms and not body.legs and (pawed or _on_all_fours(positions, legs, arms))):
         return Roles(*trunk, _with_toes(tree, legs) + _with_toes(tree, arms, "_front"), ())
     return Roles(*trunk, _with_toes(tree, legs), tuple(arms))

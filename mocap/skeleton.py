@@ -59,6 +59,7 @@ class Skeleton:
     offsets: Floats  # (joints, 3), from the parent, in the parent's frame
     tips: Floats  # (joints, 3), where a last bone ends, in its joint's frame; zero where that is not known
     known_roles: Roles | None = None
+    flesh: Floats | None = None  # (joints, 4): a creature's capsules, each as its far end from the joint and its radius
 
     def __len__(self) -> int:
         return len(self.names)
@@ -106,6 +107,11 @@ class Skeleton:
 
     @cached_property
     def leg_length(self) -> float:
-        """From hip to ankle along the bones, averaged over the legs. Thresholds scale with it."""
+        """From hip to ankle along the bones, averaged over the legs. Thresholds scale with it.
+
+        A body with no legs has a third of its span.
+        """
+        if not self.roles.legs:
+            return float(np.ptp(np.r_[self.rest.positions, self.rest.positions + self.tips], axis=0).max()) / 3
         bones = np.linalg.norm(self.offsets, axis=1)
         return float(np.mean([(self.ancestry[leg.end] - self.ancestry[leg.upper]) @ bones for leg in self.roles.legs]))

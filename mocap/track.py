@@ -11,8 +11,8 @@ from .skeleton import Roles
 
 
 def centre(roles: Roles, poses: Pose) -> Floats:
-    """(..., 3): the point between the tops of the legs."""
-    return poses.positions[..., [leg.upper for leg in roles.legs], :].mean(axis=-2)
+    """(..., 3): the point between the tops of the legs or, with none, the hips."""
+    return poses.positions[..., [leg.upper for leg in roles.legs] or [roles.hips], :].mean(axis=-2)
 
 
 def back_line(roles: Roles, positions: Floats) -> Floats:
@@ -26,6 +26,9 @@ def back_line(roles: Roles, positions: Floats) -> Floats:
 
 def facing(roles: Roles, poses: Pose) -> Floats:
     """(...,) radians: the way that the pelvis faces or, on four legs, the line from hips to shoulders."""
+    if not roles.legs:
+        left = rot.to_matrix(poses.rotations[..., roles.hips, :])[..., 0]
+        return np.arctan2(-left[..., 2], left[..., 0])
     tops = poses.positions[..., [leg.upper for leg in roles.legs], :]
     left = (tops[..., ::2, :] - tops[..., 1::2, :]).sum(axis=-2)
     along = tops[..., -2:, :].sum(axis=-2) - tops[..., :2, :].sum(axis=-2)

@@ -11,6 +11,7 @@ COMMON = {"m": "metres", "cm": "centimetres", "mm": "millimetres", "in": "inches
 RARE = {"dm": "decimetres", "ft": "feet"}
 USUAL_LEG = {2: 0.85, 4: 0.5}  # metres from hip to ankle, by the number of legs
 SPREAD = {2: 1.4, 4: 2.0}  # how many times longer or shorter a real leg may be
+TAILED_SPREAD = 3.0  # likewise, for a body with a tail that no common unit makes a usual size
 
 
 def leg_length(roles: Roles, positions: Floats) -> float:
@@ -23,9 +24,10 @@ def find_unit(roles: Roles, positions: Floats, given: float | None = None) -> tu
     if given:
         return next((name for key, name in (COMMON | RARE).items() if UNITS[key] == given), f"{given:g} m"), given
     ideal = USUAL_LEG[len(roles.legs)] / leg_length(roles, positions)
-    for names in (COMMON, RARE):
+    tries = [(names, SPREAD[len(roles.legs)]) for names in (COMMON, RARE)]
+    for names, spread in tries + [({key: COMMON[key] for key in ("m", "cm")}, TAILED_SPREAD)] * bool(roles.tail):
         key = min(names, key=lambda key: abs(np.log(UNITS[key] / ideal)))
-        if abs(np.log(UNITS[key] / ideal)) < np.log(SPREAD[len(roles.legs)]):
+        if abs(np.log(UNITS[key] / ideal)) < np.log(spread):
             return names[key], UNITS[key]
     return f"no common unit (scaled to a leg of {USUAL_LEG[len(roles.legs)]} m; unit overrides that)", ideal
 

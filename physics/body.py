@@ -16,9 +16,9 @@ from mocap.legs import Legs
 from mocap.pose import Pose
 from mocap.skeleton import Skeleton
 
+from .links import AXES, Linkage, Range
+
 MASS, MASS_LEG = 68.0, 0.85  # kilograms for a leg of so many metres; it goes with the cube
-AXES = "XZY"  # of a joint's hinges, in order: pitch, roll and twist
-Range = tuple[float, float]
 
 
 class Part(NamedTuple):
@@ -56,7 +56,6 @@ AT_EASE = np.radians(
     np.r_[(3, 0, 0), (-9, 3, 5), (-9, -3, -5), 16, 16, (-7, -3, 0), (-7, 3, 0), (0, 9, 0), (0, -9, 0), -20, -20]
 )
 _PARENTS = np.array([part.parent for part in PARTS])
-_LEVELS = [CHEST, *THIGHS], [*SHINS, *ARMS], [*FEET, *FOREARMS]
 _DOWN = np.array([0, -1, 0], np.float32)
 
 
@@ -90,43 +89,16 @@ class Body:
         self.ends = np.r_[
             [self.places[CHEST], self.neck], self.places[SHINS + FEET], balls, self.places[FOREARMS], hands
         ]
+        self.linkage = Linkage(_PARENTS, self.places, PART_OF, AXIS_OF)
 
     def _bones(self, positions: Floats) -> Floats:
         """(2, ..., 4, 3): the upper and the lower bones of the legs and arms."""
         top, middle = positions[..., self._joints[THIGHS + ARMS], :], positions[..., self._joints[SHINS + FOREARMS], :]
         return np.array([middle - top, positions[..., np.r_[self._joints[FEET], self._wrists], :] - middle])
 
-    def turns(self, coordinates: Floats) -> Floats:
-        """(count, parts, 4): the parts' rotations in the world."""
-        halves = np.zeros((3, len(coordinates), len(PARTS)), np.float32)
-        halves[AXIS_OF, :, PART_OF] = coordinates[:, 7:].T / 2
-        (sx, sz, sy), (cx, cz, cy) = np.sin(halves), np.cos(halves)
-        x, y, z, w = sx * cz, -sx * sz, cx * sz, cx * cz
-        turns = np.stack([x * cy - z * sy, w * sy + y * cy, z * cy + x * sy, w * cy - y * sy], axis=-1)
-        turns[:, PELVIS] = coordinates[:, 3:7]
-        for level in _LEVELS:
-            turns[:, level] = rot.multiply(turns[:, _PARENTS[level]], turns[:, level])
-        return turns
-
-    def point_table(self, parts: list[int], places: Floats) -> Floats:
-        """What `points` needs to find places (points, 3) that are fixed to `parts`, given with all angles zero."""
-        arms = np.zeros((len(PARTS), len(parts), 3))
-        for point, (part, place) in enumerate(zip(parts, places, strict=True)):
-            while part >= 0:
-                arms[part, point], place, part = place - self.places[part], self.places[part], _PARENTS[part]
-        table = np.einsum("qrv,jpv->jqpr", rot.MATRIX_TABLE.reshape(16, 3, 3), arms)
-        return table.reshape(16 * len(PARTS), len(parts), 3).astype(np.float32)
-
-    @staticmethod
-    def points(turns: Floats, table: Floats) -> Floats:
-        """(count, points, 3), from the pelvis."""
-        parts = turns.transpose(1, 2, 0).copy()
-        outer = (parts[:, :, None] * parts[:, None]).reshape(len(table), -1)
-        return (outer.T @ table.reshape(len(table), -1)).reshape(len(turns), -1, 3)
-
     def pose(self, coordinates: Floats) -> Pose:
         """(count, joints), on the whole skeleton."""
-        rotations = rot.multiply(self.turns(coordinates), self._hang)[:, self._riders]
+        rotations = rot.multiply(self.linkage.turns(coordinates), self._hang)[:, self._riders]
         return self.skeleton.pose(coordinates[:, :3].astype(np.float32), rotations)
 
     def coordinates(self, poses: Pose) -> Floats:

@@ -1,17 +1,16 @@
-"""What a body is made of, as MuJoCo is told it: shapes, masses, hinges and servos."""
+"""What a person's body is made of: shapes, masses, hinges and servos."""
 
 from typing import NamedTuple
 
-import mujoco
 import numpy as np
 
 from mocap.arrays import Floats
 from mocap.legs import BALL_HEIGHT
 
-from .body import AXES, CHEST, FEET, MASS, MASS_LEG, PARTS, Body
+from .body import CHEST, FEET, MASS_LEG, PARTS, Body
+from .links import Hinge, Link, Shape
 
 DENSITY = 985.0  # kg per cubic metre, with the lungs full; the capsules are as thick as that makes them
-TIME_STEP = 1 / 120
 DAMPING = 0.06  # seconds: each servo's damping over its stiffness
 ARMATURE = 0.06  # kg m^2 at each hinge, for a body of MASS
 HEAD_SHARE = 0.07
@@ -52,37 +51,15 @@ def capsules(body: Body) -> list[Capsule]:
     return [*(_capsule(index, spans[index, 0], spans[index, 1], mass) for index, mass in enumerate(masses)), head]
 
 
-def build_model(body: Body, grounded: bool) -> mujoco.MjModel:
-    """Parts do not collide with each other. Only hinges have servos, so none can push on the pelvis."""
-    spec, size = mujoco.MjSpec(), body.length / MASS_LEG
-    spec.compiler.degree, spec.option.timestep, spec.option.gravity = True, TIME_STEP, [0, -9.81, 0]
-    spec.option.integrator, spec.option.tolerance = mujoco.mjtIntegrator.mjINT_IMPLICITFAST, 1e-4
-    spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_ISLAND
-    made: list[mujoco.MjsBody] = []
+def links_of(body: Body, grounded: bool = True) -> list[Link]:
+    size, flesh, (least, most), links = body.length / MASS_LEG, capsules(body), sole_corners(body), []
     for index, part in enumerate(PARTS):
-        parent, origin = (made[part.parent], body.places[part.parent]) if index else (spec.worldbody, 0)
-        made.append(parent.add_body(name=part.name, pos=body.places[index] - origin))
-        for axis, span in zip(AXES, part.ranges, strict=False):
-            along = [axis == name for name in "XYZ"]
-            armature = ARMATURE * body.mass / MASS * size**2
-            made[index].add_joint(name=f"{part.name}_{axis}", axis=along, range=span, armature=armature)
-    made[0].add_freejoint()
-    for part in PARTS:
-        for axis in AXES[: len(part.ranges)]:
-            servo = spec.add_actuator(target=f"{part.name}_{axis}", trntype=mujoco.mjtTrn.mjTRN_JOINT)
-            servo.set_to_position(kp=part.stiffness * size**4, kv=DAMPING * part.stiffness * size**4.5)
-            servo.forcerange = np.array([-1, 1]) * part.strength * size**4
-    least, most = sole_corners(body)
-    for each in capsules(body):
-        ground, origin = FEET.index(each.part) if each.part in FEET else 2, body.places[each.part]
-        geom = made[each.part].add_geom(mass=each.mass, contype=0, conaffinity=grounded << ground)
-        if each.part in FEET:
-            geom.type, geom.size = mujoco.mjtGeom.mjGEOM_BOX, (most - least)[ground] / 2
-            geom.pos = (most + least)[ground] / 2 - origin
+        gains = part.stiffness * size**4, DAMPING * part.stiffness * size**4.5, part.strength * size**4
+        hinges = [Hinge(axis, span, *gains, ARMATURE * size**5) for axis, span in enumerate(part.ranges)]
+        if index in FEET:
+            foot = FEET.index(index)
+            shapes = [Shape(least[foot], most[foot], 0, flesh[index].mass, foot if grounded else None)]
         else:
-            geom.type, geom.size = mujoco.mjtGeom.mjGEOM_CAPSULE, [each.radius, 0, 0]
-            geom.fromto = np.r_[each.start - origin, each.end - origin]
-    for ground in range(GROUNDS * grounded):
-        plane = spec.worldbody.add_body(mocap=True).add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1])
-        plane.contype, plane.conaffinity, plane.quat = 1 << ground, 0, [1, -1, 0, 0]
-    return spec.compile()
+            shapes = [Shape(*each[1:], GROUNDS - 1 if grounded else None) for each in flesh if each.part == index]
+        links.append(Link(part.name, part.parent, body.places[index], hinges, shapes))
+    return links

@@ -48,14 +48,18 @@ class Moments:
         middle = (least[:, 0] + most[:, 0]) / 2
         soles = [[middle[foot], least[foot, 1], z] for foot in (0, 1) for z in (least[foot, 2], most[foot, 2])]
         parts = [*np.repeat(FEET, 2).tolist(), *FOREARMS, CHEST, PELVIS]
-        table = body.point_table(parts, np.array([*soles, *body.ends[FOREARMS], body.head, body.places[PELVIS]]))
-        centres = body.point_table([each.part for each in flesh], np.array([(e.start + e.end) / 2 for e in flesh]))
+        table = body.linkage.point_table(
+            parts, np.array([*soles, *body.ends[FOREARMS], body.head, body.places[PELVIS]])
+        )
+        centres = body.linkage.point_table(
+            [each.part for each in flesh], np.array([(e.start + e.end) / 2 for e in flesh])
+        )
         shares = np.array([each.mass for each in flesh], np.float32) / np.float32(body.mass)
         self._table = np.concatenate([table, np.einsum("tpr,p->tr", centres, shares)[:, None]], axis=1)
 
     def points(self, coordinates: Floats) -> Floats:
         """(count, 9, 3) in the world: a moment's points, and then the centre of mass."""
-        return self.body.points(self.body.turns(coordinates), self._table) + coordinates[:, None, :3]
+        return self.body.linkage.points(coordinates, self._table)
 
     def between(self, before: Floats, now: Floats, heading: Floats) -> tuple[Floats, Floats]:
         """(count, WIDTH) from coordinates a frame apart, on ground at zero and with no TURN; and `points` now."""

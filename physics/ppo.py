@@ -16,7 +16,7 @@ from .policy import Batch, Policy, layers
 TRACE, CLIP = 0.9, 0.2
 EPOCHS, MINIBATCH = 3, 512
 RATE, FIRST_NOISE, LAST_NOISE = 6e-4, 0.55, 0.3
-_TORCH = Backend(functional.elu, lambda x: x.softmax(-1), torch.as_tensor)
+TORCH = Backend(functional.elu, lambda x: x.softmax(-1), torch.as_tensor)
 
 
 def advantages(rewards: Floats, values: Floats, after: Floats, ended: Bools, discount: float) -> Floats:
@@ -68,7 +68,7 @@ class Learner:
         return np.full(self._actions, FIRST_NOISE + (LAST_NOISE - FIRST_NOISE) * progress, np.float32)
 
     def _value(self, inputs: Tensor) -> Tensor:
-        return layers(self._weights, "value_", inputs, _TORCH)[..., 0]
+        return layers(self._weights, "value_", inputs, TORCH)[..., 0]
 
     def learn(self, batches: list[Batch], progress: float) -> None:
         """From batches that `policy` and `noise(progress)` made."""
@@ -78,7 +78,7 @@ class Learner:
         actions = self._tensor(np.concatenate([batch.actions.reshape(-1, self._actions) for batch in batches]))
 
         def likelihood(rows: Tensor | slice) -> Tensor:
-            return -0.5 * ((actions[rows] - layers(self._weights, "", inputs[rows], _TORCH)) / noise).square().sum(1)
+            return -0.5 * ((actions[rows] - layers(self._weights, "", inputs[rows], TORCH)) / noise).square().sum(1)
 
         with torch.no_grad():
             before, values, gains = likelihood(slice(None)), self._value(inputs), []

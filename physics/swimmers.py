@@ -7,7 +7,8 @@ from mocap import rotations as rot
 from mocap.arrays import Floats, Ints
 
 from .body import ANGLES, CHEST, MIRROR, MIRROR_SIGNS, PARTS, Body, mirrored_angles
-from .flesh import DAMPING, TIME_STEP, capsules
+from .flesh import DAMPING, capsules, links_of
+from .mechanism import TIME_STEP
 from .simulation import Simulation
 from .stroke import PERIOD, stroke
 from .tracker import SUBSTEPS
@@ -24,9 +25,10 @@ class Swimmers:
 
     def __init__(self, body: Body, count: int, threads: int = 1) -> None:
         flesh = capsules(body)
-        self.body, self.simulation, self._water = body, Simulation(body, count, threads, False), Water(flesh, SURFACE)
+        self.body, self._water = body, Water(flesh, SURFACE)
+        self.simulation = Simulation(links_of(body, grounded=False), count, threads)
         ends = np.array([place for each in flesh for place in (each.start, each.end)])
-        self._table = body.point_table([each.part for each in flesh for _ in range(2)], ends)
+        self._table = body.linkage.point_table([each.part for each in flesh for _ in range(2)], ends)
         self._shares = np.repeat([each.mass / body.mass / 2 for each in flesh], 2)
         self._period = PERIOD * np.sqrt(body.length / 0.85)
         self._ends, self._rates = np.zeros((2, count, len(ends), 3))
@@ -54,7 +56,7 @@ class Swimmers:
         return np.arctan2(-left[:, 2], left[:, 0])
 
     def _ends_of(self, coordinates: Floats) -> Floats:
-        return self.body.points(self.body.turns(coordinates), self._table) + coordinates[:, None, :3]
+        return self.body.linkage.points(coordinates, self._table)
 
     def start(self, who: Ints, position: Floats, heading: Floats, phase: Floats) -> None:
         """Floating face down, at rest."""

@@ -12,7 +12,8 @@ from mocap.arrays import Bools, Floats, Ints
 from mocap.clip import FPS
 
 from .body import ANGLES, ARMS, CHEST, PART_OF, Body, mirrored_angles
-from .flesh import DAMPING, GROUNDS, TIME_STEP
+from .flesh import DAMPING, GROUNDS, links_of
+from .mechanism import TIME_STEP
 from .moments import HEIGHT, POINTS, POSE, RATES, SOLES, TILT, TURN, VELOCITY, WIDTH, Moments, mirrored
 from .simulation import Simulation, velocities_between
 
@@ -29,7 +30,8 @@ class Tracker:
     """`moments` are the bodies' own, now. `relief` (count,) scales the world's heights for each."""
 
     def __init__(self, body: Body, world: World, count: int, threads: int = 1) -> None:
-        self.describer, self.simulation, self._world = Moments(body), Simulation(body, count, threads), world
+        self.describer, self._world = Moments(body), world
+        self.simulation = Simulation(links_of(body), count, threads)
         self.heading, self.relief, self.offsets = np.zeros(count), np.ones(count), np.zeros((count, ANGLES))
         self.moments, self._slopes = np.zeros((count, WIDTH), np.float32), np.zeros((count, GROUNDS, 2))
         self._grounds, self._flipped = np.zeros((count, GROUNDS, 3)), np.zeros(count, bool)

@@ -106,7 +106,7 @@ def _switches(athlete: Athlete, count: int) -> Figures:
 
     def command(frame: int) -> Command:
         speed, jump = table[np.maximum(frame - late, 0)].T
-        way = rot.turn(np.array([0.0, 1.0]), np.pi / 2 * (frame // (2 * HOLD)))
+        way = rot.turn(np.array([0.0, 1.0]), np.radians(90 * (frame // (2 * HOLD))))
         return Command(speed[:, None] * way, gait=["jump" * bool(each) for each in jump])
 
     return _episodes(Walker(athlete, World(), count), len(rows), command, NUDGE)

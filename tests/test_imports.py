@@ -14,6 +14,7 @@ TRAINING = ("device", "network", "optimiser", "training", "validation")
 HOMES = {
     "torch": (
         *(f"character/neural/{name}.py" for name in TRAINING),
+        "creatures/decisions.py",
         "physics/ppo.py",
         "physics/training.py",
         "footwork/bench/",
@@ -23,7 +24,7 @@ HOMES = {
     "pyglet": ("viewer/",),
     "mujoco": ("physics/", "creatures/", "footwork/bench/"),
     "gymnasium": ("physics/environment.py",),
-    "ray": ("physics/workers.py",),
+    "ray": ("physics/cluster.py",),
     "networkx": ("motiongraph/",),
     "h5py": ("mocap/store.py", "mocap/dataset.py", "character/neural/model.py", "motiongraph/graph.py"),
     "bvhio": ("mocap/formats/bvhio_objects.py", "footwork/bench/"),

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import pyglet
-import tomlkit
-from tomlkit.exceptions import ParseError, TOMLKitError
 
 from mocap.errors import FootworkError, at
+from mocap.formats.documents import parse_toml
 from mocap.formats.text import read_text
 
 NAME, VERSION = "controls.toml", 1
@@ -75,12 +74,7 @@ def find_bindings(chosen: Path | None) -> Bindings:
 
 
 def read_bindings(path: Path) -> Bindings:
-    try:
-        content = tomlkit.parse(read_text(path, 1 << 20)).unwrap()
-    except (TOMLKitError, RecursionError) as error:
-        cause = " ".join(str(error).rsplit(" at line ", 1)[0].split())[:120]
-        line = error.line if isinstance(error, ParseError) else None
-        raise FootworkError(at(path, f"is not valid TOML: {cause}", line)) from None
+    content = parse_toml(path, read_text(path, 1 << 20))
     try:
         return _checked(content)
     except ValueError as error:

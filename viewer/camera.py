@@ -75,6 +75,9 @@ def floor_of(world: World, places: Floats) -> Floats:
 def framing(skeleton: Skeleton) -> tuple[float, float]:
     """The height to look at, and the distance from which a body fills about half of the picture's height."""
     rest = skeleton.rest.positions[skeleton.roles.joints]
+    if skeleton.flesh is not None:
+        ends = skeleton.rest.positions + skeleton.flesh[:, :3] + skeleton.flesh[:, 3:] * rot.UP
+        return 0.45 * float(ends[:, 1].max()), 3.1 * float((np.ptp(ends, axis=0) * [1, 1.1, 0.85]).max())
     height = float(rest[:, 1].max()) + 0.2 * skeleton.leg_length
     return 0.52 * height, 2.6 * max(height, 0.85 * float(np.ptp(rest[:, 2])))
 

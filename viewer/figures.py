@@ -21,7 +21,7 @@ layout(location = 2) in vec4 joints;
 layout(location = 3) in vec4 weights;
 layout(location = 4) in vec4 paint;
 uniform samplerBuffer poses;  // a position and a rotation for each joint: of the rest pose, then of each copy
-uniform float joint_count;
+uniform float joint_count, first;
 uniform mat4 to_screen;
 out vec3 place, normal, colour;
 
@@ -40,7 +40,8 @@ void main() {
         place += weights[i] * (texelFetch(poses, own).xyz + turn(rotation, point - texelFetch(poses, rest).xyz));
         normal += weights[i] * turn(rotation, rest_normal);
     }
-    colour = mix(paint.rgb, gl_InstanceID == 0 ? PLAYER : OTHERS[gl_InstanceID % 5], paint.a);
+    int number = gl_InstanceID + int(first);
+    colour = mix(paint.rgb, number == 0 ? PLAYER : OTHERS[number % 5], paint.a);
     gl_Position = to_screen * vec4(place, 1.0);
 }"""
 _FRAGMENT = f"""{SHADING}
@@ -87,7 +88,7 @@ class Figures:
         self._draw(self._depth, {"to_screen": to_sun})
 
     def draw(self, scene: dict[str, ArrayLike]) -> None:
-        self._draw(self._lit, {"ghostly": 0} | scene)
+        self._draw(self._lit, {"ghostly": 0, "first": 0} | scene)
 
     def _draw(self, program: gpu.Program, uniforms: dict[str, ArrayLike]) -> None:
         program.use(joint_count=self._poses.shape[1], **uniforms)

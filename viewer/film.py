@@ -21,7 +21,7 @@ from mocap.track import root_track
 
 from .camera import Camera, floor_of, framing
 from .context import offscreen
-from .stage import Stage, View
+from .stage import Bodies, Stage, View
 
 VIDEO_SIZE, VIDEO_FPS = (960, 540), 30
 GIF_SIZE, GIF_FPS = (480, 270), 20
@@ -67,7 +67,8 @@ class _Shoot:
     def pictures(self, frames: Ints, size: tuple[int, int], closer: float = 0.85) -> Iterator[Image.Image]:
         for frame in frames:
             camera = Camera(self._targets[frame], self._distance * closer, self._yaw, self._pitch)
-            self._stage.draw(size, [View(camera, self._world, self.clip.skeleton, self._poses[frame], self._rig)])
+            bodies = Bodies(self.clip.skeleton, self._poses[frame], self._rig)
+            self._stage.draw(size, [View(camera, self._world, [bodies])])
             yield self._stage.canvas.read()
 
 
@@ -97,7 +98,8 @@ def _write_gif(shoot: _Shoot, path: Path) -> None:
 
 def _write_strip(shoot: _Shoot, path: Path) -> None:
     """Evenly spaced frames from the first to the last, in rows, each marked with its time."""
-    columns = 3 if shoot.crowd else 8 if len(shoot.clip.skeleton.roles.legs) < 4 else 5
+    upright = len(shoot.clip.skeleton.roles.legs) == 2 and shoot.clip.skeleton.flesh is None
+    columns = 3 if shoot.crowd else 8 if upright else 5
     width, height = STRIP_WIDTH // columns, 340
     frames = np.unique(np.linspace(0, len(shoot.clip) - 1, columns * STRIP_ROWS).round().astype(int))
     strip = Image.new("RGB", (width * min(columns, len(frames)), height * -(-len(frames) // columns)), "white")

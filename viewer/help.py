@@ -2,6 +2,7 @@
 
 from character.controller import Weighty
 
+from .controls import Controls
 from .play import Play
 from .sheet import ACCENT, CARD, GREY, WHITE, Sheet
 
@@ -32,12 +33,12 @@ def _rows(play: Play) -> list[tuple[str, str, bool]]:
     rows += [("*Next", "next"), ("Previous", "previous")] * several
     rows += [("*Side by side", "side_by_side")] * (several and steerable)
     rows += [*_VIEW, *_TIME, *(_LIVE if steerable or play.guiding else ()), ("Start again", "reset"), ("*Help", "help")]
-    labelled = [(what.lstrip("*"), _label(play, how), what[0] == "*") for what, how in rows]
+    labelled = [(what.lstrip("*"), label_of(play.controls, how), what[0] == "*") for what, how in rows]
     return [row for row in labelled if row[1]]
 
 
-def _label(play: Play, how: str) -> str:
-    bindings, on_pad = play.controls.bindings, play.controls.on_pad
+def label_of(controls: Controls, how: str) -> str:
+    bindings, on_pad = controls.bindings, controls.on_pad
     if how == "move":
         how = "Left stick" if on_pad else "forward left back right"
     elif how == "look":
@@ -48,10 +49,13 @@ def _label(play: Play, how: str) -> str:
     return (" or " if len(labels) == 2 else " ").join(labels)
 
 
-def draw_hints(sheet: Sheet, play: Play) -> None:
+def hints_of(play: Play) -> list[tuple[str, str]]:
+    return [(how, what) for what, how, hint in _rows(play) if hint]
+
+
+def draw_hints(sheet: Sheet, hints: list[tuple[str, str]]) -> None:
     """One line along the bottom. In a narrow frame it keeps the first few, and the last."""
     em, size = sheet.em, 0.92
-    hints = [(how, what) for what, how, hint in _rows(play) if hint]
     widths = [sheet.measure(how, size) + sheet.measure(what, size) + 1.9 * em for how, what in hints]
     while len(hints) > 1 and sum(widths) > sheet.width - 1.6 * em:
         del hints[-2], widths[-2]

@@ -49,7 +49,7 @@ class Report:
 
 class History:
     def __init__(self, controller: Controller) -> None:
-        self._controller, self._legs = controller, Legs(controller.skeleton)
+        self._controller, self._legs = controller, Legs(controller.skeleton) if controller.skeleton.roles.legs else None
         self._revealing = controller if isinstance(controller, Revealing) else None
         fitting = _MOST_BYTES // (28 * len(controller.skeleton) * controller.count)
         self._most = max(min(round((SECONDS + CHARTED_SECONDS) / controller.dt), fitting), 1) + 1
@@ -82,7 +82,7 @@ class History:
         place, step = np.array([x, floor_of(controller.world, where), z]), last.step + 1 if last else 0
         speed = float(np.hypot(x - last.place[0], z - last.place[2])) / controller.dt if last else 0.0
         signals = {name: np.array(values[0]) for name, values in report.signals.items()}
-        prints = last.prints if last else np.full((len(self._legs.ankles), _PRINTS, 7), -np.inf)
+        prints = last.prints if last else np.full((len(controller.skeleton.roles.legs), _PRINTS, 7), -np.inf)
         if "contacts" in signals:
             down = signals["contacts"] > 0.5
             landing = down & ~(last.signals["contacts"] > 0.5) if last else down
@@ -97,6 +97,7 @@ class History:
             return prints
         prints = prints.copy()
         prints[landing, 1:], prints[landing, 0, 6], prints[landing, 0, 1] = prints[landing, :-1], step, np.inf
+        assert self._legs
         soles = self._legs.soles(pose)
         soles[..., 1] = np.minimum(soles[..., 1].min(axis=1), prints[:, 0, 1])[:, None]
         prints[settling, 0, :6] = soles.reshape(-1, 6)[settling]

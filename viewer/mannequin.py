@@ -12,6 +12,7 @@ from scipy.interpolate import PchipInterpolator
 
 from mocap import rotations as rot
 from mocap.arrays import Floats
+from mocap.mesh import flesh_mesh
 from mocap.skeleton import Limb, Skeleton
 
 from .shapes import Mesh, Paint, join, loft, skin
@@ -45,7 +46,12 @@ _FRONT_LEG = [(0.085, 0.082, 0.055), (0.053, 0.05, 0.038), (0.038, 0.037, 0.035)
 
 
 def mannequin(skeleton: Skeleton, coarse: bool = False) -> Mesh:
-    """`coarse` has about a quarter of the triangles, for crowds."""
+    """`coarse` has about a quarter of the triangles, for crowds. A creature is its own capsules."""
+    if skeleton.flesh is not None:
+        own = flesh_mesh(skeleton, 8 if coarse else 16)
+        return Mesh(
+            own.points, own.triangles, own.joints, own.weights, np.tile(SHELL, (len(own.points), 1)), own.normals
+        )
     return join(list(_Modeller(skeleton, coarse).parts()))
 
 

@@ -21,7 +21,7 @@ _OPACITY_OF_OTHERS = 0.25  # in a crowd
 _WANTED_SECONDS = 0.7
 _PRINT_SECONDS = 6.0
 _PIECES = np.linspace(0, 1, 9)[:, None]  # into which a line is cut, so that it can lie on steps
-_CIRCLE = np.exp(np.linspace(0, 2j * np.pi, 33)).view(float).reshape(-1, 2)
+_CIRCLE = np.exp(np.linspace(0, 2j * np.pi, 65)).view(float).reshape(-1, 2)
 
 
 def marks(play: Play, actor: Actor) -> Floats:
@@ -44,7 +44,7 @@ def _grounded(places: Floats) -> Floats:
     return points
 
 
-def _ring(centre: Floats, radius: float, colour: Colour) -> Floats:
+def ring(centre: Floats, radius: float, colour: Colour) -> Floats:
     return line(_grounded(centre + radius * _CIRCLE), colour, 0.016)
 
 
@@ -73,7 +73,7 @@ def _footprints(moment: Moment, actor: Actor) -> Floats:
     prints = moment.prints
     age = (moment.step - prints[..., 6]) * actor.controller.dt
     colours = np.empty((*age.shape, 4))
-    colours[:], colours[..., 3] = np.array(SERIES[: len(prints)])[:, None] * 0.85, 0.7 * (1 - age / _PRINT_SECONDS)
+    colours[:], colours[..., 3] = np.array(SERIES)[: len(prints), None] * 0.85, 0.7 * (1 - age / _PRINT_SECONDS)
     colours[moment.signals.get("contacts", np.zeros(len(prints))) > 0.5, 0, 3] = 1
     shown, leg = colours[..., 3] > 0, actor.controller.skeleton.leg_length
     radius = leg * (0.065 if len(prints) == 2 else 0.09)
@@ -84,16 +84,16 @@ def _route(places: Floats) -> Iterator[Floats]:
     along = np.r_[0, np.cumsum(np.linalg.norm(np.diff(places, axis=0), axis=1))]
     stops = np.arange(0, along[-1] - 0.25, 0.2)
     yield beads(_grounded(np.column_stack([np.interp(stops, along, column) for column in places.T])), ROUTE, 0.018)
-    yield _ring(places[-1], 0.25, ROUTE)
+    yield ring(places[-1], 0.25, ROUTE)
 
 
 def _scene(guiding: Guiding, moment: Moment) -> Iterator[Floats]:
     """A pin on the goal, and rings on the obstacle that is chosen and the place that is being planned for."""
     x, z = guiding.goal
     pin = np.array([x, moment.world.height(guiding.goal), z]) + np.array([[0, 0, 0], [0, 1.1, 0]])
-    yield from (_ring(guiding.goal, 0.5, WHITE), line(pin, WHITE, 0.02), beads(pin[1:], (0.9, 0.1, 0.35, 1), 0.14))
+    yield from (ring(guiding.goal, 0.5, WHITE), line(pin, WHITE, 0.02), beads(pin[1:], (0.9, 0.1, 0.35, 1), 0.14))
     if guiding.chosen is not None:
         chosen = moment.world.obstacles[guiding.chosen]
-        yield _ring(chosen[:2], chosen[2] + 0.15, WANTED)
+        yield ring(chosen[:2], chosen[2] + 0.15, WANTED)
     if guiding.asked is not None:
-        yield _ring(guiding.asked, 0.35, WANTED)
+        yield ring(guiding.asked, 0.35, WANTED)

@@ -6,8 +6,19 @@ from character.world import World
 from mocap.arrays import Floats
 from mocap.kernels import FEW
 
+from .camera import Camera
+from .sheet import Point
+
+RADIANS_PER_EM = 0.08  # that a drag turns the view by
+SLOP = 0.4  # ems that the mouse may move in a click
 _FURTHEST = 150.0  # metres
 _DISTANCES = np.geomspace(0.3, _FURTHEST, 25 * FEW).reshape(-1, FEW)  # in lots that need no compiled kernel
+
+
+def under_pixel(world: World, camera: Camera, at: Point, size: tuple[int, int]) -> tuple[Floats | None, int | None]:
+    """As `pick`, for a place in a picture of this size."""
+    eye, half = camera.eye(world), size[1] / 2
+    return pick(world, eye, camera.ray(eye, (at[0] - size[0] / 2) / half, 1 - at[1] / half))
 
 
 def pick(world: World, eye: Floats, ray: Floats) -> tuple[Floats | None, int | None]:

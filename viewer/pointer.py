@@ -6,14 +6,12 @@ import numpy as np
 
 from mocap.arrays import Floats
 
-from .picking import pick
+from .picking import RADIANS_PER_EM, SLOP, under_pixel
 from .play import Play
 from .screen import Bar, bar_of
 from .sheet import Point, Sheet, holds
 from .stage import columns
 
-_RADIANS_PER_EM = 0.08
-_SLOP = 0.4  # ems that the mouse may move in a click
 _SKETCH_SPACING = 0.15  # metres
 
 
@@ -43,12 +41,12 @@ class Pointer:
         if self._bar:
             self._bar.drag(at)
         elif not drawing:
-            play.look(right * _RADIANS_PER_EM, -down * _RADIANS_PER_EM, 0)
+            play.look(right * RADIANS_PER_EM, -down * RADIANS_PER_EM, 0)
         elif play.steerable and (place := self._under(sheet, at)[0]) is not None:
             play.sketch += [place] * (not play.sketch or math.dist(place, play.sketch[-1]) > _SKETCH_SPACING)
 
     def release(self, sheet: Sheet, at: Point, drawing: bool) -> None:
-        play, clicked = self._play, self._travel < _SLOP and not self._bar
+        play, clicked = self._play, self._travel < SLOP and not self._bar
         self._bar, self._travel = None, math.inf
         if drawing and play.sketch:
             play.send(np.array(play.sketch))
@@ -74,7 +72,6 @@ class Pointer:
         actors = self._play.actors
         panes = columns(sheet.width, len(actors))
         index = sum(left <= self._pressed[0] for left, _ in panes[1:])
-        (left, width), camera, half = panes[index], actors[index].camera, sheet.height / 2
-        world = actors[index].history.at(self._play.behind).world
-        eye = camera.eye(world)
-        return pick(world, eye, camera.ray(eye, (at[0] - left - width / 2) / half, 1 - at[1] / half))
+        (left, width), actor = panes[index], actors[index]
+        world = actor.history.at(self._play.behind).world
+        return under_pixel(world, actor.camera, (at[0] - left, at[1]), (width, sheet.height))

@@ -4,15 +4,16 @@ from mocap import rotations as rot
 from mocap.pose import Pose
 
 from .actor import Actor
-from .help import HINTS_HEIGHT, draw_help, draw_hints, draw_notice
+from .help import HINTS_HEIGHT, draw_help, draw_hints, draw_notice, hints_of
 from .instruments import draw_card
 from .marks import marks
 from .painter import Painter
 from .play import Play
 from .rewind import RewindBar, state_of
 from .sheet import CARD, Sheet
-from .stage import Stage, View, columns
+from .stage import Bodies, Stage, View, columns
 from .timeline import Timeline
+from .watching import Watching
 
 Bar = Timeline | RewindBar
 
@@ -33,11 +34,14 @@ class Screen:
         self._stage, self._painter = Stage(), Painter()
         self.canvas = self._stage.canvas
 
-    def draw(self, play: Play, sheet: Sheet) -> None:
+    def draw(self, shown: Play | Watching, sheet: Sheet) -> None:
         """On the canvas, at the size of a sheet that is still blank."""
-        self._stage.draw(sheet.size, [view_of(play, actor) for actor in play.actors])
-        if not sheet.cramped:
-            _letter(play, sheet)
+        views = [view_of(shown, actor) for actor in shown.actors] if isinstance(shown, Play) else [shown.view()]
+        self._stage.draw(sheet.size, views)
+        if not sheet.cramped and isinstance(shown, Play):
+            _letter(shown, sheet)
+        elif not sheet.cramped and isinstance(shown, Watching):
+            shown.letter(sheet)
         self._painter.draw(sheet)
 
 
@@ -47,8 +51,8 @@ def view_of(play: Play, actor: Actor) -> View:
     if play.show_ghost and before.workings and now.workings:
         ghost = _between(before.workings.raw, now.workings.raw, share)
     values = play.guiding.values if play.guiding and play.show_overlays else None
-    body = actor.controller.skeleton, _between(before.pose, now.pose, share), actor.member.rig
-    return View(actor.camera, now.world, *body, marks(play, actor), ghost, values)
+    body = Bodies(actor.controller.skeleton, _between(before.pose, now.pose, share), actor.member.rig)
+    return View(actor.camera, now.world, [body], marks(play, actor), ghost, values)
 
 
 def _between(before: Pose, after: Pose, share: float) -> Pose:
@@ -67,7 +71,7 @@ def _letter(play: Play, sheet: Sheet) -> None:
     if play.show_help:
         draw_help(sheet, play)
     else:
-        draw_hints(sheet, play)
+        draw_hints(sheet, hints_of(play))
     if bar := bar_of(play, sheet):
         bar.draw()
     bottom = bar.box[1] - 0.4 * sheet.em if bar else sheet.height - HINTS_HEIGHT * sheet.em

@@ -23,12 +23,20 @@ from .water import Surface
 
 
 @dataclass(frozen=True, eq=False)
-class View:
-    camera: Camera
-    world: World
+class Bodies:
+    """Characters on one skeleton."""
+
     skeleton: Skeleton
     pose: Pose  # (count, joints)
     rig: Rig | None = None
+    first: int = 0  # the first one's number, which picks its colour; 0 is the player
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    camera: Camera
+    world: World
+    bodies: Sequence[Bodies]  # the first has the ghost, and is seen through obstacles
     lines: Floats = field(default_factory=lambda: NOTHING)
     ghost: Pose | None = None  # (joints,), drawn behind the rest, and through the ground
     values: Values | None = None
@@ -59,7 +67,8 @@ class Stage:
 
     def _draw(self, view: View, left: int, width: int, height: int) -> None:
         camera, world = view.camera, view.world
-        figures, pillars = self._bodies(view.skeleton, view.rig, len(view.pose)), self._obstacles(world)
+        cast = [(self._bodies(each.skeleton, each.rig, len(each.pose)), each) for each in view.bodies]
+        pillars = self._obstacles(world)
         if id(world.heights) not in self._grounds:
             self._grounds[id(world.heights)] = Ground(world)
         eye = camera.eye(world)
@@ -70,9 +79,11 @@ class Stage:
             **self._shadows.aim(camera),
         }
         _solid(True)
-        figures.place(view.pose)
+        for figures, each in cast:
+            figures.place(each.pose)
         for to_sun in self._shadows.passes():
-            figures.cast_shadow(to_sun)
+            for figures, _ in cast:
+                figures.cast_shadow(to_sun)
             if pillars:
                 pillars.cast_shadow(to_sun)
 
@@ -83,16 +94,19 @@ class Stage:
         if view.ghost is not None:
             _solid(False)
             gl.glDepthFunc(gl.GL_ALWAYS)
-            ghost = self._bodies(view.skeleton, view.rig, 1)
+            figures, own = cast[0]
+            ghost = self._bodies(own.skeleton, own.rig, 1)
             ghost.place(view.ghost)
             ghost.draw(scene | {"ghostly": 1})
-            figures.place(view.pose)
+            figures.place(own.pose)
             _solid(True)
-        figures.draw(scene)
+        for figures, each in cast:
+            figures.draw(scene | {"first": each.first})
         if pillars:
+            own = view.bodies[0]
             gl.glEnable(gl.GL_SAMPLE_ALPHA_TO_COVERAGE)
             gl.glEnable(gl.GL_SAMPLE_ALPHA_TO_ONE)
-            pillars.draw(scene | {"peephole": [*view.pose.positions[0, 0], 1.4 * view.skeleton.leg_length]})
+            pillars.draw(scene | {"peephole": [*own.pose.positions[0, 0], 1.4 * own.skeleton.leg_length]})
             gl.glDisable(gl.GL_SAMPLE_ALPHA_TO_COVERAGE)
             gl.glDisable(gl.GL_SAMPLE_ALPHA_TO_ONE)
         _solid(False)

@@ -14,6 +14,7 @@ from .play import Play
 from .pointer import Pointer
 from .screen import Screen
 from .sheet import Point, Sheet
+from .watching import Watching
 
 SIZE = (1280, 720)
 _FRAME = 1 / 60  # seconds between frames, at best
@@ -23,9 +24,10 @@ _SCREENSHOT_STEPS = 110
 class Viewer:
     """An open window. pyglet calls the `on_` methods."""
 
-    def __init__(self, play: Play, size: tuple[int, int] = SIZE) -> None:
+    def __init__(self, play: Play | Watching, size: tuple[int, int] = SIZE) -> None:
         self.play, self.window = play, open_window(size)
-        self.pads, self._pointer, self._screen = Pads(play.controls), Pointer(play), Screen()
+        self.pads, self._screen = Pads(play.controls), Screen()
+        self._pointer = Pointer(play) if isinstance(play, Play) else play
         self.sheet = self._blank()  # as it was last drawn
         self.window.push_handlers(self, play.controls)
 
@@ -74,7 +76,8 @@ class Viewer:
         self._pointer.scroll(self.sheet, self._place(x, y), up)
 
     def on_file_drop(self, x: int, y: int, paths: list[str]) -> None:
-        self.play.open([Path(path) for path in paths])
+        if isinstance(self.play, Play):
+            self.play.open([Path(path) for path in paths])
 
     def on_close(self) -> bool:
         pyglet.app.exit()
@@ -91,15 +94,23 @@ class Viewer:
         self.window.draw(seconds)
 
 
-def write_screenshot(play: Play, path: Path, size: tuple[int, int] = SIZE) -> None:
+def present(play: Play | Watching, screenshot: Path | None) -> None:
+    if screenshot:
+        write_screenshot(play, screenshot)
+    else:
+        Viewer(play).run()
+
+
+def write_screenshot(play: Play | Watching, path: Path, size: tuple[int, int] = SIZE) -> None:
     """Save what the window would show after a few steps forward, seen from the side. Needs no display."""
     if path.suffix.lower() != ".png":
         raise FootworkError(at(path, "a screenshot's name must end in .png"))
     with atomic(path) as scratch, offscreen():
-        play.send(play.controller.position[:1] + play.camera.on_ground(np.array([0, 6])))
-        for _ in range(_SCREENSHOT_STEPS):
-            play.advance(play.controller.dt)
-        play.look(0.8 * play.steerable, 0, 0)
+        if isinstance(play, Play):
+            play.send(play.controller.position[:1] + play.camera.on_ground(np.array([0, 6])))
+            for _ in range(_SCREENSHOT_STEPS):
+                play.advance(play.controller.dt)
+            play.look(0.8 * play.steerable, 0, 0)
         screen = Screen()
         screen.draw(play, Sheet(size))
         screen.canvas.read().save(scratch)

@@ -1,4 +1,4 @@
-"""Say what a clip, data set, graph or model holds."""
+"""Say what a clip, data set, graph, model, creature or file of runs holds."""
 
 import argparse
 import json
@@ -9,7 +9,9 @@ LONGEST_LIST = 12  # in plain text; JSON has all
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a clip, data set, graph or model, or a bundled controller's name")
+    parser.add_argument(
+        "file", metavar="FILE", help="any file that Footwork reads or writes, or a bundled controller's name"
+    )
     parser.add_argument("--json", action="store_true", help="print it as JSON, with lists in full")
 
 

@@ -20,7 +20,7 @@ CROWD_SECONDS, MOST_CHARACTERS = 20.0, 20_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("controller", help="a trained file, a graph, or one of pfnn, mann, dog, physics and swimmer")
+    parser.add_argument("controller", help="a trained file, a graph, a creature, or a bundled name such as mann")
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--commands", type=Path, metavar="C.csv", help="rows of time,vx,vz,facing,gait")
     source.add_argument("--path", type=Path, metavar="P.csv", help="rows of x,z in metres")

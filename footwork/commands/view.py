@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "sources",
         nargs="+",
         metavar="CONTROLLER|CLIP",
-        help="a bundled name, a model, a graph, a data set or a clip; Tab switches among several",
+        help="controllers, data sets and clips, which Tab switches among; or a habitat's address",
     )
     parser.add_argument("--terrain", metavar="T", help="a preset, a .npy of heights or a grey image")
     parser.add_argument("--crowd", type=int, default=1, metavar="N", help="characters in all; you drive the first")
@@ -39,20 +40,33 @@ def run(args: argparse.Namespace) -> None:
     if args.scene and (len(args.sources) > 1 or args.terrain or args.crowd > 1 or args.rig or args.precomputed):
         raise FootworkError("--scene takes one graph, and no --terrain, --crowd, --rig or --precomputed")
     options = {name: getattr(args, name) for name in ("terrain", "crowd", "rig", "precomputed", "scene", "style")}
+    if any("://" in source for source in args.sources):
+        if len(args.sources) > 1 or options.pop("crowd") > 1 or any(options.values()):
+            raise FootworkError(
+                "a habitat is watched alone, with no --terrain, --crowd, --rig, --precomputed or --scene"
+            )
+        return _watch(args.sources[0], args.controls, args.screenshot)
     show(args.sources, args.controls, args.screenshot, **options)
+
+
+def _watch(address: str, controls: Path | None, screenshot: Path | None) -> None:
+    from creatures.visiting import Watch
+    from viewer.bindings import find_bindings
+    from viewer.watching import Watching
+    from viewer.window import present
+
+    with closing(Watch(address)) as watch:
+        present(Watching(watch, find_bindings(controls)), screenshot)
 
 
 def show(sources: Sequence[str], controls: Path | None, screenshot: Path | None, **options: Any) -> None:
     """`options` are those of `Casting`."""
     from viewer.bindings import find_bindings
     from viewer.play import Play
-    from viewer.window import Viewer, write_screenshot
+    from viewer.window import present
 
     from ..casting import Casting
 
     bindings, casting = find_bindings(controls), Casting(**options)
     play = Play([member for source in sources for member in casting.members(source)], bindings, casting.members)
-    if screenshot:
-        write_screenshot(play, screenshot)
-    else:
-        Viewer(play).run()
+    present(play, screenshot)

@@ -22,6 +22,7 @@ h2 { border-bottom: 1px solid #ddd; margin-top: 1.6em; }
   align-items: start; }
 .wide { grid-column: 1 / -1; font-size: 13px; }
 figure { margin: 0; overflow-x: auto; }
+canvas { width: 100%; touch-action: pan-y; } select { font: inherit; max-width: 100%; margin-bottom: 8px; }
 figcaption { font-size: 13px; } svg { width: 100%; font-size: 11px; fill: #555; }
 table { border-collapse: collapse; width: 100%; font-size: 13px; font-variant-numeric: tabular-nums; }
 caption { text-align: left; font-weight: bold; font-size: 15px; }
@@ -60,11 +61,17 @@ def write_sections(name: str, parts: Iterable[tuple[str, str, Iterable[str]]], p
         scratch.write_text(f'<!DOCTYPE html>\n<html lang="en">{page}</html>\n', "utf-8", "backslashreplace")
 
 
+def table(caption: str, heads: Iterable[str], rows: Iterable[Sequence[object]]) -> str:
+    """All is given as plain text. A row's first cell is its heading."""
+    top = "".join(f"<th>{escape(head).replace('/', '/<wbr/>')}</th>" for head in heads)
+    cells = ([escape(str(cell)) for cell in row] for row in rows)
+    lines = "".join(f"<tr><th>{label}</th><td>{'</td><td>'.join(rest)}</td></tr>" for label, *rest in cells)
+    return f"<figure><table><caption>{escape(caption)}</caption><tr>{top}</tr>{lines}</table></figure>"
+
+
 def _tables(results: Sequence[Result]) -> Iterator[str]:
-    heads = "".join(f"<th>{escape(title(result)).replace('/', '/<wbr/>')}</th>" for result in results)
     for course, rows in sections(results).items():
-        lines = "".join(f"<tr><th>{label}</th><td>{'</td><td>'.join(cells)}</td></tr>" for label, *cells in rows)
-        yield f"<figure><table><caption>{escape(course)}</caption><tr><th></th>{heads}</tr>{lines}</table></figure>"
+        yield table(course, ["", *map(title, results)], rows)
 
 
 def _ways(results: Sequence[Result]) -> Iterator[str]:

@@ -105,6 +105,18 @@ def curves(caption: str, lines: Sequence[Floats], unit: str = "", guides: Sequen
     return axes.figure(caption)
 
 
+def generations(caption: str, lines: Sequence[Floats], faint: Sequence[Floats] = ()) -> str:
+    """Values from the first generation on. Each `faint` line goes with one of the `lines`."""
+    values, longest = np.concatenate([*lines, *faint]), max(map(len, lines))
+    low, high = min(values.min(), 0), max(values.max(), 1e-3)
+    axes = _Axes([0, low], [max(longest, 9), high + 0.05 * (high - low)], 200, " ")
+    axes.rule("")
+    for group, opacity, width in ((faint, "50", 1), (lines, "", 2)):
+        for index, line in enumerate(group):
+            axes.line(np.c_[np.arange(len(line)) + 1, line][[0, *range(len(line))]], colour(index) + opacity, width)
+    return axes.figure(f"{caption}, by generation")
+
+
 def _bars(axes: _Axes, times: Floats, down: Bools, legs: Sequence[str], stroke: str) -> None:
     for row, leg in enumerate(legs):
         axes.label(row, leg.replace("_", " "))

@@ -15,7 +15,7 @@ from character.scores import Figures, capture_scores, score
 from mocap.clip import DataSet
 from mocap.errors import FootworkError, at
 
-from ..api import controller_file, load
+from ..api import controller_file, holds_creature, load
 from ..gates import GATES
 
 CROWD = 100  # characters, for the cost of one among many
@@ -36,7 +36,13 @@ def of_controller(name: str, data: DataSet | None) -> Result:
     alone = load(name)
     skeleton, controllers, figures, takes = alone.skeleton, {"flat": alone}, {}, {}
     path, walks = controller_file(name), True
-    if isinstance(alone, Weighty):
+    if holds_creature(path):
+        from creatures.controller import Beast
+        from creatures.trials import trials as creature_trials
+
+        assert isinstance(alone, Beast)
+        figures, walks = creature_trials(alone.creature), False
+    elif isinstance(alone, Weighty):
         from physics.store import read_athlete
         from physics.trials import trials
 

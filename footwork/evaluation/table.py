@@ -19,6 +19,7 @@ LABELS = {
     "speed_error_percent": "speed error, %",
     "facing_error_deg": "facing error, degrees",
     "speed_m_s": "speed, m/s",
+    "lengths_s": "body lengths a second",
     "cadence_hz": "footfalls a second",
     "liveliness_cm_s": "liveliness, cm/s",
     "skate_cm_s": "skate, cm/s",

@@ -9,8 +9,7 @@ import numpy as np
 from character.tables import MAX_METRES
 from mocap.arrays import Floats
 from mocap.errors import FootworkError
-
-from .documents import document, fields, items, number
+from mocap.formats.documents import document, fields, items, number
 
 MOST_OBSTACLES = 500
 SMALLEST, LARGEST = 0.01, 20.0  # metres, of an obstacle's radius and height

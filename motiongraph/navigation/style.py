@@ -9,8 +9,8 @@ import numpy as np
 from mocap.arrays import Floats
 from mocap.errors import FootworkError, at
 from mocap.files import atomic
+from mocap.formats.documents import check_version, document, fields, number
 
-from .documents import document, fields, number
 from .features import FEATURES
 
 VERSION = 1
@@ -22,11 +22,8 @@ LEAST, MOST = np.array([-10.0, -40, -40, -40, -30, -10]), np.array([0.0, 0, 0, 0
 def read_style(path: Path) -> Floats:
     """(features,). A feature that the file leaves out has no weight."""
     with document(path) as content:
-        version = content.get("format_version") if isinstance(content, dict) else None
-        if isinstance(version, float) and version > VERSION:
-            raise FootworkError(f"has format version {version:g}, from a newer Footwork; upgrade to open it")
+        check_version(content, VERSION)
         given = fields(content, "the style", ("format_version", "weights"))
-        number(given["format_version"], "the format version", 1, VERSION)
         weights = fields(given["weights"], "'weights'", (), FEATURES)
         limits = zip(FEATURES, LEAST, MOST, strict=True)
         return np.array([number(weights.get(name, 0.0), f"the weight of {name}", *ends) for name, *ends in limits])

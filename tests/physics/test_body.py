@@ -6,7 +6,8 @@ from scipy.spatial.transform import Rotation
 from mocap.errors import FootworkError
 from mocap.retarget import mirror
 from physics.body import ANGLES, PARTS, RANGES, Body
-from physics.flesh import TIME_STEP
+from physics.flesh import links_of
+from physics.mechanism import TIME_STEP
 from physics.moments import Moments, mirrored
 from physics.plans import captured
 from physics.simulation import Simulation
@@ -30,7 +31,7 @@ def data_at(simulation, who):
 
 
 def test_joints_and_centre_of_mass_are_where_mujoco_has_them(body):
-    coordinates, simulation = random_coordinates(5), Simulation(body, 5, grounded=False)
+    coordinates, simulation = random_coordinates(5), Simulation(links_of(body, grounded=False), 5)
     simulation.put(np.arange(5), coordinates, np.zeros((5, 6 + ANGLES)))
     joints, centres = body.pose(coordinates).positions[:, body._joints], Moments(body).points(coordinates)[:, -1]
     for who in range(5):
@@ -40,7 +41,7 @@ def test_joints_and_centre_of_mass_are_where_mujoco_has_them(body):
 
 
 def test_a_body_of_any_rest_pose_weighs_what_a_person_does_and_takes_a_clip_s_poses(body, walker_set):
-    assert 60 < Simulation(Body(biped()), 1).model.body_mass.sum() < 80
+    assert 60 < Simulation(links_of(Body(biped())), 1).model.body_mass.sum() < 80
     for clip in walker_set.clips:
         errors = np.linalg.norm(body.pose(body.coordinates(clip.poses)).positions - clip.poses.positions, axis=-1)
         assert errors.mean() < 0.01 and errors.max() < 0.06
@@ -60,7 +61,7 @@ def test_four_legs_are_refused():
 
 def test_servos_put_no_force_or_torque_on_the_root(body):
     """However it thrashes in the air, its centre of mass falls as a stone does, and it gains no spin."""
-    simulation, rng, steps = Simulation(body, 1, grounded=False), np.random.default_rng(1), 600
+    simulation, rng, steps = Simulation(links_of(body, grounded=False), 1), np.random.default_rng(1), 600
     simulation.model.opt.timestep = step = TIME_STEP / 10  # so that the integrator's own error is small
     simulation.put(np.arange(1), np.r_[0, 0, 0, 0, 0, 0, 1, RANGES.mean(axis=1)][None], np.zeros((1, 6 + ANGLES)))
     start = data_at(simulation, 0).subtree_com[1].copy()
@@ -73,7 +74,7 @@ def test_servos_put_no_force_or_torque_on_the_root(body):
 
 
 def test_hinges_keep_to_their_limits_and_their_strength(body):
-    simulation = Simulation(body, 1, grounded=False)
+    simulation = Simulation(links_of(body, grounded=False), 1)
     simulation.put(np.arange(1), np.r_[0, 0, 0, 0, 0, 0, 1, np.zeros(ANGLES)][None], np.zeros((1, 6 + ANGLES)))
     angles = simulation.advance(np.full((1, 120, ANGLES), 9.0))[0, -1, 7:]
     assert (np.abs(angles - RANGES[:, 1]) < 0.5).all()

@@ -11,7 +11,7 @@ from viewer import gpu, lines
 from viewer.camera import Camera
 from viewer.context import offscreen
 from viewer.light import SUN
-from viewer.stage import Stage, View
+from viewer.stage import Bodies, Stage, View
 
 WIDTH, HEIGHT = 320, 240
 FOCAL = HEIGHT / 2 / np.tan(np.radians(20))
@@ -20,7 +20,8 @@ FOCAL = HEIGHT / 2 / np.tan(np.radians(20))
 @pytest.fixture(scope="module")
 def shoot():
     def picture(puppet, camera, **more):
-        stage.draw((WIDTH, HEIGHT), [View(camera, puppet.world, puppet.skeleton, puppet.step(Command()), **more)])
+        bodies = Bodies(puppet.skeleton, puppet.step(Command()))
+        stage.draw((WIDTH, HEIGHT), [View(camera, puppet.world, [bodies], **more)])
         return np.asarray(stage.canvas.read(), int)
 
     with offscreen():

@@ -1,14 +1,16 @@
-"""Checking the small JSON files that people write by hand."""
+"""Checking the small JSON and TOML files that people write by hand."""
 
 import json
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from mocap.errors import FootworkError, at
-from mocap.formats.text import read_text, shown
+import tomlkit
+from tomlkit.exceptions import ParseError, TOMLKitError
+
+from ..errors import FootworkError, at
+from .text import read_text, shown
 
 MAX_BYTES = 1 << 20
 
@@ -23,9 +25,9 @@ def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 @contextmanager
-def document(path: Path) -> Iterator[Any]:
-    """The file's content. Whatever is found wrong with it in the block is blamed on the file."""
-    text = read_text(path, MAX_BYTES)
+def document(path: Path, text: str | None = None) -> Iterator[Any]:
+    """The content of a JSON file, or of its `text`. Whatever is found wrong in the block is blamed on the file."""
+    text = read_text(path, MAX_BYTES) if text is None else text
     try:
         yield json.loads(text, object_pairs_hook=_once_each, parse_int=float)
     except json.JSONDecodeError as error:
@@ -38,10 +40,19 @@ def document(path: Path) -> Iterator[Any]:
         raise FootworkError(at(path, str(error))) from None
 
 
+def parse_toml(path: Path, text: str) -> dict[str, Any]:
+    try:
+        return tomlkit.parse(text).unwrap()
+    except (TOMLKitError, RecursionError) as error:
+        cause = " ".join(str(error).rsplit(" at line ", 1)[0].split())[:120]
+        line = error.line if isinstance(error, ParseError) else None
+        raise FootworkError(at(path, f"is not valid TOML: {cause}", line)) from None
+
+
 def _quoted(value: Any) -> str:
     if isinstance(value, str):
         return f"the text {shown(value)}"
-    return f"{value:g}" if isinstance(value, float) else shown(json.dumps(value, ensure_ascii=False))
+    return f"{value:g}" if isinstance(value, float) else shown(json.dumps(value, ensure_ascii=False, default=str))
 
 
 def fields(value: Any, what: str, required: Sequence[str], optional: Sequence[str] = ()) -> dict[str, Any]:
@@ -58,10 +69,18 @@ def fields(value: Any, what: str, required: Sequence[str], optional: Sequence[st
     return value
 
 
+def check_version(content: Any, newest: int) -> None:
+    """Before anything else is checked, as a newer file may have keys that are unknown here."""
+    version = content.get("format_version", newest) if isinstance(content, dict) else newest
+    if type(version) in (float, int) and version > newest:
+        raise FootworkError(f"has format version {_quoted(version)}, from a newer Footwork; upgrade to open it")
+    number(version, "the format version", 1, newest)
+
+
 def number(value: Any, what: str, least: float, most: float) -> float:
-    if not isinstance(value, float) or not math.isfinite(value) or not least <= value <= most:
+    if type(value) not in (float, int) or not least <= value <= most:
         raise FootworkError(f"{what} must be a number from {least:g} to {most:g}, not {_quoted(value)}")
-    return value
+    return float(value)
 
 
 def items(value: Any, what: str, shape: str, count: int | None = None) -> list[Any]:

@@ -1,0 +1,102 @@
+"""Two bodies crossed into a new one, by grafting branches as Sims (1994) did."""
+
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from mocap.errors import FootworkError
+from mocap.scalars import Vec
+
+from .anatomy import Anatomy
+from .breeding import bounded
+from .creature import Creature
+from .genome import FIELDS
+from .species import Limb, species_from, table_of
+
+TRIES = 50
+
+
+class _Parent:
+    """Its trunk is every unpaired limb that is a foot or carries one. A branch is a limb on that, and all below."""
+
+    def __init__(self, creature: Creature) -> None:
+        self.creature, self.limbs = creature, creature.anatomy.species.limbs
+        carrying = {self.limbs[0].name}
+        for limb in reversed(self.limbs):
+            carrying |= {limb.name, limb.parent or limb.name} if limb.foot or limb.name in carrying else set()
+        self.trunk = [limb for limb in self.limbs if limb.name in carrying and not limb.paired]
+        self.branches: list[list[Limb]] = []
+        for limb in (limb for limb in self.limbs if limb not in self.trunk):
+            if not (own := [each for each in self.branches if limb.parent in {part.name for part in each}]):
+                self.branches += (own := [[]])
+            own[0].append(limb)
+        self.ends = np.array([[limb.start, limb.end] for limb in self.trunk])
+        self.girth = float(np.mean([limb.radius for limb in self.trunk]))
+
+    def along(self, branch: list[Limb]) -> float:
+        """Where it joins: 0 at the back of the trunk, and 1 at the front."""
+        return float((branch[0].start[2] - self.ends[..., 2].min()) / max(np.ptp(self.ends[..., 2]), 1e-3))
+
+
+def _drop(branch: list[Limb]) -> float:
+    """From a leg's top to its sole; zero for a branch with no foot."""
+    soles = [min(limb.start[1], limb.end[1]) - limb.radius for limb in branch if limb.foot]
+    return branch[0].start[1] - min(soles) if soles else 0.0
+
+
+def _grafted(graft: list[Limb], stock: Limb, scale: float, taken: set[str]) -> dict[str, Limb]:
+    """By their old names: scaled, in the place of the branch that `stock` begins, and with names not yet `taken`."""
+
+    def moved(point: Vec) -> Vec:
+        x, y, z = (stock.start + scale * np.subtract(point, graft[0].start)).round(4).tolist()
+        return x, y, z
+
+    made: dict[str, Limb] = {}
+    for limb in graft:
+        name = next(each for n in count(1) if (each := f"{limb.name[:36]}_{n}" if n > 1 else limb.name) not in taken)
+        parent = made[limb.parent].name if limb.parent in made else stock.parent
+        place = {"start": moved(limb.start), "end": moved(limb.end), "radius": round(limb.radius * scale, 4)}
+        made[limb.name] = replace(limb, name=name, parent=parent, **place)  # type: ignore[arg-type]
+        taken.add(name)
+    return made
+
+
+def _offspring(mother: _Parent, father: _Parent, name: str, rng: np.random.Generator) -> Creature:
+    limbs, swaps = list(mother.trunk), []
+    for branch in mother.branches:
+        kin = [
+            each
+            for each in father.branches
+            if (_drop(each) > 0, each[0].paired) == (_drop(branch) > 0, branch[0].paired)
+        ]
+        if kin and rng.random() < 0.5:
+            swaps.append((branch, min(kin, key=lambda each: abs(father.along(each) - mother.along(branch)))))
+        else:
+            limbs += branch
+    if not swaps or len(swaps) == len(mother.branches) > 1:
+        raise FootworkError("they have no like branches to swap: legs for legs, or other limbs for other limbs")
+    origins, taken = {limb.name: (mother, limb.name) for limb in limbs}, {limb.name for limb in limbs}
+    for branch, graft in swaps:
+        scale = _drop(branch) / _drop(graft) if _drop(branch) > 0 else mother.girth / father.girth
+        for old, limb in _grafted(graft, branch[0], scale, taken).items():
+            limbs.append(limb)
+            origins[limb.name] = father, old
+    anatomy = Anatomy(species_from(table_of(replace(mother.creature.anatomy.species, name=name, limbs=tuple(limbs)))))
+    genes = [mother.creature.tempo]
+    for limb_name, joint in (wave.split(".") for wave in anatomy.waves):
+        parent, old = origins[limb_name]
+        waves = parent.creature.genes[1:].reshape(-1, len(FIELDS))
+        genes += waves[parent.creature.anatomy.waves.index(f"{old}.{joint}")].tolist()
+    return Creature(anatomy, bounded(anatomy, np.array(genes)))
+
+
+def crossed(mother: Creature, father: Creature, seed: int) -> Creature:
+    """The mother's trunk, on which some branches are the father's, sized to fit. Each limb keeps its parent's waves."""
+    rng, name = np.random.default_rng(seed), f"{mother.name[:19]}-{father.name[:20]}"
+    for _ in range(TRIES):
+        try:
+            return _offspring(_Parent(mother), _Parent(father), name, rng)
+        except FootworkError as error:
+            cause = error
+    raise FootworkError(f"{mother.name} and {father.name} give no body that can be made: {cause}")

@@ -1,0 +1,65 @@
+"""Finding a creature's motions before it is let loose, with many bodies pulling the bandits' arms side by side."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mocap.arrays import Floats, Ints
+from physics.simulation import processors
+
+from .creature import Creature
+from .fitness import jolts
+from .herd import Herd
+from .sequences import FALL, TOKEN, Sequences, rewards
+from .tokens import AHEAD, LEFT, RIGHT, STAY, TOKENS
+
+PUPILS, ROUNDS, SHARES = 32, 32, (0.06, 0.45, 0.45, 0.04)  # bodies, pulls by each, and the pulls' shares by token
+FINALISTS, SIZES = 4, (1.1, 0.85, 0.6, 0.35)  # of a turn's best arms, each at these shares of its change to the gait
+
+
+def practised(creature: Creature) -> Creature:
+    """With a motion for each token. If it had none, this takes ten or twenty seconds."""
+    if creature.motions is not None:
+        return creature
+    rng, herd = np.random.default_rng(0), Herd(creature, PUPILS, processors())
+    sequences = Sequences(creature, rng)
+    for _ in range(ROUNDS):
+        tokens = rng.choice(len(TOKENS), PUPILS, p=SHARES)
+        arms = [sequences.explore(token) for token in tokens]
+        paid = _pull(creature, herd, tokens, np.array([arm.motion for arm in arms]), 2, rng)
+        for arm, reward in zip(arms, paid, strict=True):
+            arm.pay(reward)
+        fallen = np.flatnonzero(paid == FALL)
+        herd.stand(fallen, herd.position[fallen], herd.heading[fallen])
+    motions, gait = sequences.motions, sequences.plain[AHEAD]
+    for token in (LEFT, RIGHT):
+        finalists = [gait + size * away for away in sequences.good_changes(token)[:FINALISTS] for size in SIZES]
+        motions[token] = _proven(creature, herd, token, np.array(finalists), motions, rng)
+    return replace(creature, motions=motions.round(3))
+
+
+def _pull(creature: Creature, herd: Herd, tokens: Ints, motions: Floats, held: int, rng: np.random.Generator) -> Floats:
+    """Each is `held` for so many tokens, with jolts, and paid for the last, as the first shows the motion before it."""
+    fell = np.zeros(PUPILS, bool)
+    for _ in range(held):
+        herd.troop.jolt(jolts(creature.anatomy, rng, PUPILS))
+        before, played = herd.heading, herd.play(motions, TOKEN)
+        fell |= herd.lying > 0
+    return np.where(fell, FALL, rewards(creature, tokens, herd.heading - before, *played))
+
+
+def _proven(
+    creature: Creature, herd: Herd, token: int, finalists: Floats, motions: Floats, rng: np.random.Generator
+) -> Floats:
+    """Successive halving, with longer pulls that begin and end at a walk or a stand: a short one hides a slow fall."""
+    totals, tokens = np.zeros(len(finalists)), np.full(PUPILS, token)
+    while len(finalists) > 1:
+        herd.stand(np.arange(PUPILS), np.zeros((PUPILS, 2)), np.zeros(PUPILS))
+        herd.troop.strides[:], tried = rng.random(PUPILS), np.arange(PUPILS) % len(finalists)
+        herd.play(motions[rng.choice([AHEAD, STAY], PUPILS)], TOKEN)
+        paid = _pull(creature, herd, tokens, finalists[tried], 4, rng)
+        herd.play(motions[rng.choice([AHEAD, STAY], PUPILS)], 3 * TOKEN // 2)
+        totals += np.bincount(tried, np.where(herd.lying > 0, FALL, paid)) / np.bincount(tried) / len(finalists)
+        kept = np.argsort(-totals)[: len(finalists) // 2]
+        finalists, totals = finalists[kept], totals[kept]
+    return finalists[0]
