@@ -47,6 +47,14 @@ class Fitting:
         for joints, turns in zip(self._ours.joints, rot.between(*bones), strict=True):
             for joint, turn in zip(joints, [*turns, rot.IDENTITY], strict=True):
                 self._bends[rig.body.ancestry[:, joint] > 0] = turn
+        # A creature's arms rest as they were drawn, and not in a T.
+        for arms in zip(rig.body.roles.arms, source.roles.arms, strict=False) if source.flesh is not None else ():
+            three = [[arm.upper, arm.lower, arm.end] for arm in arms]
+            bones = [
+                np.diff(own.rest.positions[each], axis=0) for own, each in zip((rig.body, source), three, strict=True)
+            ]
+            for joint, turn in zip(three[0], rot.between(*bones), strict=False):
+                self._bends[rig.body.ancestry[:, joint] > 0] = turn
 
     def apply(self, pose: Pose, world: World) -> Pose:
         """(batch, source joints) -> (batch, joints of the rig's `body`). `world` is the ground once it is scaled."""

@@ -5,16 +5,19 @@ from itertools import count
 
 import numpy as np
 
+from mocap.clip import FPS
 from mocap.errors import FootworkError
 from mocap.scalars import Vec
 
 from .anatomy import Anatomy
 from .breeding import bounded
+from .conduct import down
 from .creature import Creature
-from .genome import FIELDS
-from .species import Limb, species_from, table_of
+from .genome import FIELDS, TERMS
+from .muscles import Troop
+from .species import THINNEST, Limb, species_from, table_of
 
-TRIES = 50
+TRIES = 30
 
 
 class _Parent:
@@ -33,6 +36,7 @@ class _Parent:
             own[0].append(limb)
         self.ends = np.array([[limb.start, limb.end] for limb in self.trunk])
         self.girth = float(np.mean([limb.radius for limb in self.trunk]))
+        self.stubby = max(map(_drop, self.branches), default=0) < 1.5 * self.girth
 
     def along(self, branch: list[Limb]) -> float:
         """Where it joins: 0 at the back of the trunk, and 1 at the front."""
@@ -56,29 +60,32 @@ def _grafted(graft: list[Limb], stock: Limb, scale: float, taken: set[str]) -> d
     for limb in graft:
         name = next(each for n in count(1) if (each := f"{limb.name[:36]}_{n}" if n > 1 else limb.name) not in taken)
         parent = made[limb.parent].name if limb.parent in made else stock.parent
-        place = {"start": moved(limb.start), "end": moved(limb.end), "radius": round(limb.radius * scale, 4)}
+        place = {
+            "start": moved(limb.start),
+            "end": moved(limb.end),
+            "radius": max(round(limb.radius * scale, 4), THINNEST),
+        }
         made[limb.name] = replace(limb, name=name, parent=parent, **place)  # type: ignore[arg-type]
         taken.add(name)
     return made
 
 
 def _offspring(mother: _Parent, father: _Parent, name: str, rng: np.random.Generator) -> Creature:
+    """A leg is sized to reach the floor as the old one did. Stubs all give way to legs, and never replace any."""
     limbs, swaps = list(mother.trunk), []
     for branch in mother.branches:
-        kin = [
-            each
-            for each in father.branches
-            if (_drop(each) > 0, each[0].paired) == (_drop(branch) > 0, branch[0].paired)
-        ]
-        if kin and rng.random() < 0.5:
+        leg = _drop(branch) > 0
+        kin = [each for each in father.branches if (_drop(each) > 0, each[0].paired) == (leg, branch[0].paired)]
+        if kin and rng.random() < (0.5 if not leg or mother.stubby == father.stubby else mother.stubby):
             swaps.append((branch, min(kin, key=lambda each: abs(father.along(each) - mother.along(branch)))))
         else:
             limbs += branch
-    if not swaps or len(swaps) == len(mother.branches) > 1:
+    if not swaps:
         raise FootworkError("they have no like branches to swap: legs for legs, or other limbs for other limbs")
     origins, taken = {limb.name: (mother, limb.name) for limb in limbs}, {limb.name for limb in limbs}
     for branch, graft in swaps:
-        scale = _drop(branch) / _drop(graft) if _drop(branch) > 0 else mother.girth / father.girth
+        drop = 5 * mother.girth if mother.stubby > father.stubby else _drop(branch)
+        scale = drop / _drop(graft) if _drop(graft) > 0 else mother.girth / father.girth
         for old, limb in _grafted(graft, branch[0], scale, taken).items():
             limbs.append(limb)
             origins[limb.name] = father, old
@@ -91,12 +98,23 @@ def _offspring(mother: _Parent, father: _Parent, name: str, rng: np.random.Gener
     return Creature(anatomy, bounded(anatomy, np.array(genes)))
 
 
+def _check_stands(anatomy: Anatomy) -> None:
+    troop = Troop(anatomy)
+    troop.muster(np.ones(1))
+    if down(anatomy, troop.play(np.zeros((1, len(anatomy.muscles), TERMS)), 2 * FPS)[0]).any():
+        raise FootworkError("it falls over where it stands")
+
+
 def crossed(mother: Creature, father: Creature, seed: int) -> Creature:
-    """The mother's trunk, on which some branches are the father's, sized to fit. Each limb keeps its parent's waves."""
-    rng, name = np.random.default_rng(seed), f"{mother.name[:19]}-{father.name[:20]}"
-    for _ in range(TRIES):
+    """The mother's trunk, on which some branches are the father's. Each limb keeps its parent's waves.
+
+    If no such child can stand, the two change places.
+    """
+    rng, name, parents = np.random.default_rng(seed), f"{mother.name[:19]}-{father.name[:20]}", (mother, father)
+    for trunk, other in [parents] * TRIES + [parents[::-1]] * TRIES:
         try:
-            return _offspring(_Parent(mother), _Parent(father), name, rng)
+            _check_stands((child := _offspring(_Parent(trunk), _Parent(other), name, rng)).anatomy)
+            return child
         except FootworkError as error:
             cause = error
-    raise FootworkError(f"{mother.name} and {father.name} give no body that can be made: {cause}")
+    raise FootworkError(f"{mother.name} and {father.name} give no body that can be made; of the last try: {cause}")

@@ -89,17 +89,18 @@ def breed(runs: Runs, run: Run, generation: int, walks_of: Judge) -> None:
     anatomy, settings = run.anatomy, Settings(**run.settings)
     rng, parents = np.random.default_rng([settings.seed, generation]), runs.best(run, settings.keep)
     count = settings.population - len(parents)
-    lineage: list[tuple[int | None, int | None]] = [(run.ancestor, None)] * count
+    lineage: list[tuple[int | None, int | None]] = [(None, None)] * count
     if parents:
         couples = (len(parents) * rng.random((count, 2)) ** 1.5).astype(int)  # the fitter have more children
         mothers, fathers = np.array([parent.genes for parent in parents])[couples.T]
         genes = children(anatomy, mothers, fathers, rng)
         lineage = [(parents[mother].id, parents[father].id) for mother, father in couples]
-    elif settings.founder:
-        founders = np.tile(settings.founder, (count, 1))
-        genes = np.r_[founders[:1], children(anatomy, founders, founders, rng)[1:]]
     else:
         genes = random_genomes(anatomy, rng, count)
+        if settings.founder:  # half are strangers still, as a founder's gait may not suit a crossed body
+            founders = np.tile(settings.founder, (kin := (count + 1) // 2, 1))
+            genes[:kin], lineage[:kin] = children(anatomy, founders, founders, rng), [(run.ancestor, None)] * kin
+            genes[0] = settings.founder
     terms = _tried(genes, walks_of, settings, [each.fitness for each in parents or runs.best(run, 1)])
     fitness, speeds = fitness_of(terms, settings.weights).round(6), metres_a_second(anatomy, terms).round(4)
     newborn = [

@@ -9,13 +9,14 @@ from mocap.arrays import Floats
 from mocap.clip import FPS
 
 from .anatomy import Anatomy
-from .conduct import conduct
+from .conduct import conduct, down
 from .genome import motions_of
 from .muscles import Troop
 from .species import WEIGHTS
 
 FIRST_STARTS, FURTHER_STARTS = range(2), range(2, 8)  # that every genome makes, and those that may breed
 FINE = (2, 5)  # the starts at half the time step, which a gait that lives off the simulator's errors fails
+HALTS = (3, 4, 6)  # those that end by coming to a stand
 STRETCH, STRETCHES = 8, 4  # beats between jolts, and how many in a walk; the first only gets it going
 FALLING = [*WEIGHTS].index("falling")
 JOLT = np.array([0.04, 0, 0.04, 0.04, 0.04, 0.04])  # the deviations of a jolt's velocity and spin, in the body's units
@@ -80,5 +81,8 @@ class Course:
             troop.keep(up)
             if not len(going):
                 break
+        if len(going) and start in HALTS:
+            track = troop.play(0 * motions[going], 2 * frames)[0]
+            sums["falling"][going[down(anatomy, track[:, ::3]).sum(axis=1) > 0]] = 0.5
         sums["veering"] = np.abs(sums["veering"])
         return np.stack(list(sums.values()), axis=1)

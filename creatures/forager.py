@@ -13,11 +13,13 @@ from .decisions import Decisions
 from .herd import Herd
 from .senses import CHOICES, RULE, senses
 from .sequences import FALL, TOKEN, Sequences, rewards
-from .tokens import STAY, towards
+from .tokens import LEFT, RIGHT, STAY, towards
 
 MANNERS = {"rule": 0, "learning": RULE, "both": CHOICES}  # and the choices that its decision maker has
 SLACK = np.radians(25)
 CURIOSITY = 0.1  # the share of motions that are tried rather than the best known
+EAGERNESS, FAIR_TURN = 0.8, 0.6  # the same for a turn, until its best earns so much
+LOST = 1.6  # times the meadow's radius, at which one that cannot turn back is carried to the rim
 BITE, STRETCH = 0.6, 1.25  # lengths from its middle, and times its own height, within which it can eat
 
 
@@ -49,6 +51,8 @@ class Forager:
         """
         reachable = food[:, 1] <= STRETCH * self.anatomy.top
         if self._frames % TOKEN == 0:
+            if np.hypot(*(place := self.herd.position)[0]) > LOST * radius:
+                self.herd.stand(np.arange(1), rot.unit(place) * radius, np.arctan2(*-place.T))
             self._take_up(self._token(food[:, ::2], reachable, radius))
         was_up = not self.herd.lying[0]
         self._played.append(self.herd.play(self._arm.motion[None], frames))
@@ -77,18 +81,13 @@ class Forager:
     def _take_up(self, token: int) -> None:
         """As in practice, a motion is paid for its second token."""
         self._held, heading = self._held + 1, self.herd.heading[0]
-        if self._held == 2 and len(self._played) and not self.herd.lying[0]:
-            played = (np.hstack(part) for part in zip(*self._played, strict=True))
-            self._arm.pay(
-                rewards(self._born, np.array([self._arm.token]), np.array([heading - self._before]), *played)[0]
-            )
+        if self._held == 2 and not self.herd.lying[0] and self._played:
+            track, targets = (np.hstack(part) for part in zip(*self._played, strict=True))
+            turn = np.array([heading - self._before])
+            self._arm.pay(rewards(self._born, np.array([self._arm.token]), turn, track, targets)[0])
         if token != self._arm.token or self._held >= 2:
-            curious = self._rng.random() < (
-                CURIOSITY if self._born.motions is not None else max(CURIOSITY, self._youth)
-            )
-            self._arm, self._held = (self._sequences.explore if curious else self._sequences.best)(token), 0
+            self._arm, self._held = self._sequences.best(token), 0
+            clumsy = token in (LEFT, RIGHT) and self._arm.bound(-1) < FAIR_TURN
+            if self._rng.random() < (EAGERNESS if clumsy else CURIOSITY):
+                self._arm = self._sequences.explore(token)
         self._before, self._played = heading, []
-
-    @property
-    def _youth(self) -> float:
-        return float(np.exp(-self._frames / (1000 * TOKEN)))

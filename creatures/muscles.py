@@ -11,6 +11,7 @@ from .anatomy import LAG, Anatomy
 from .genome import TERMS, basis
 
 EASE = 2.2  # beats in which the muscles go two thirds of the way from one motion to the next
+HALTING = 4.5  # the same for coming to a stand; any quicker, and a fast body pitches over its feet
 
 
 class Troop:
@@ -49,12 +50,13 @@ class Troop:
         """Ease into (count, muscles, TERMS). Gives the coordinates and the servos' targets, (count, frames, ...)."""
         rate, beat = FPS * self._substeps, self.anatomy.beat
         times = np.arange(frames * self._substeps + 1) / rate
-        terms, left = basis(self.strides[:, None] + self.tempos[:, None] * times), np.exp(-times / EASE / beat)
+        terms = basis(self.strides[:, None] + self.tempos[:, None] * times)
+        left = np.exp(-times / beat / np.where(motions[..., 1:].any(axis=(1, 2)), EASE, HALTING)[:, None])[..., None]
         gap = self._playing - motions
-        angles = np.concatenate([terms, terms * left[:, None]], axis=2) @ np.concatenate([motions, gap], axis=2).mT
+        angles = np.concatenate([terms, terms * left], axis=2) @ np.concatenate([motions, gap], axis=2).mT
         angles = np.radians(np.clip(angles, *self.anatomy.ranges.T, out=angles), out=angles)
         # Leading the angles by the servos' own lag makes them damp only the departure from the wanted rates.
         targets = angles[:, 1:] + np.diff(angles, axis=1) * (LAG * beat * rate)
-        self.strides, self._playing = (self.strides + self.tempos * times[-1]) % 1, motions + gap * left[-1]
+        self.strides, self._playing = (self.strides + self.tempos * times[-1]) % 1, motions + gap * left[:, -1:]
         shown = slice(self._substeps - 1, None, self._substeps)
         return self.simulation.advance(targets)[:, shown], targets[:, shown]

@@ -7,14 +7,17 @@ import numpy as np
 from mocap.arrays import Floats, Ints
 from physics.simulation import processors
 
+from .conduct import down
 from .creature import Creature
 from .fitness import jolts
 from .herd import Herd
 from .sequences import FALL, TOKEN, Sequences, rewards
 from .tokens import AHEAD, LEFT, RIGHT, STAY, TOKENS
+from .variations import mirrored
 
-PUPILS, ROUNDS, SHARES = 32, 32, (0.06, 0.45, 0.45, 0.04)  # bodies, pulls by each, and the pulls' shares by token
-FINALISTS, SIZES = 4, (1.1, 0.85, 0.6, 0.35)  # of a turn's best arms, each at these shares of its change to the gait
+PUPILS, ROUNDS, SHARES = 32, 48, (0.06, 0.45, 0.45, 0.04)  # bodies, pulls by each, and the pulls' shares by token
+FINALISTS, SIZES = 4, (1, 0.8, 0.6, 0.4)  # of a turn's best arms, each at these shares of its change to the gait
+DISGRACE = -25.0  # a finalist's fall: one in twenty pulls outweighs any turn
 
 
 def practised(creature: Creature) -> Creature:
@@ -44,22 +47,27 @@ def _pull(creature: Creature, herd: Herd, tokens: Ints, motions: Floats, held: i
     for _ in range(held):
         herd.troop.jolt(jolts(creature.anatomy, rng, PUPILS))
         before, played = herd.heading, herd.play(motions, TOKEN)
-        fell |= herd.lying > 0
+        fell |= down(creature.anatomy, played[0][:, ::3]).any(axis=1)
     return np.where(fell, FALL, rewards(creature, tokens, herd.heading - before, *played))
 
 
 def _proven(
     creature: Creature, herd: Herd, token: int, finalists: Floats, motions: Floats, rng: np.random.Generator
 ) -> Floats:
-    """Successive halving, with longer pulls that begin and end at a walk or a stand: a short one hides a slow fall."""
+    """Successive halving, with longer pulls that begin and end in other motions: a short one hides a slow fall."""
     totals, tokens = np.zeros(len(finalists)), np.full(PUPILS, token)
+    anatomy, gait = creature.anatomy, motions[AHEAD]
     while len(finalists) > 1:
         herd.stand(np.arange(PUPILS), np.zeros((PUPILS, 2)), np.zeros(PUPILS))
         herd.troop.strides[:], tried = rng.random(PUPILS), np.arange(PUPILS) % len(finalists)
-        herd.play(motions[rng.choice([AHEAD, STAY], PUPILS)], TOKEN)
+        others = np.array(
+            [[*motions[[AHEAD, STAY]], mirrored(anatomy, each - gait, gait) + gait] for each in finalists]
+        )
+        herd.play(others[tried, rng.integers(3, size=PUPILS)], TOKEN)
         paid = _pull(creature, herd, tokens, finalists[tried], 4, rng)
-        herd.play(motions[rng.choice([AHEAD, STAY], PUPILS)], 3 * TOKEN // 2)
-        totals += np.bincount(tried, np.where(herd.lying > 0, FALL, paid)) / np.bincount(tried) / len(finalists)
+        track = herd.play(others[tried, rng.integers(3, size=PUPILS)], 2 * TOKEN)[0]
+        paid[(paid == FALL) | down(anatomy, track[:, ::3]).any(axis=1)] = DISGRACE
+        totals += np.bincount(tried, paid) / np.bincount(tried) / len(finalists)
         kept = np.argsort(-totals)[: len(finalists) // 2]
         finalists, totals = finalists[kept], totals[kept]
     return finalists[0]

@@ -19,7 +19,7 @@ BIPED_TEMPOS = np.array([0.4, 0.58])  # strides in the time of a pendulum as lon
 
 
 def species_of(skeleton: Skeleton, name: str) -> Species:
-    """The rig's left side, mirrored, with a rigid neck, tail and arms."""
+    """The rig's left side, mirrored, with a rigid neck and tail."""
     roles, leg, rest = skeleton.roles, skeleton.leg_length, skeleton.rest.positions.astype(float)
     limbs: dict[str, dict[str, Any]] = {}
 
@@ -42,7 +42,8 @@ def species_of(skeleton: Skeleton, name: str) -> Species:
         upper, lower = np.linalg.norm(np.diff(rest[[arm.upper, arm.lower, arm.end]], axis=0), axis=1)
         elbow = rest[arm.upper] + upper * np.array([0.26, -0.96, -0.1])
         add("arm", "chest", rest[arm.upper], elbow, 0.05, mirror=True, pitch=[-30, 30], strength=0.2)
-        add("forearm", "arm", elbow, elbow + lower * np.array([0, -0.6, 0.8]), 0.04)
+        add("forearm", "arm", elbow, wrist := elbow + lower * np.array([0, -0.6, 0.8]), 0.04)
+        add("hand", "forearm", wrist, wrist + 0.3 * (wrist - elbow), 0.035)
     for pair, own in enumerate(roles.legs[::2]):
         prefix, parent = "" if upright else ("hind_", "front_")[pair], ("pelvis", "chest")[pair]
         places = _leg(rest, own, leg, upright)

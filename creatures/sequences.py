@@ -21,11 +21,10 @@ TOKEN = FPS  # frames that a token lasts
 ARMS, PARENTS = 8, 5  # kept for a token, and the best of them, which new ones are made from
 NOVELTY = 0.7  # the share of exploring pulls that are of new arms
 DOUBT, KNOWN = 0.15, 40  # a reward's usual error, and the pulls that an evolved or stored motion is trusted for
-PROVEN = 15  # pulls, before an arm is relied on
-FALL, FAULTS = -5.0, 0.5  # a fall's reward, and the share of the fitness's faults that count against a motion
-UNCOUNTED = ("speed", "limping")  # among the faults; a turn is a limp
+SUSPICION = 1.0  # falls that are held against an arm before it is relied on, as a few pulls cannot show it safe
+FALL, FAULTS = -5.0, 0.8  # a fall's reward, and the share of the fitness's faults that count against a motion
 UNSTEADY = 2.0  # a further weight on staggering, which warns of a fall that one token is too short to show
-SHARPEST = 0.13  # radians a beat; a faster turn earns no more
+SHARPEST = 0.12  # radians a beat; a faster turn earns no more
 STRAYING = (4.0, 0.4, 0.4, 4.0)  # by token: the cost of departing from the gait or the stand, in the muscles' ranges
 
 
@@ -47,9 +46,13 @@ class Arm:
         mean = self.total / max(self.pulls - self.falls, 1) + FALL * self.falls / known
         return mean - self.cost + side * DOUBT / known**0.5
 
+    @property
+    def assured(self) -> float:
+        return self.bound(-1) + FALL * SUSPICION / (self.pulls + self.trust + 1)
+
     def pay(self, reward: float) -> None:
         fell = reward == FALL
-        self.total, self.pulls, self.falls = self.total + reward * (not fell), self.pulls + 1, self.falls + fell
+        self.total, self.pulls, self.falls = self.total + reward * (not fell), self.pulls + 1, self.falls + int(fell)
 
 
 class Sequences:
@@ -70,20 +73,21 @@ class Sequences:
         return np.array([self.best(token).motion for token in range(len(TOKENS))])
 
     def best(self, token: int) -> Arm:
-        """Of the first arm and those that have been pulled often: one pull cannot show that a motion is safe."""
-        first, *others = self._arms[token]
-        return max([first, *(arm for arm in others if arm.pulls >= PROVEN)], key=lambda arm: arm.bound(-1))
+        return max(self._arms[token], key=lambda arm: arm.assured)
 
     def explore(self, token: int) -> Arm:
-        """A new arm, or the one that might be best."""
-        arms, best = self._arms[token], self.best(token)
+        """A new arm, the one that might be best, or the challenger: the surest of those that might beat the best."""
+        arms, best, draw = self._arms[token], self.best(token), self._rng.random()
         if best.pulls < 2:
             return best
-        if self._rng.random() >= NOVELTY:
-            return max(arms, key=lambda arm: arm.bound(1))
-        if len(arms) >= ARMS:
-            others = [arm for arm in arms[1:] if arm is not best and (arm.pulls or len(arms) > 4 * ARMS)]
-            arms[:] = [arm for arm in arms if arm not in sorted(others, key=lambda arm: arm.bound(1))[:1]]
+        hopefuls = [arm for arm in arms if arm is not best and arm.bound(1) > best.bound(1)]
+        challenger = max(hopefuls, key=lambda arm: arm.assured, default=best)
+        if draw >= NOVELTY:
+            return challenger if draw > (1 + NOVELTY) / 2 else max(arms, key=lambda arm: arm.bound(1))
+        kept = arms[0], best, challenger, max(arms, key=lambda arm: arm.pulls * (arm.falls == 0))
+        others = [arm for arm in arms if arm not in kept and (arm.pulls or len(arms) > 4 * ARMS)]
+        if len(arms) >= ARMS and others:
+            arms.remove(min(others, key=lambda arm: arm.bound(1)))
         arms.append(self._arm(token, possible(self._anatomy, self._variation(token))))
         return arms[-1]
 
@@ -102,7 +106,9 @@ class Sequences:
         away = np.mean([each for each in known if rng.random() < 0.5] or known[:1], axis=0) * rng.uniform(0.8, 1.3)
         lopsided = token in (LEFT, RIGHT) and rng.random() < 0.8
         size = rng.uniform(0.2, 1) * (1 if lopsided else 0.4)
-        return self.plain[token] + away + size * change(self._anatomy, self.plain[AHEAD], rng, lopsided)
+        motion = self.plain[token] + away + size * change(self._anatomy, self.plain[AHEAD], rng, lopsided)
+        motion[:, 1:] *= token != STAY
+        return motion
 
 
 def rewards(creature: Creature, tokens: Ints, turns: Floats, track: Floats, targets: Floats) -> Floats:
@@ -111,8 +117,8 @@ def rewards(creature: Creature, tokens: Ints, turns: Floats, track: Floats, targ
     seen = conduct(anatomy, np.full(len(track), creature.tempo), track, targets)
     speed, turn = seen.terms["speed"], turns * anatomy.beat * FPS / TOKEN
     earned = np.empty((len(TOKENS), len(tokens)))
-    earned[AHEAD], earned[STAY] = weights["speed"] * speed - 3 * np.abs(turn), -3 * (np.abs(speed) + np.abs(turn))
-    earned[[LEFT, RIGHT]] = 1.5 * np.minimum(np.array([turn, -turn]) / SHARPEST, 1) + 0.2 * speed
-    faults = FAULTS * sum(weights[name] * values for name, values in seen.terms.items() if name not in UNCOUNTED)
+    earned[AHEAD], earned[STAY] = 1.5 * speed - 3 * np.abs(turn), -3 * (np.abs(speed) + np.abs(turn))
+    earned[[LEFT, RIGHT]] = 1.5 * np.minimum(np.array([turn, -turn]) / SHARPEST, 1) - 0.2 * np.abs(speed)
+    faults = FAULTS * sum(weights[name] * values for name, values in seen.terms.items() if name != "speed")
     found = np.choose(tokens, earned) - faults - UNSTEADY * seen.terms["staggering"]
     return np.where(seen.fell, FALL, np.maximum(found, -1))

@@ -22,8 +22,8 @@ MOST_LIMBS, MOST_MUSCLES = 48, 40  # with both of each pair counted
 FURTHEST, THINNEST, THICKEST, SHORTEST = 20.0, 0.002, 3.0, 0.005  # metres
 # The terms of the fitness, and their usual weights. All but the first count against a gait.
 WEIGHTS = {
-    "speed": 1.5,
-    "falling": 3.0,
+    "speed": 2.0,
+    "falling": 4.0,
     "tilting": 0.4,
     "wobbling": 0.25,
     "staggering": 3.0,

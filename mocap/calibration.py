@@ -1,7 +1,7 @@
 """One rest pose for every actor, found from how they move and not from what their file calls rest.
 
-People rest in a T on flat feet; animals, and any that `stoop`, as they stand on average. Once two actors' rotations are measured
-from that pose, retargeting is a copy, and mirroring a change of signs.
+People rest in a T on flat feet; animals, and any that stoop, as they stand on average. Once two actors'
+rotations are measured from that pose, retargeting is a copy, and mirroring a change of signs.
 """
 
 from dataclasses import replace

@@ -44,6 +44,7 @@ def _sources(source: Skeleton, target: Skeleton) -> Ints:
     chest = (theirs.hips, *theirs.spine)[-1]
     pairs = {ours.hips: theirs.hips} | _matched(ours.spine, theirs.spine, chest)
     pairs |= _matched(ours.neck, theirs.neck, chest) | _matched(ours.tail, theirs.tail, theirs.hips)
+    pairs |= {joint: chest for arm in ours.arms for joint in arm.chain}  # for a source that has none
     for index, (limb, other) in enumerate(zip(ours.legs + ours.arms, theirs.legs + theirs.arms, strict=False)):
         fallbacks = (theirs.hips if index < 2 else chest, other.upper, other.lower, other.lower, other.end)
         pairs[limb.chain[-1]] = other.end

@@ -11,10 +11,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from creatures.practice import practised
     from creatures.visiting import Visitor
 
     from ..bestiary import named_creature
 
     visitor, creatures = Visitor(args.to), [named_creature(name) for name in args.creatures]
     for name, creature in zip(args.creatures, creatures, strict=True):
-        print(f"{name} is creature {visitor.send(creature)}", flush=True)
+        print(f"{name} is creature {visitor.send(practised(creature))}", flush=True)

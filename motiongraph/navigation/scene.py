@@ -9,9 +9,9 @@ import numpy as np
 from character.tables import MAX_METRES
 from mocap.arrays import Floats
 from mocap.errors import FootworkError
-from mocap.formats.documents import document, fields, items, number
+from mocap.formats.documents import check_version, document, fields, items, number
 
-MOST_OBSTACLES = 500
+VERSION, MOST_OBSTACLES = 1, 500
 SMALLEST, LARGEST = 0.01, 20.0  # metres, of an obstacle's radius and height
 
 
@@ -42,7 +42,8 @@ def _obstacle(value: Any, what: str) -> list[float]:
 
 def read_scene(path: Path) -> Scene:
     with document(path) as content:
-        given = fields(content, "the scene", ("start", "goal"), ("obstacles",))
+        check_version(content, VERSION)
+        given = fields(content, "the scene", ("start", "goal"), ("obstacles", "format_version"))
         listed = items(given.get("obstacles", []), "the obstacles", "a list")
         if len(listed) > MOST_OBSTACLES:
             raise FootworkError(f"has {len(listed):,} obstacles, and the limit is {MOST_OBSTACLES}")

@@ -9,6 +9,7 @@ import h5py
 import numpy as np
 import pytest
 
+from character.neural import checkpoint
 from character.neural.model import Probes, read_model, write_model
 from footwork.api import controller_file
 from footwork.cli import main
@@ -83,3 +84,8 @@ def test_a_killed_run_leaves_the_previous_file(tmp_path):
     )
     assert subprocess.run([sys.executable, "-c", code, path]).returncode == -9
     assert path.read_bytes() == (FIXTURES / "data-set-1.h5").read_bytes()
+
+
+def test_the_first_format_of_checkpoint_still_opens():
+    state, arrays = checkpoint.resume(Path(__file__).parents[1] / "fixtures/job-1", {"seed": 3})
+    assert state["progress"] == 0.5 and arrays["weight0"].tolist() == [0, 1, 2, 3]

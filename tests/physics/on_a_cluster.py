@@ -1,4 +1,6 @@
-"""Run by test_learning.py: collect from two Ray workers, of which one is killed in its second batch."""
+"""Run by test_learning.py: collect from two Ray workers, of which one is killed in its second batch; and then evolve
+on them, with another killed.
+"""
 
 import json
 import os
@@ -10,11 +12,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
+from creatures import evolution
+from creatures.fitness import Course
 from footwork.api import controller_file
+from footwork.cli import main
 from footwork.gates import GATES
 from physics import workers
 from physics.store import read_athlete
@@ -31,13 +37,28 @@ swimmer = read_athlete(controller_file("swimmer"), GATES)
 body = swimmer.body
 
 
+def die_if_doomed():
+    with suppress(FileNotFoundError):
+        (folder / "doom").unlink()
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
 class Mortal(Swimming):
     def step(self, actions):
-        try:
-            (folder / "doom").unlink()
-        except FileNotFoundError:
-            return super().step(actions)
-        os.kill(os.getpid(), signal.SIGKILL)
+        die_if_doomed()
+        return super().step(actions)
+
+
+class MortalCourse(Course):
+    def walks(self, genes, starts):
+        die_if_doomed()
+        return super().walks(genes, starts)
+
+
+def history(name, *flags):
+    options = ["--population", "6", "--generations", "2", "-o", f"{folder}/{name}.db", "--csv", f"{folder}/{name}.csv"]
+    assert main(["evolve", "inchworm", *options, *flags]) == 0
+    return (folder / f"{name}.csv").read_text()
 
 
 workers.ENVIRONMENTS, workers.FEWEST = 4, 1
@@ -49,6 +70,10 @@ with workers.cluster(lambda count, threads: Mortal(body, count, threads), [0], "
     while len(last := collect(swimmer.policy, noise)) < 2 and time.monotonic() < until:
         time.sleep(0.5)  # until Ray has started it again
     rounds.append(last)
+alone, evolution.Course = history("alone"), MortalCourse
+(folder / "doom").touch()
+same = history("shared", "--ray", "127.0.0.1:6399") == alone and not (folder / "doom").exists()
 shutil.rmtree(folder, ignore_errors=True)
 differ = not np.array_equal(first[0].actions, first[1].actions)
-print(json.dumps({"interfaces": interfaces, "batches": list(map(len, rounds)), "workers differ": differ}))
+found = {"interfaces": interfaces, "batches": list(map(len, rounds)), "workers differ": differ, "same history": same}
+print(json.dumps(found))

@@ -45,6 +45,15 @@ def test_a_standing_body_steps_to_catch_a_shove_but_not_its_own_stops_and_revers
     assert (((crowd.position - before) * ways).sum(axis=1) > 0.1).all()
 
 
+def test_a_reset_leaves_nothing_of_what_went_before():
+    fresh, used = footwork.load("physics"), footwork.load("physics")
+    record(used, [Command((0, 1.2))] * 90)
+    used.reset()
+    for walker in (fresh, used):
+        walker.shove((200, 0))
+    np.testing.assert_allclose(*(record(each, [Command()] * 50).positions for each in (fresh, used)), atol=1e-3)
+
+
 def test_the_swimmer_keeps_its_depth_and_repeats_its_stroke():
     points = record(footwork.load("swimmer"), [Command((0.8, 0))] * 1200).positions[600:, 0]
     assert (points[-1, 0, 0] - points[0, 0, 0]) / 10 > 0.5 and np.ptp(points[:, 0, 1]) < 0.5

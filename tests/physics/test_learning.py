@@ -137,4 +137,4 @@ def test_a_killed_ray_worker_loses_no_more_than_its_batch():
     assert done.returncode == 0, done.stderr[-2000:]
     found = json.loads(done.stdout.splitlines()[-1])
     assert found["interfaces"] == ["lo"]
-    assert found["batches"] == [2, 1, 2] and found["workers differ"]
+    assert found["batches"] == [2, 1, 2] and found["workers differ"] and found["same history"]

@@ -13,12 +13,26 @@ def marked(speed, mark, frames=30, loops=True):
     )
 
 
-def test_loops_change_one_at_a_time_and_another_skill_waits_for_the_slowest():
+def test_it_climbs_through_the_loops_and_another_skill_waits_for_the_slowest():
     selector = Selector([marked(3, 2), marked(0, 9, 90, loops=False), marked(0, 0), marked(1.2, 1)], 1)
     commands = [Command((0, 3.2))] * 300 + [Command((0, 3.2), gait="jump")] + [Command((0, 1))] * 500
     marks = np.array([selector.step(command)[0][0, 7] for command in commands])
     settled = np.rint(marks[1:][np.abs(np.diff(marks)) < 0.004])
-    assert settled[np.r_[True, np.diff(settled) != 0]].tolist() == [0, 1, 2, 1, 0, 9, 0, 1]
+    assert settled[np.r_[True, np.diff(settled) != 0]].tolist() == [2, 0, 9, 1]
+    assert np.abs(np.diff(marks[:400])).max() < 0.02
+
+
+def test_two_loops_blend_in_step_whatever_frames_they_begin_on():
+    def swinging(speed, frames, start):
+        skill = marked(speed, 0, frames)
+        skill.frames[:, 10] = np.sin(2 * np.pi * (start + np.arange(frames) / frames))
+        return skill
+
+    selector = Selector([swinging(1.2, 66, 0.1), swinging(3, 44, 0.65)], 1)
+    coordinates = np.array([selector.step(Command((0, 3)))[0][0] for _ in range(200)])
+    swings = np.abs(coordinates[:180, 7]).reshape(5, -1).max(axis=1)
+    assert swings.min() > 0.95  # out of step, they would cancel half way
+    assert np.abs(np.diff(coordinates[:, 2], 2)).max() * 60**2 < 1.5  # m/s^2
 
 
 def test_a_loop_is_turned_the_commanded_way_at_its_own_speed():

@@ -28,7 +28,7 @@ class Desk:
     """It moves the viewer's time on by hand, so that a busy machine changes nothing."""
 
     def __init__(self, play, size):
-        self.viewer, self.play, self.puppet = Viewer(play, size), play, play.controller
+        self.viewer, self.play, self.puppet = Viewer(play, size), play, getattr(play, "controller", None)
         self.window = self.viewer.window
         self.window.push_handlers(on_key_release=self._note_marker)
         self.send("windowfocus", "--sync", self.window._window, *self.to(size[0] / 2, size[1] / 2))
