@@ -35,6 +35,7 @@ WEIGHTS = {
     "sinking": 0.3,
     "effort": 0.1,
 }
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
 
 
@@ -87,13 +88,11 @@ def table_of(species: Species) -> dict[str, Any]:
 def species_from(content: Any) -> Species:
     check_version(content, VERSION)
     given = fields(content, "the species", ("name", "limbs"), ("format_version", "tempo", "fitness"))
-    if not isinstance(name := given["name"], str) or not 0 < len(name) <= 40 or not name.isprintable():
+    if not isinstance(name := given["name"], str) or not 0 < len(name) <= 40 or _UNPRINTABLE.search(name):
         raise FootworkError("name must be text on one line, of 1 to 40 characters")
     if not isinstance(given["limbs"], dict) or not given["limbs"]:
         raise FootworkError("limbs must hold a table for each limb, such as [limbs.trunk]")
-    limbs: dict[str, Limb] = {}
-    for key, table in given["limbs"].items():
-        limbs[key] = _limb(key, table, limbs)
+    limbs = _limbs(given["limbs"])
     for what, count, most in (
         ("limbs", sum(1 + limb.paired for limb in limbs.values()), MOST_LIMBS),
         ("muscles", sum((1 + limb.paired) * len(limb.joints) for limb in limbs.values()), MOST_MUSCLES),
@@ -122,15 +121,31 @@ def weights_from(table: Any, what: str) -> dict[str, float]:
     }
 
 
+def _limbs(tables: dict[str, Any]) -> dict[str, Limb]:
+    """In the order given, but for putting parents before their children: tools that rewrite JSON may sort its keys."""
+    if len(tables) > MOST_LIMBS:
+        raise FootworkError(f"has {len(tables)} limbs, and the limit is {MOST_LIMBS}")
+    limbs, waiting = dict[str, Limb](), dict(tables)
+    while waiting:
+        parents = {key: table.get("parent") if isinstance(table, dict) else None for key, table in waiting.items()}
+        key = next((key for key, parent in parents.items() if parent in (None, *limbs)), None)
+        if key is None:
+            key = next((key for key, parent in parents.items() if parent not in [*tables]), next(iter(waiting)))
+            raise FootworkError(
+                f"the parent of the limb {shown(key)} must be a limb that leads to the trunk, which has no parent"
+            )
+        limbs[key] = _limb(key, waiting.pop(key), limbs)
+    return limbs
+
+
 def _limb(name: str, table: Any, earlier: dict[str, Limb]) -> Limb:
     if not _NAME.fullmatch(name):
         raise FootworkError(f"the limb {shown(name)} needs a name of up to 40 letters, digits and underscores")
     key, more = f"limbs.{name}", ("mirror", *JOINTS, "strength") if earlier else ()
     needed = ("parent", "to", "radius") if earlier else ("from", "to", "radius")
     given = fields(table, key if earlier else f"the trunk, {key},", needed, ("from", "foot", *more)[not earlier :])
-    parent = earlier.get(given["parent"]) if earlier and isinstance(given["parent"], str) else None
-    if earlier and parent is None:
-        raise FootworkError(f"{key}.parent must name a limb above it in the file; choose from {', '.join(earlier)}")
+    if (parent := earlier.get(given.get("parent", ""))) is None and earlier:
+        raise FootworkError(f"{key}.parent must name a limb")
     start = parent.end if parent and "from" not in given else _point(given["from"], f"{key}.from")
     end, inherited = _point(given["to"], f"{key}.to"), bool(parent and parent.paired)
     if math.dist(start, end) < SHORTEST:

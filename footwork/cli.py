@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -29,6 +30,8 @@ def parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     args = parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # users' names need not be text that the terminal can show
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         args.run(args)
         return 0

@@ -50,4 +50,4 @@ def summarise(data: DataSet, skipped: list[str], reused: int) -> str:
     for note, names in names_by_note(clips):
         lines.append(f"  {note}: {', '.join(names[:3])}" + f" and {len(names) - 3} more" * (len(names) > 3))
     lines += [f"Skipped: {len(skipped) or 'nothing'}", *(f"  {line}" for line in skipped)]
-    return "\n".join(lines).encode(errors="backslashreplace").decode()  # a file's name need not be valid text
+    return "\n".join(lines)

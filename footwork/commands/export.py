@@ -44,7 +44,7 @@ def _network(args: argparse.Namespace) -> None:
     path = controller_file(args.source)
     check_writable(args.output, inputs=[path])
     if holds_creature(path) or args.genome:
-        raise FootworkError(at(path, "only a network can be written as ONNX, and it has no --genome"))
+        raise FootworkError(at(path, "only a network can be written as ONNX, and with no --genome"))
     write_onnx(read_model(path, GATES), args.output)
 
 

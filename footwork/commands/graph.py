@@ -62,5 +62,4 @@ def _print_steps(facts: dict[str, Any]) -> None:
     if facts["pruned"]:
         print("Clips that give no step (`footwork inspect --json` lists them all):")
     for why, names in facts["pruned"].items():
-        text = f"  {why}: {', '.join(names[:NAMED])}" + f" and {len(names) - NAMED} more" * (len(names) > NAMED)
-        print(text.encode(errors="backslashreplace").decode())  # a file's name need not be valid text
+        print(f"  {why}: {', '.join(names[:NAMED])}" + f" and {len(names) - NAMED} more" * (len(names) > NAMED))

@@ -20,8 +20,7 @@ def run(args: argparse.Namespace) -> None:
     from ..facts import facts_of
 
     facts = facts_of(controller_file(args.file))
-    text = json.dumps(facts, indent=2) if args.json else "\n".join(_lines(facts))
-    print(text.encode(errors="backslashreplace").decode())  # a file's name need not be valid text
+    print(json.dumps(facts, indent=2) if args.json else "\n".join(_lines(facts)))
 
 
 def _lines(facts: dict[str, Any], indent: str = "") -> Iterator[str]:

@@ -109,7 +109,7 @@ def generations(caption: str, lines: Sequence[Floats], faint: Sequence[Floats] =
     """Values from the first generation on. Each `faint` line goes with one of the `lines`."""
     values, longest = np.concatenate([*lines, *faint]), max(map(len, lines))
     low, high = min(values.min(), 0), max(values.max(), 1e-3)
-    axes = _Axes([0, low], [max(longest, 9), high + 0.05 * (high - low)], 200, " ")
+    axes = _Axes([0, low], [1.02 * max(longest, 9), high + 0.05 * (high - low)], 200, " ")
     axes.rule("")
     for group, opacity, width in ((faint, "50", 1), (lines, "", 2)):
         for index, line in enumerate(group):

@@ -5,7 +5,7 @@ const [canvas, choice, terms] = ["replay", "genome", "terms"].map((id) => docume
 const pen = canvas.getContext("2d");
 const COLOURS = { "-1": "#a34700", 0: "#d55e00", 1: "#f08a3a" };
 const PITCH = 0.25, CELL = 0.5, CELLS = 6;
-let yaw = 1.15, playing;
+let yaw = -1.15, playing;
 
 function choose() {
   const recording = recordings[choice.value];
@@ -23,7 +23,7 @@ function choose() {
 // Pixels across and down, and the nearness to the eye.
 function seen([x, y, z]) {
   const scale = canvas.width / 2.3;
-  const across = z * Math.sin(yaw) - x * Math.cos(yaw), near = x * Math.sin(yaw) + z * Math.cos(yaw);
+  const across = x * Math.cos(yaw) - z * Math.sin(yaw), near = x * Math.sin(yaw) + z * Math.cos(yaw);
   const up = y * Math.cos(PITCH) - near * Math.sin(PITCH);
   return [canvas.width / 2 + scale * across, 0.8 * canvas.height - scale * up, near + y * Math.sin(PITCH)];
 }
@@ -64,6 +64,6 @@ function tick(now) {
 }
 
 choice.addEventListener("change", choose);
-canvas.addEventListener("pointermove", (event) => (yaw += event.buttons ? event.movementX / 150 : 0));
+canvas.addEventListener("pointermove", (event) => (yaw -= event.buttons ? event.movementX / 150 : 0));
 choose();
 requestAnimationFrame(tick);

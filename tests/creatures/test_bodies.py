@@ -82,7 +82,10 @@ def test_a_rig_gives_a_species_that_stands_on_as_many_legs(rig):
         ("radius = 0.03", "radius = 2026-01-01", "limbs.leg.radius must be a number from"),
         ("radius = 0.03", "radius = true", "limbs.leg.radius must be a number from"),
         ("radius = 0.03", "radius = ", "line 16: is not valid TOML"),
-        ('parent = "trunk"', 'parent = "toe"', "limbs.leg.parent must name a limb above it"),
+        ('parent = "trunk"', 'parent = "leg"', "the parent of the limb 'leg' must be"),
+        ('parent = "trunk"', 'parent = ["trunk"]', "the parent of the limb 'leg' must be"),
+        ('parent = "trunk"', "", "limbs.leg has no 'parent'"),
+        ('parent = "trunk"', 'parent = "toe"', "the parent of the limb 'leg' must be a limb that leads"),
         ("to = [0.2, 0.03, 0]", "to = [0.2, 0.03]", "limbs.leg.to must be [x, y, z]"),
         ("to = [0.2, 0.03, 0]", "to = [0.1, 0.2, 0]", "limbs.leg.to is where the limb starts"),
         ("to = [0.2, 0.03, 0]", "to = [-0.2, 0.03, 0]", "limbs.leg.mirror needs the left one"),
@@ -107,6 +110,11 @@ def test_a_fault_in_a_species_gets_one_line_that_names_its_key(old, new, cause, 
 def test_a_species_is_written_as_it_was_read(tmp_path):
     assert main(["export", "raptor", "-o", str(tmp_path / "mine.toml")]) == 0
     assert read_species(tmp_path / "mine.toml") == read_species(SHIPPED / "raptor.toml")
+
+
+def test_a_creature_whose_keys_were_sorted_is_the_same(creature):
+    table = table_of(creature)
+    assert table_of(creature_from(json.loads(json.dumps(table, sort_keys=True)))) == table
 
 
 @pytest.mark.parametrize("sync", [False, True])
