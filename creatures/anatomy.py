@@ -76,6 +76,9 @@ class Anatomy:
         self.muscle_sides = self._sides[link_of]
         self.signs = np.where((self.muscle_sides < 0) & (self.axes > 0), -1, 1)  # from the left one's angles
         self.muscles = [f"{SIDES[self._sides[i]]}{self._limbs[i].name}.{joint}" for i, joint in muscles]
+        if len(set(self.muscles)) < len(self.muscles):
+            twice = max(self.muscles, key=self.muscles.count).split(".")[0]
+            raise FootworkError(f"limbs.{twice} has the name of one of a pair; give it another")
         self.ranges = np.sort([self._limbs[index].joints[joint] for index, joint in muscles] * self.signs[:, None])
         levers = np.linalg.norm(self.bones, axis=1) * [limb.strength for limb in self._limbs]
         self.strengths, self.limb_of = STRENGTH * self.weight * levers[link_of], link_of

@@ -21,6 +21,7 @@ from footwork.cli import main
 from tests.puppets import biped, quadruped
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
+LEFT_LEG = '[limbs.left_leg]\nparent = "trunk"\nto = [0, 0.4, 0]\nradius = 0.01\npitch = [-9, 9]'
 
 
 def standing(anatomy, frames=120):
@@ -95,6 +96,7 @@ def test_a_rig_gives_a_species_that_stands_on_as_many_legs(rig):
         ("foot = true", "", "no limb may touch the ground"),
         ("mirror = true", 'mirror = "yes"', "limbs.leg.mirror must be true or false"),
         ("[limbs.leg]", '[limbs."a leg"]', "the limb 'a leg' needs a name"),
+        ("foot = true", f"foot = true\n{LEFT_LEG}", "limbs.left_leg has the name of one of a pair"),
         ("hopping = 0", "hoping = 0", "fitness has an unknown key 'hoping'"),
         ("format_version = 1", "format_version = 2", "from a newer Footwork"),
     ],

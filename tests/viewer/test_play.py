@@ -35,7 +35,7 @@ def test_steps_sixty_times_a_second_and_moves_evenly_at_any_frame_rate(fps):
     steps, shown = play.controller.steps, []
     for _ in range(2 * fps):
         play.advance(1 / fps)
-        shown.append(view_of(play, play.actors[0]).pose.positions[0, 0, 2])
+        shown.append(view_of(play, play.actors[0]).bodies[0].pose.positions[0, 0, 2])
     assert play.controller.steps - steps == 120
     np.testing.assert_allclose(np.diff(shown), 1.3 / fps, rtol=1e-3)
 
