@@ -44,6 +44,11 @@ def down(anatomy: Anatomy, coordinates: Floats) -> Bools:
     return _down(anatomy, coordinates, anatomy.undersides(coordinates)[..., 1])
 
 
+def went_down(anatomy: Anatomy, track: Floats) -> Bools:
+    """(count,): whether each was `down` in (count, frames, ...), as every third frame shows."""
+    return down(anatomy, track[:, ::3]).sum(axis=1) > 0
+
+
 def conduct(anatomy: Anatomy, tempos: Floats, track: Floats, targets: Floats) -> Conduct:
     """From what `Troop.play` gave."""
     every = 2 if anatomy.substeps == 2 else 1  # frame

@@ -110,10 +110,11 @@ def crossed(mother: Creature, father: Creature, seed: int) -> Creature:
 
     If no such child can stand, the two change places.
     """
-    rng, name, parents = np.random.default_rng(seed), f"{mother.name[:19]}-{father.name[:20]}", (mother, father)
+    rng, name = np.random.default_rng(seed), f"{mother.name[:19]}-{father.name[:20]}"
+    parents = _Parent(mother), _Parent(father)
     for trunk, other in [parents] * TRIES + [parents[::-1]] * TRIES:
         try:
-            _check_stands((child := _offspring(_Parent(trunk), _Parent(other), name, rng)).anatomy)
+            _check_stands((child := _offspring(trunk, other, name, rng)).anatomy)
             return child
         except FootworkError as error:
             cause = error

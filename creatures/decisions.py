@@ -30,27 +30,31 @@ class Decisions:
         self._weights = {
             name: torch.tensor(each, dtype=torch.float32).requires_grad_() for name, each in weights.items()
         }
-        self.weights = {name: each.detach().numpy() for name, each in self._weights.items()}  # these share its memory
+        self._live = {name: each.detach().numpy() for name, each in self._weights.items()}  # these share its memory
         self._optimiser, self._lessons = torch.optim.Adam(self._weights.values(), RATE, fused=True), 0
         self._memory = np.zeros((MEMORY, 2 * SENSES + 2), np.float32)
-        self._settled = {name: each.copy() for name, each in self.weights.items()}
+        self._settled = self.weights()
+
+    def weights(self) -> dict[str, Floats]:
+        """A copy, as they are now."""
+        return {name: each.copy() for name, each in self._live.items()}
 
     def choose(self, seen: Floats) -> int:
         self._age += 1
         if self._rng.random() < max(np.exp(-self._age / YOUTH), LEAST_WHIM):
             return int(self._rng.integers(self._choices))
-        return int(layers(self.weights, "", seen, NUMPY)[: self._choices].argmax())
+        return int(layers(self._live, "", seen, NUMPY)[: self._choices].argmax())
 
     def learn(self, seen: Floats, choice: int, reward: float, then: Floats) -> None:
         self._memory[self._lessons % MEMORY] = np.concatenate([seen, then, [choice, reward]])
         self._lessons += 1
         if self._lessons % REFRESH == 0:
-            self._settled = {name: each.copy() for name, each in self.weights.items()}
+            self._settled = self.weights()
         if self._lessons % EVERY:
             return
         rows, each = self._memory[self._rng.integers(min(self._lessons, MEMORY), size=BATCH)], np.arange(BATCH)
         after = rows[:, SENSES:-2]
-        best = layers(self.weights, "", after, NUMPY)[:, : self._choices].argmax(axis=1)
+        best = layers(self._live, "", after, NUMPY)[:, : self._choices].argmax(axis=1)
         wanted = rows[:, -1] + DISCOUNT * layers(self._settled, "", after, NUMPY)[each, best]
         values = layers(self._weights, "", torch.as_tensor(rows[:, :SENSES]), TORCH)[each, rows[:, -2].astype(int)]
         self._optimiser.zero_grad()

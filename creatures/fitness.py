@@ -9,7 +9,7 @@ from mocap.arrays import Floats
 from mocap.clip import FPS
 
 from .anatomy import Anatomy
-from .conduct import conduct, down
+from .conduct import conduct, went_down
 from .genome import motions_of
 from .muscles import Troop
 from .species import WEIGHTS
@@ -57,32 +57,32 @@ class Course:
         walks, going = np.zeros((len(genes), len(starts), len(WEIGHTS))), np.arange(len(genes))
         for index, start in enumerate(starts):
             if len(going):
-                walks[going, index:] = self.walk(genes[going], start, start in FINE, STRETCHES)[:, None]
+                walks[going, index:] = self._walk(genes[going], start)[:, None]
                 going = going[walks[going, index, FALLING] == 0]
         return walks
 
-    def walk(self, genes: Floats, start: int, fine: bool, stretches: int) -> Floats:
+    def _walk(self, genes: Floats, start: int) -> Floats:
         """From one start. `falling` is a half for any fall, and up to a half more for the time that it lost."""
-        anatomy, troop, rng = self._anatomy, self._troops[fine], np.random.default_rng([self._seed, start])
+        anatomy, troop, rng = self._anatomy, self._troops[start in FINE], np.random.default_rng([self._seed, start])
         motions, going = motions_of(anatomy, genes), np.arange(len(genes))
         sums, heading = {name: np.zeros(len(genes)) for name in WEIGHTS}, np.zeros(len(genes))
         frames = round(STRETCH * anatomy.beat * FPS)
         troop.muster(genes[:, 0])
         troop.strides += rng.random()
-        for stretch in range(stretches):
+        for stretch in range(STRETCHES):
             troop.jolt(jolts(anatomy, rng, 1))
             seen = conduct(anatomy, troop.tempos, *troop.play(motions[going], frames))
             up = ~seen.fell & troop.simulation.sound
-            sums["falling"][going[~up]] = 1 - 0.5 * stretch / stretches
+            sums["falling"][going[~up]] = 1 - 0.5 * stretch / STRETCHES
             turn = rot.wrap(seen.heading - heading[going]) / STRETCH
             for name, values in (seen.terms | {"veering": turn}).items() if stretch else ():
-                sums[name][going[up]] += values[up] / (stretches - 1)
+                sums[name][going[up]] += values[up] / (STRETCHES - 1)
             heading[going], going = seen.heading, going[up]
             troop.keep(up)
             if not len(going):
                 break
         if len(going) and start in HALTS:
             track = troop.play(0 * motions[going], 2 * frames)[0]
-            sums["falling"][going[down(anatomy, track[:, ::3]).sum(axis=1) > 0]] = 0.5
+            sums["falling"][going[went_down(anatomy, track)]] = 0.5
         sums["veering"] = np.abs(sums["veering"])
         return np.stack(list(sums.values()), axis=1)

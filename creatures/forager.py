@@ -41,8 +41,8 @@ class Forager:
     @property
     def creature(self) -> Creature:
         """With what it has learned."""
-        weights = {name: each.copy() for name, each in self._decisions.weights.items()} if self._decisions else None
-        return replace(self._born, motions=self._sequences.motions, decisions=weights or self._born.decisions)
+        weights = self._decisions.weights() if self._decisions else self._born.decisions
+        return replace(self._born, motions=self._sequences.motions, decisions=weights)
 
     def advance(self, frames: int, food: Floats, radius: float) -> tuple[Floats, Floats]:
         """`frames` divides a TOKEN, and `food` is (count, 3). Outside the `radius`, it is sent back to the middle.
@@ -68,8 +68,9 @@ class Forager:
         heading = self.herd.heading[0]
         place = self.herd.position[0] + rot.turn(self._middle, heading)
         ways, choice = (food - place) / self.anatomy.length, RULE
-        seen, strayed = senses(ways, reachable, heading, self._arm.token), np.hypot(*place) > radius
+        strayed = np.hypot(*place) > radius
         if self._decisions:
+            seen = senses(ways, reachable, heading, self._arm.token)
             if self._chosen:
                 self._decisions.learn(*self._chosen[:2], self.meals - self._chosen[2], seen)
             choice = self._decisions.choose(seen)

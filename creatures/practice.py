@@ -7,7 +7,7 @@ import numpy as np
 from mocap.arrays import Floats, Ints
 from physics.simulation import processors
 
-from .conduct import down
+from .conduct import went_down
 from .creature import Creature
 from .fitness import jolts
 from .herd import Herd
@@ -47,7 +47,7 @@ def _pull(creature: Creature, herd: Herd, tokens: Ints, motions: Floats, held: i
     for _ in range(held):
         herd.troop.jolt(jolts(creature.anatomy, rng, PUPILS))
         before, played = herd.heading, herd.play(motions, TOKEN)
-        fell |= down(creature.anatomy, played[0][:, ::3]).any(axis=1)
+        fell |= went_down(creature.anatomy, played[0])
     return np.where(fell, FALL, rewards(creature, tokens, herd.heading - before, *played))
 
 
@@ -66,7 +66,7 @@ def _proven(
         herd.play(others[tried, rng.integers(3, size=PUPILS)], TOKEN)
         paid = _pull(creature, herd, tokens, finalists[tried], 4, rng)
         track = herd.play(others[tried, rng.integers(3, size=PUPILS)], 2 * TOKEN)[0]
-        paid[(paid == FALL) | down(anatomy, track[:, ::3]).any(axis=1)] = DISGRACE
+        paid[(paid == FALL) | went_down(anatomy, track)] = DISGRACE
         totals += np.bincount(tried, paid) / np.bincount(tried) / len(finalists)
         kept = np.argsort(-totals)[: len(finalists) // 2]
         finalists, totals = finalists[kept], totals[kept]

@@ -10,8 +10,6 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from mocap.arrays import Floats
 from mocap.errors import FootworkError, at, naming
 
@@ -43,8 +41,7 @@ class Scored(NamedTuple):
     terms: dict[str, float]
     mother: int | None = None
     father: int | None = None
-    run: int = 0  # these three once it is stored
-    generation: int = 0
+    generation: int = 0  # these two once it is stored
     id: int = 0
 
 
@@ -154,7 +151,7 @@ class Runs:
         return [Generation(*row) for row in self._rows(f"SELECT {columns} FROM {source}", run.id)]
 
     def _genomes(self, anatomy: Anatomy, where: str, *values: Any) -> list[Scored]:
-        columns = "genes, fitness, speed, terms, mother, father, run, generation, id"
+        columns = "genes, fitness, speed, terms, mother, father, generation, id"
         with self._decoding():
             return [
                 Scored(genes_from(anatomy, json.loads(genes)), float(fitness), float(speed), json.loads(terms), *rest)
@@ -180,4 +177,4 @@ class Runs:
 
     def creature(self, number: int | None) -> Creature:
         run, scored = self.find(number)
-        return Creature(run.anatomy, np.array(scored.genes))
+        return Creature(run.anatomy, scored.genes)

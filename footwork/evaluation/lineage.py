@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from creatures.anatomy import Anatomy
 from creatures.genome import motions_of
 from creatures.muscles import Troop
 from creatures.runs import Generation, Run, Runs, Scored
@@ -29,9 +30,9 @@ def write_lineage(runs: Runs, chosen: Sequence[int], path: Path) -> None:
     """The replay opens on the first `chosen` genome, or on the last run's best."""
     first = [runs.find(number) for number in chosen] or [runs.find(None)]
     histories = [(run, history) for run in runs.runs() if (history := runs.history(run))]
-    kinds: dict[int, Histories] = {}
+    kinds: dict[Anatomy, Histories] = {}
     for run, history in histories:
-        kinds.setdefault(id(run.anatomy), []).append((run, history))
+        kinds.setdefault(run.anatomy, []).append((run, history))
     replayed = {scored.id: (run, scored) for run, scored in first}
     for run, history in histories:
         champions = list(dict.fromkeys(each.champion for each in history))
