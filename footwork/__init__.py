@@ -1,10 +1,32 @@
-"""Footwork's public API. What is not named here is internal, and may change in any release."""
+"""Footwork's public API, which docs/api.md describes. What is not named here is internal, and may change.
 
-from character.command import Command
-from character.controller import Controller
-from mocap.errors import FootworkError
+Start at `api`. `methods` is the table of controllers, and `cli` the commands.
+"""
+
+# ruff: noqa: E402
+from . import aliases, shadowing
+
+shadowing.check_core()
+aliases.install()
+
+from locomotion.command import Command
+from locomotion.game_loop import GameController as Controller
+from mocap.base.errors import FootworkError
+from mocap.clip import Clip
 from mocap.pose import Pose
 
-from .api import load
+from .api import load, preprocess, read_clip, train, write_clip, write_motion
 
-__all__ = ["Command", "Controller", "FootworkError", "Pose", "load"]
+__all__ = [
+    "Clip",
+    "Command",
+    "Controller",
+    "FootworkError",
+    "Pose",
+    "load",
+    "preprocess",
+    "read_clip",
+    "train",
+    "write_clip",
+    "write_motion",
+]

@@ -1,119 +1,172 @@
-"""Loading a controller."""
+"""The public functions. Each imports what it needs when it is called, so that a game that only steps starts quickly."""
 
-from os import PathLike
+import os
+from collections.abc import Sequence
+from functools import partial
+from numbers import Integral
 from pathlib import Path
+from typing import Any
 
-from character.controller import Controller
-from character.neural.model import read_model
-from character.neural.runtime import NeuralController
-from character.neural.table import PhaseTable
-from character.terrain import load_terrain
-from character.world import World
-from mocap import store
-from mocap.errors import FootworkError, at
+from numpy.typing import ArrayLike
 
-from .gates import GATES
+from locomotion.controller import Controller as AnyController
+from locomotion.game_loop import GameController
+from locomotion.rigged_controller import RigController
+from locomotion.world.ground import World
+from locomotion.world.terrain import load_terrain
+from mocap.base.errors import FootworkError, WrongArgument, at
+from mocap.base.files import check_writable
+from mocap.clip import Clip
+from mocap.pose import Pose
+from mocap.rig.model import Rig
 
-MODELS = Path(__file__).parent / "models"
+from .methods import load_in
 
-
-def controller_file(controller: str | PathLike[str]) -> Path:
-    """The file that a bundled name or a path stands for."""
-    bundled = {path.stem: path for path in sorted(MODELS.iterdir())}
-    path = bundled.get(controller, Path(controller)) if isinstance(controller, str) else Path(controller)
-    if not path.exists():
-        raise FootworkError(at(path, f"no such file; the bundled controllers are {', '.join(bundled)}"))
-    return path
+File = str | os.PathLike[str]
 
 
-def holds_creature(path: Path) -> bool:
-    """Whether it is meant as a species, a creature or a file of runs."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as stream:
-        return path.suffix.lower() in (".toml", ".json", ".db") or stream.read(16) == b"SQLite format 3\0"
+def read_clip(path: File) -> Clip:
+    """A BVH, AMC, FBX or glTF file as it stands, in its own unit and axes. Whatever was odd is in its `notes`."""
+    from mocap import formats
+
+    return formats.read_clip(Path(path))
+
+
+def write_clip(clip: Clip, path: File) -> None:
+    """As .bvh or .npz, in the clip's own unit and axes, or as .glb, in metres with Y up."""
+    from .clips import write
+
+    write(clip, Path(path))
+
+
+def preprocess(
+    paths: File | Sequence[File],
+    out: File,
+    *,
+    report: File | None = None,
+    overrides: File | None = None,
+    folder_styles: bool = False,
+) -> Path:
+    """Clean, retarget and label clips, and store them as one data set. Prints a summary, and returns `out`.
+
+    paths: clips, or folders of them.
+    report: also write this .html page of labels, guesses and coverage.
+    overrides: a file to use in place of the nearest footwork.toml.
+    folder_styles: tag the clips in each subfolder with its name as their motion style.
+    """
+    from mocap.dataset import pipeline
+    from mocap.dataset.cache import Cache
+    from mocap.dataset.file import write_set
+    from mocap.dataset.sources import input_files
+    from mocap.dataset.summary import summarise
+
+    from .evaluation.clips import write_report
+
+    sources = _paths(paths)
+    out = Path(out)
+    chosen = Path(overrides) if overrides else None
+    inputs = input_files(sources, chosen)
+    check_writable(out, inputs)
+    if report:
+        check_writable(report := Path(report), inputs)
+        if report.suffix.lower() not in (".html", ".htm") or report == out:
+            raise FootworkError(at(report, "the report needs a name of its own that ends in .html"))
+    cache = Cache.of(out)
+    data, skipped = pipeline.preprocess(sources, chosen, cache, folder_styles)
+    write_set(data, out, cache.text())
+    print(summarise(data, skipped, cache.reused))
+    if report:
+        write_report(data, skipped, Path(report))
+    return out
+
+
+def train(
+    kind: str,
+    data: File | Sequence[File],
+    out: File,
+    minutes: float = 5,
+    *,
+    seed: int = 0,
+    folder_styles: bool = False,
+    **options: Any,
+) -> Path:
+    """Make a controller and store it. Prints its progress, and returns `out`.
+
+    kind: "pfnn", "mann", "matching", "graph" or "physics".
+    data: a data set, or clips and folders of them, which are preprocessed on the way.
+    minutes: the time budget of the kinds that learn.
+    folder_styles: as for `preprocess`.
+    options: the flags of `footwork train` and `footwork graph`, such as `hidden=256`.
+    """
+    from .training import train_method
+
+    train_method(kind, _paths(data), Path(out), minutes, seed, folder_styles, options)
+    return Path(out)
 
 
 def load(
-    controller: str | PathLike[str],
+    controller: File,
     count: int = 1,
     *,
-    terrain: str | PathLike[str] | None = None,
+    terrain: File | ArrayLike | None = None,
+    rig: File | None = None,
     raw: bool = False,
     precomputed: bool = False,
     device: str | None = None,
-) -> Controller:
+) -> GameController:
     """`count` characters, standing at the origin and facing +Z.
 
-    controller: a file from `footwork train`, `footwork graph` or `footwork evolve`, a creature's .json, or a bundled
-        name: "pfnn", "mann", "dog", "physics", "swimmer", or "evolved-" and a shipped species.
-    terrain: a preset's name, a .npy of heights or a grey image. None is flat.
+    controller: a file from `train` or `footwork evolve`, a creature's .json, or a bundled name: "pfnn", "mann", "dog",
+        "horse", "physics", "swimmer", or "evolved-" and a shipped species.
+    terrain: a preset's name, a .npy of heights, a grey image, or an array of heights [z, x]. None is flat.
+    rig: a .glb, .gltf, .vrm, .fbx or .bvh. The poses are then of its joints, in the order `read_clip` gives them.
     raw: leave out foot locking and IK.
     precomputed: give a PFNN a table of weights by phase in place of the exact spline.
     device: run the network through torch on "cuda", "mps" or "cpu". None is numpy, and needs no torch.
     """
-    return load_in(load_terrain(terrain), controller, count, raw, precomputed, device)
+    if not isinstance(controller, str | os.PathLike) or not isinstance(rig, str | os.PathLike | None):
+        raise WrongArgument("a controller is given by its name or its file's path, and a rig by its file's path")
+    if not (isinstance(count, Integral) and count >= 1):
+        raise WrongArgument(f"a controller needs a count of at least 1, not {count!r}")
+    if not isinstance(device, str | None):
+        raise WrongArgument(f"device must be a name such as 'cuda', not {device!r}")
+    world, body = load_terrain(terrain), None
+    if rig is not None:
+        from .rigging import open_rig
+
+        body = open_rig(Path(rig))
+    options = {"raw": raw, "precomputed": precomputed, "device": device}
+    return GameController(partial(_make, controller, world, body, options), int(count))
 
 
-def load_in(
-    world: World,
-    controller: str | PathLike[str],
-    count: int = 1,
-    raw: bool = False,
-    precomputed: bool = False,
-    device: str | None = None,
-) -> Controller:
-    if count < 1:
-        raise FootworkError(f"a controller needs a count of at least 1, not {count}")
-    path = controller_file(controller)
-    kind = "creature" if holds_creature(path) else store.kind_of(path)
-    if kind == "model":
-        return _network(path, world, count, raw, precomputed, device)
-    if kind not in ("graph", "matching database", "policy", "creature"):
-        raise FootworkError(at(path, f"is a {kind}, not a controller; `footwork train` or `footwork graph` makes one"))
-    if precomputed or device:
-        raise FootworkError(at(path, f"is a {kind}, and has no network to precompute or to put on a device"))
-    if kind == "policy":
-        return _simulated(path, world, count)
-    if kind == "creature":
-        return _evolved(path, world, count)
-    if kind != "graph":
-        from motiongraph.matching.controller import MatchingController
-        from motiongraph.matching.database import read_database
+def _make(controller: File, world: World, rig: Rig | None, options: dict[str, Any], count: int) -> AnyController:
+    def load_on(ground: World) -> AnyController:
+        return load_in(ground, controller, count, **options)
 
-        return MatchingController(read_database(path), world, count, raw)
-    from motiongraph.controller import GraphController
-    from motiongraph.graph import read_graph
+    if rig is None:
+        return load_on(world)
+    from .rigging import on_rig
 
-    return GraphController(read_graph(path), world, count, raw)
+    return RigController(on_rig(load_on(world), rig, load_on))
 
 
-def _simulated(path: Path, world: World, count: int) -> Controller:
-    from physics.controller import Swimmer, Walker
-    from physics.store import read_athlete
+def write_motion(
+    controller: AnyController, poses: Sequence[Pose] | Pose, path: File, *, keep_animations: bool = False
+) -> None:
+    """Write what a controller did as .bvh, .glb or .npz, or render it as .mp4, .gif or .png.
 
-    athlete = read_athlete(path, GATES)
-    if athlete.swims and (world.heights is not None or len(world.obstacles)):
-        raise FootworkError(at(path, "swims in a pool of its own; leave out the terrain"))
-    return Swimmer(athlete, count) if athlete.swims else Walker(athlete, world, count)
+    poses: a list of what `step` gave, or one Pose of (frames, joints) or, for a crowd, (frames, count, joints).
+    keep_animations: a .glb keeps the animations of the controller's rig, and gets this one after them.
+    """
+    from .export import export_recording
 
-
-def _evolved(path: Path, world: World, count: int) -> Controller:
-    from creatures.controller import Beast
-
-    from .bestiary import creature_in
-
-    if world.heights is not None or len(world.obstacles):
-        raise FootworkError(at(path, "walks on flat ground only; leave out the terrain"))
-    return Beast(creature_in(path), count)
+    export_recording(
+        controller.inner if isinstance(controller, GameController) else controller, poses, Path(path), keep_animations
+    )
 
 
-def _network(path: Path, world: World, count: int, raw: bool, precomputed: bool, device: str | None) -> Controller:
-    model = read_model(path, GATES)
-    if device is None:
-        return NeuralController(model, world, count, raw, PhaseTable(model) if precomputed else model)
-    if precomputed:
-        raise FootworkError("precomputed weights are for numpy; leave out the device or the precomputing")
-    from character.neural.device import OnDevice
-
-    return NeuralController(model, world, count, raw, OnDevice(model, device))
+def _paths(given: File | Sequence[File]) -> list[Path]:
+    listed = [given] if isinstance(given, str | os.PathLike | Clip) else list(given)
+    if not listed or not all(isinstance(each, str | os.PathLike) for each in listed):
+        raise FootworkError("clips are given as the path of a file or a folder, or as a list of such paths")
+    return [Path(each) for each in listed]

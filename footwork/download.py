@@ -10,17 +10,20 @@ from pathlib import Path, PurePosixPath
 
 import pooch
 import requests
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
 
-from mocap.errors import FootworkError, at
-from mocap.files import atomic
+from mocap.base.errors import FootworkError, at
+from mocap.base.files import atomic
 from mocap.formats import read_clip
 
 RETRY_PAUSES = (0.5, 2.0)  # seconds before each further try
+LONGEST_WAIT = 60  # seconds that a server may ask for, before the run stops
 TIMEOUT = 30  # seconds of silence
 
 
 class Unreachable(FootworkError):
-    """The server does not answer, so the other files are not worth trying."""
+    """The server does not answer, or asks for a rest, so the other files are not worth trying."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ def fetch(entry: Entry, address: str, folder: Path) -> bool:
     for left_by_a_killed_run in folder.glob(f".{target.stem}.*.part{target.suffix}"):
         left_by_a_killed_run.unlink()
     url = f"{address.rstrip('/')}/{entry.path}"
-    with atomic(target) as scratch:
+    with atomic(target, kind_of=lambda _: "a download") as scratch:
         _download(url, scratch)
         if fault := _fault(entry, scratch):
             raise FootworkError(at(url, fault))
@@ -62,7 +65,14 @@ def _download(url: str, target: Path) -> None:
         except requests.HTTPError as error:
             status = 500 if error.response is None else error.response.status_code
             failure = FootworkError(at(url, f"the server answered {status}"))
-            if status < 500 and status != 429:
+            if status == 429 and error.response is not None:
+                wait = _retry_after(error.response.headers.get("Retry-After", ""))
+                when = f"in {math.ceil(wait / 60)} min" if wait else "later"
+                failure = Unreachable(
+                    at(url, f"the server answered 429, too many requests; run again {when} to resume")
+                )
+                pause = None if pause is None or wait > LONGEST_WAIT else max(pause, wait)
+            elif status < 500:
                 raise failure from error
         except (requests.ConnectionError, requests.Timeout) as error:
             failure = Unreachable(at(url, f"cannot be reached ({type(error).__name__}); run again to resume"))
@@ -71,6 +81,14 @@ def _download(url: str, target: Path) -> None:
         if pause is None:
             raise failure
         time.sleep(pause)
+
+
+def _retry_after(header: str) -> float:
+    """Seconds, from a number or a date."""
+    try:
+        return Retry().parse_retry_after(header)
+    except InvalidHeader:
+        return 0
 
 
 def _fault(entry: Entry, path: Path) -> str | None:

@@ -1,39 +1,69 @@
 """Writing a recording, by the output's extension."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from scipy.interpolate import interp1d
 
-from character.world import World
-from mocap.arrays import Bools, Floats
+from locomotion.controller import Controller
+from locomotion.rigged_controller import RetargetedController, RigController
+from locomotion.world.ground import World
+from mocap.base.arrays import Bools, Floats
+from mocap.base.errors import FootworkError, at
+from mocap.base.files import check_writable
+from mocap.base.series import smooth
 from mocap.clip import FPS, Clip
-from mocap.contacts import still_feet
-from mocap.errors import FootworkError, at
 from mocap.formats import write_clip
-from mocap.glb import Performance, write_glb
-from mocap.legs import Legs
+from mocap.labels.contacts import still_feet
 from mocap.pose import Pose, stack
-from mocap.rig import Rig, own_rig
-from mocap.series import smooth
+from mocap.rig.glb import CharacterMotion, write_glb
+from mocap.rig.kinematics.legs import Legs
+from mocap.rig.model import Rig, own_rig
+from mocap.root_motion import centre, facing
 from mocap.skeleton import Skeleton
-from mocap.track import centre, facing
+
+from .outputs import check_keeping, check_suffix, files_of
+from .shadowing import import_ours
 
 CENTIMETRES = 100
 
 
-def files_of(path: Path, crowd: int | None) -> list[Path]:
-    """What `export` writes. A BVH holds one character, so a crowd gets a numbered file each."""
-    if crowd is None or path.suffix.lower() != ".bvh":
-        return [path]
-    return [path.with_stem(f"{path.stem}_{number:0{len(str(crowd - 1))}}") for number in range(crowd)]
+def export_recording(controller: Controller, poses: Sequence[Pose] | Pose, path: Path, keep: bool) -> None:
+    """`poses` are the controller's own, as `footwork.write_motion` takes them."""
+    check_suffix(path)
+    whole = poses if isinstance(poses, Pose) else _stacked(list(poses), path)
+    joints = len(controller.skeleton)
+    if whole.positions.ndim not in (3, 4) or whole.positions.shape[-2] != joints or not len(whole):
+        cause = f"needs one or more frames of this controller's {joints} joints, not the shape {whole.positions.shape}"
+        raise FootworkError(at(path, cause))
+    rig = controller.rig if isinstance(controller, RetargetedController) else None
+    crowd = whole.positions.shape[1] if whole.positions.ndim == 4 else None
+    if keep:
+        check_keeping(path, rig.file if rig else None, crowd)
+    if rig is None:
+        return export(controller.skeleton, controller.world, whole, path)
+    for file in files_of(path, crowd):
+        check_writable(file, filter(None, [rig.file]))
+    on_body = rig.body_poses(whole) if isinstance(controller, RigController) else whole
+    export(rig.body, controller.world, on_body, path, rig, keep)
 
 
-def export(skeleton: Skeleton, world: World, poses: Pose, path: Path, rig: Rig | None = None) -> None:
+def _stacked(steps: list[Pose], path: Path) -> Pose:
+    """A single character loses its axis."""
+    if not all(isinstance(pose, Pose) for pose in steps) or len({pose.positions.shape for pose in steps}) != 1:
+        raise FootworkError(at(path, "needs a list of one or more poses, as one controller's `step` gave them"))
+    whole = stack(steps)
+    return whole[:, 0] if whole.positions.ndim == 4 and whole.positions.shape[1] == 1 else whole
+
+
+def export(
+    skeleton: Skeleton, world: World, poses: Pose, path: Path, rig: Rig | None = None, keep: bool = False
+) -> None:
     """Write (frames, joints) or, for a crowd, (frames, count, joints), at FPS. With a rig, `skeleton` is its `body`.
 
-    BVH is in centimetres; GLB and NPZ stay in metres.
+    BVH is in centimetres; GLB and NPZ stay in metres. With `keep`, a GLB keeps the rig's own animations.
     """
     if not np.isfinite(poses.positions.sum(dtype=float)):
         raise FootworkError(at(path, "was not written: the controller gave poses that are not finite"))
@@ -42,8 +72,8 @@ def export(skeleton: Skeleton, world: World, poses: Pose, path: Path, rig: Rig |
     whole = Clip(path.stem, skeleton, poses, FPS)
     if suffix == ".glb":
         rig = rig or own_rig(skeleton)
-        performances = (performance(rig, replace(whole, poses=own), world) for own in each)
-        write_glb(rig.model, performances, len(each), path, rig.pelvis)
+        motions = (character_motion(rig, replace(whole, poses=own), world) for own in each)
+        write_glb(rig.model, motions, len(each), path, rig.pelvis, keep)
     elif suffix == ".bvh":
         for own, file in zip(each, files_of(path, crowd), strict=True):
             write_clip(_in_centimetres(_on_model(rig, replace(whole, poses=own), world)), file)
@@ -54,16 +84,14 @@ def export(skeleton: Skeleton, world: World, poses: Pose, path: Path, rig: Rig |
             poses = Pose(both.positions.swapaxes(0, 1), both.rotations.swapaxes(0, 1)) if crowd else moved[0]
         write_clip(replace(whole, skeleton=rig.model.skeleton if rig else skeleton, poses=poses), path)
     else:
-        from viewer.film import write_film
-
-        write_film(whole, world, path, rig)
+        import_ours("viewer.video").write_video(whole, world, path, rig)
 
 
-def performance(rig: Rig, clip: Clip, world: World) -> Performance:
+def character_motion(rig: Rig, clip: Clip, world: World) -> CharacterMotion:
     """A clip on the rig's `body`, as GLB takes it. A joint above the hips carries the root motion, if there is one."""
     root = None if rig.pelvis else _root(clip, world)
     feet = [leg.name for leg in rig.body.roles.legs]
-    return Performance(_on_model(rig, clip, world), root, dict(zip(feet, _contacts(clip).T, strict=True)))
+    return CharacterMotion(_on_model(rig, clip, world), root, dict(zip(feet, _contacts(clip).T, strict=True)))
 
 
 def _on_model(rig: Rig | None, clip: Clip, world: World) -> Clip:
@@ -75,8 +103,8 @@ def _on_model(rig: Rig | None, clip: Clip, world: World) -> Clip:
 def _root(clip: Clip, world: World) -> Floats:
     """(frames, 4): the place on the ground and the heading, without the sway of the steps."""
     roles = clip.skeleton.roles
-    track = np.c_[centre(roles, clip.poses)[:, ::2], np.unwrap(facing(roles, clip.poses))]
-    x, z, headings = smooth(track.astype(float), 0.2 * clip.fps).T
+    root = np.c_[centre(roles, clip.poses)[:, ::2], np.unwrap(facing(roles, clip.poses))]
+    x, z, headings = smooth(root.astype(float), 0.2 * clip.fps).T
     return np.c_[x, smooth(world.height(np.c_[x, z]), 0.2 * clip.fps), z, headings]
 
 
@@ -84,7 +112,7 @@ def _contacts(clip: Clip) -> Bools:
     """(frames, legs), found from the poses, so that they tell of what is seen."""
     count, times = len(clip.skeleton.roles.legs), np.arange(len(clip)) / clip.fps
     steps = np.arange(int(times[-1] * FPS + 1e-6) + 1) / FPS
-    if len(steps) < 2 or not count:
+    if len(steps) < 2:
         return np.zeros((len(clip), count), bool)
     legs = Legs(clip.skeleton)
     soles, body = (

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from mocap.errors import naming
+from mocap.base.errors import naming
 from motiongraph.graph import read_graph
 from motiongraph.navigation.features import JUMPS
 from motiongraph.navigation.moves import Moves
 from motiongraph.navigation.navigator import Navigator
-from motiongraph.navigation.scene import LARGEST, read_scene
+from motiongraph.navigation.scene import MAX_SIZE, read_scene
 from motiongraph.navigation.style import load_style
 
 
@@ -21,14 +21,14 @@ def read_moves(graph: Path) -> Moves:
 
 
 def open_navigator(graph: Path, scene: Path, style: str, jumping: bool = True) -> Navigator:
-    """A `Guided` character at the scene's start, with its way planned. `style` is as `--style` takes it.
+    """A `Guided` character at the scene's start, with its route planned. `style` is as `--style` takes it.
 
     Without `jumping` it takes every obstacle to be tall.
     """
     place, weights, moves = read_scene(scene), load_style(style), read_moves(graph)
     if not jumping:
         weights[JUMPS] = 0
-        place = replace(place, obstacles=np.c_[place.obstacles[:, :3], np.full(len(place.obstacles), LARGEST)])
+        place = replace(place, obstacles=np.c_[place.obstacles[:, :3], np.full(len(place.obstacles), MAX_SIZE)])
     with naming(graph):
         moves.check_style(weights)
     with naming(scene):

@@ -1,39 +1,41 @@
-"""Setting a loaded controller up to drive a rig of any size."""
+"""Putting controllers and clips on a user's rig of any size."""
 
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
-from scipy.ndimage import affine_transform
-
-from character.controller import Controller
-from character.rigged import Rigged, stride_scale
-from character.world import World
-from mocap.arrays import Floats
-from mocap.prepare import blaming
-from mocap.rig import Rig
-
-MOST_HEIGHTS = 4096**2
+from locomotion.controller import Controller
+from locomotion.retargeting import Retargeter, stride_scale, usual_turns
+from locomotion.rigged_controller import RetargetedController
+from locomotion.world.ground import World
+from mocap.base.errors import blaming, warn
+from mocap.pose import Pose
+from mocap.rig.model import Rig
+from mocap.rig.reading import read_rig
+from mocap.skeleton import Skeleton
 
 
-def on_rig(controller: Controller, rig: Rig, path: Path, load_in: Callable[[World], Controller]) -> Controller:
-    """`load_in` gives the same controller in another world, for a rig whose strides need the world scaled.
+def open_rig(path: Path) -> Rig:
+    rig = read_rig(path)
+    warn(rig.model.notes)
+    return rig
 
-    On terrain too vast to scale, the rig takes the controller's own strides.
-    """
+
+def on_rig(controller: Controller, rig: Rig, load_in: Callable[[World], Controller]) -> RetargetedController:
+    """`load_in` gives the same controller in another world, for a rig whose strides need the world scaled."""
+    assert rig.file
     world, scale = controller.world, stride_scale(controller.skeleton, rig)
-    if world.water is not None or (world.heights is not None and world.heights.size / scale**2 > MOST_HEIGHTS):
+    if world.water is not None:
         scale = 1.0
     if scale != 1:
-        controller = load_in(World(_shrunk(world.heights, scale), world.obstacles / scale))
-    with blaming(path):
-        return Rigged(controller, rig, world, scale)
+        controller = load_in(world.shrunk(scale))
+    animal = len(controller.skeleton.roles.legs) == 4 and controller.skeleton.capsules is None
+    usual = usual_turns(load_in(World())) if animal else None
+    with blaming(rig.file):
+        return RetargetedController(controller, rig, world, scale, usual)
 
 
-def _shrunk(heights: Floats | None, scale: float) -> Floats | None:
-    if heights is None:
-        return None
-    middle = (np.array(heights.shape) - 1) / 2
-    half = np.ceil(middle / scale).astype(int)
-    shape = tuple(2 * half + 1)
-    return affine_transform(heights, [scale, scale], middle - scale * half, shape, order=1, mode="nearest") / scale
+def clip_on_rig(skeleton: Skeleton, poses: Pose, rig: Rig) -> Pose:
+    """Poses (frames, joints) on level ground, as poses of the rig's `body`."""
+    assert rig.file
+    with blaming(rig.file):
+        return Retargeter(skeleton, rig, stride_scale(skeleton, rig)).apply(poses, World())

@@ -1,16 +1,21 @@
 """A recording, its labels, and a set of recordings on one skeleton."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
+from math import atan2, hypot, pi
 from pathlib import Path
 from typing import Any
 
-from .arrays import Bools, Floats, Ints
-from .errors import FootworkError
+import numpy as np
+
+from .base.arrays import Bools, Floats, Ints
+from .base.errors import FootworkError
 from .pose import Pose
 from .skeleton import Skeleton
 
 FPS = 60  # of every data set and controller
+GRAVITY = 9.81  # m/s²
+WAYS = "forward", "forward left", "left", "back left", "back", "back right", "right", "forward right"
 
 
 class Gait(IntEnum):
@@ -47,10 +52,27 @@ class Origin:
     fps: float  # as the source states it
     start: float = 0  # the source's time at the clip's first frame
     pace: float = 1  # the source's seconds in one true second
+    take: str = ""  # its name in an FBX or glTF file
 
     def seconds(self, frames: Any) -> Any:
         """The source's time at a frame of the prepared clip, or at each of an array."""
         return self.start + frames * self.pace / FPS
+
+
+@dataclass(frozen=True)
+class Loop:
+    """What an artist's loop has that capture has not. Its root faces +Z, and goes in a straight line."""
+
+    velocity: tuple[float, float]  # x and z, m/s
+    frames: int  # in a cycle
+
+    @property
+    def speed(self) -> float:
+        return hypot(*self.velocity)
+
+    def __str__(self) -> str:
+        way = WAYS[round(atan2(*self.velocity) * 4 / pi) % 8]
+        return f"{self.speed:.2f} m/s {way}" if self.speed else "on the spot"
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +85,18 @@ class Clip:
     notes: tuple[str, ...] = ()  # what was odd, assumed or repaired, one line each
     mirrored: bool = False
     origin: Origin | None = None
+    take: str = ""  # as read: the name of its animation in an FBX or glTF file
+    loop: Loop | None = None
+    style: str = ""
+    jitter: float = 0  # radians of noise that cleaning could not take out of each joint
 
     def __len__(self) -> int:
         return len(self.poses)
+
+    @property
+    def sided(self) -> bool:
+        """Whether its mirror image would be wrong."""
+        return bool(self.loop or self.style)
 
     @property
     def labels(self) -> Labels:
@@ -73,10 +104,29 @@ class Clip:
             raise FootworkError(f"{self.name}: has no labels yet; `footwork preprocess` makes them")
         return self.known_labels
 
+    def cut(self, frames: slice) -> "Clip":
+        """Some frames of a labelled clip."""
+        labels = Labels(self.labels.contacts[frames], self.labels.phase[frames], self.labels.gait[frames])
+        return replace(self, poses=self.poses[frames], known_labels=labels)
+
 
 @dataclass(frozen=True, eq=False)
 class DataSet:
-    """Labelled clips at FPS, each followed by its mirror image. The floor is at y = 0, and planted feet are still."""
+    """Labelled clips at FPS. The floor is at y = 0, and planted feet are still.
+
+    Each clip is followed by its mirror image, unless it is a loop or has a style: a shield and a limp have a side.
+    """
 
     skeleton: Skeleton
     clips: list[Clip]
+
+    @property
+    def originals(self) -> list[Clip]:
+        """The clips without their mirror images."""
+        return [clip for clip in self.clips if not clip.mirrored]
+
+    @property
+    def styles(self) -> tuple[str, ...]:
+        """Of the clips that step. The first is the default: "" for the untagged ones, or else the first tag."""
+        found = dict.fromkeys(clip.style for clip in self.clips if np.isin(clip.labels.gait, STEPPING).any())
+        return tuple(sorted(found, key=bool)) or ("",)

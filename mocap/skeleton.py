@@ -1,14 +1,25 @@
 """A tree of joints, what each is for, and forward kinematics."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from . import rotations as rot
-from .arrays import Floats, Ints
-from .errors import FootworkError
+from .base import rotations as rot
+from .base.arrays import Floats, Ints
+from .base.errors import FootworkError
 from .pose import Pose
+
+
+def points_from_root(rotations: Floats, table: Floats) -> Floats:
+    """(..., points, 3) from world rotations (..., joints, 4), in one product with a table (joints * 16, points * 3)."""
+    parts = rotations.reshape(-1, *rotations.shape[-2:]).transpose(1, 2, 0).copy()  # a long last axis is fastest
+    outer = (parts[:, :, None] * parts[:, None]).reshape(len(table), -1)
+    return (outer.T @ table).reshape(*rotations.shape[:-2], table.shape[1] // 3, 3)
+
+
+BALL_HEIGHT = 0.025  # of a captured person's flat foot, in leg lengths
 
 
 @dataclass(frozen=True)
@@ -20,6 +31,8 @@ class Limb:
     upper: int  # hip or shoulder
     lower: int  # knee or elbow
     end: int  # ankle or wrist
+    sole: float = BALL_HEIGHT  # of a leg: how far the ball of a flat foot is above the ground, in leg lengths
+    knee: int = 0  # of a leg: 1 if it bends forwards and -1 if back; 0 leaves that to the rest pose
 
 
 @dataclass(frozen=True)
@@ -32,12 +45,14 @@ class Roles:
     tail: tuple[int, ...]
     legs: tuple[Limb, ...]
     arms: tuple[Limb, ...]
+    extras: tuple[int, ...] = ()  # other joints that an artist animated: fingers, props, capes, ears
+    translated: tuple[int, ...] = ()  # joints whose places an artist keyed too
 
     @property
     def joints(self) -> list[int]:
-        """Every joint with a role, in skeleton order. In a data set the others ride on their parents."""
+        """Every joint with a role, in skeleton order. In a data set the others follow their parents rigidly."""
         limbs = [joint for limb in self.legs + self.arms for joint in limb.chain]
-        return sorted({self.hips, *self.spine, *self.neck, *self.tail, *limbs})
+        return sorted({self.hips, *self.spine, *self.neck, *self.tail, *limbs, *self.extras})
 
     @property
     def mirror_pairs(self) -> list[tuple[int, int]]:
@@ -59,7 +74,7 @@ class Skeleton:
     offsets: Floats  # (joints, 3), from the parent, in the parent's frame
     tips: Floats  # (joints, 3), where a last bone ends, in its joint's frame; zero where that is not known
     known_roles: Roles | None = None
-    flesh: Floats | None = None  # (joints, 4): a creature's capsules, each as its far end from the joint and its radius
+    capsules: Floats | None = None  # (joints, 4): a creature's, each as its far end from the joint and its radius
 
     def __len__(self) -> int:
         return len(self.names)
@@ -87,12 +102,29 @@ class Skeleton:
             table[self.parents[joint]] += bones[joint][:, None] * self.ancestry[:, joint, None]
         return table.reshape(len(self) * 16, -1)
 
-    def pose(self, root_position: Floats, rotations: Floats) -> Pose:
+    def pose(self, root_position: Floats, rotations: Floats, translations: Floats | None = None) -> Pose:
         """Forward kinematics from the root's position (..., 3) and world rotations (..., joints, 4)."""
-        parts = rotations.reshape(-1, len(self), 4).transpose(1, 2, 0).copy()  # numpy is fastest along a long last axis
-        outer = (parts[:, :, None] * parts[:, None]).reshape(len(self) * 16, -1)
-        from_root = (outer.T @ self.position_table).reshape(*rotations.shape[:-1], 3)
+        from_root = points_from_root(rotations, self.position_table)
+        if translations is not None and translations.size:
+            from_root += self.ancestry[:, self.roles.translated] @ translations
         return Pose(from_root + root_position[..., None, :], rotations)
+
+    def translations(self, pose: Pose, joints: Sequence[int] | None = None) -> Floats:
+        """(..., joints, 3): how far in the world these joints, or else the `translated`, are from their bones' ends."""
+        chosen = np.array(self.roles.translated if joints is None else joints, int)
+        above = self.parents[chosen]
+        ends = pose.positions[..., above, :] + rot.rotate(pose.rotations[..., above, :], self.offsets[chosen])
+        return pose.positions[..., chosen, :] - ends
+
+    def turned(self, pose: Pose, rotations: Floats) -> Pose:
+        """A pose with other world rotations, and its root and translations as they were."""
+        return self.pose(pose.positions[..., 0, :], rotations, self.translations(pose))
+
+    def resting_as(self, rotations: Floats) -> "Skeleton":
+        """The same body, with the pose of these world rotations (joints, 4) as its rest pose."""
+        offsets, tips = rot.rotate(rotations[self.parents], self.offsets), rot.rotate(rotations, self.tips)
+        offsets[0] = self.offsets[0]
+        return replace(self, offsets=offsets.astype(np.float32), tips=tips.astype(np.float32))
 
     def local_rotations(self, pose: Pose) -> Floats:
         """(..., joints, 4), each in its parent's frame; the root's is its world rotation."""

@@ -3,20 +3,21 @@
 import networkx as nx
 import numpy as np
 
-from mocap import rotations as rot
-from mocap.arrays import Floats, Ints
+from locomotion.frames import FrameTable
+from mocap.base import rotations as rot
+from mocap.base.arrays import Floats, Ints
+from mocap.base.errors import FootworkError
+from mocap.base.series import spans, widened
 from mocap.clip import FPS, DataSet, Gait
-from mocap.errors import FootworkError
-from mocap.series import spans, widened
 
-from .distance import MARGIN, Clouds, alignment, cloud_joints
+from .frames.distance import MARGIN, Clouds, alignment, cloud_joints
+from .frames.traits import frame_costs, upcoming_kinds
+from .frames.usable import locomotion
 from .goals import find_goals
 from .graph import EDGE, Graph, network_of
-from .reel import Reel, locomotion
 from .search import Search
 from .steps.graph import build_steps
-from .traits import flaws, prospects
-from .transitions import Moments, blend_cost, find_transitions
+from .transitions import Candidates, blend_cost, find_transitions
 
 SPACING = 8  # frames between nodes
 SHORTEST_EDGE = 5  # frames
@@ -24,70 +25,72 @@ SETTING_OFF = round(0.1 * FPS)  # frames before a stand ends
 CHUNK = 10_000  # transitions aligned at once
 
 
-def _nodes(reel: Reel) -> Ints:
+def _nodes(table: FrameTable) -> Ints:
     """Counted back from each clip's end, so that a short clip can be played to its last usable frame."""
-    clips = zip(reel.starts[:-1], reel.starts[1:], strict=True)
+    clips = zip(table.starts[:-1], table.starts[1:], strict=True)
     return np.concatenate([np.arange(stop - 1 - MARGIN, start + MARGIN - 1, -SPACING)[::-1] for start, stop in clips])
 
 
-def _moments(reel: Reel, flawed: Floats) -> Moments:
-    """`flawed` is the running total of the frames' flaws."""
-    everything = np.arange(len(reel))
-    left = reel.starts[reel.clip + 1] - 1 - MARGIN - everything
-    frames = np.flatnonzero((everything - reel.starts[reel.clip] >= MARGIN) & (left >= 0))
-    joints, weights = cloud_joints(reel.skeleton.roles)
-    points = np.concatenate([clip.poses.positions[:, joints] for clip in reel.data.clips]) / reel.skeleton.leg_length
+def _candidates(table: FrameTable, running_cost: Floats) -> Candidates:
+    """`running_cost` is the running total of the frames' costs."""
+    everything = np.arange(len(table))
+    left = table.starts[table.clip + 1] - 1 - MARGIN - everything
+    frames = np.flatnonzero((everything - table.starts[table.clip] >= MARGIN) & (left >= 0))
+    joints, weights = cloud_joints(table.skeleton.roles)
+    points = np.concatenate([clip.poses.positions[:, joints] for clip in table.data.clips]) / table.skeleton.leg_length
     shown = np.minimum(left[frames], 2 * SPACING)
-    ahead = (flawed[frames + shown] - flawed[frames]) / np.maximum(shown, 1) * 2 * SPACING
+    ahead = (running_cost[frames + shown] - running_cost[frames]) / np.maximum(shown, 1) * 2 * SPACING
     ahead[shown < SHORTEST_EDGE] = np.inf
-    ankles = points[:, [joints.index(leg.end) for leg in reel.skeleton.roles.legs], ::2]
-    stance = rot.turn(ankles - ankles.mean(axis=1, keepdims=True), -reel.track[:, 2:])
-    return Moments(
+    ankles = points[:, [joints.index(leg.end) for leg in table.skeleton.roles.legs], ::2]
+    stance = rot.turn(ankles - ankles.mean(axis=1, keepdims=True), -table.root_motion[:, 2:])
+    return Candidates(
         frames=frames,
         clouds=Clouds.around(points, weights, frames),
-        contacts=reel.contacts[frames],
+        contacts=table.contacts[frames],
         stance=stance[frames],
-        froude=reel.froude[frames],
-        settling=widened(np.all(reel.contacts, axis=1), MARGIN)[frames + MARGIN],
-        prospects=prospects(reel)[frames],
-        flaws=ahead,
-        setting_off=np.isin(frames, [stop - SETTING_OFF for _, stop in spans(reel.gait == Gait.STAND)]),
+        froude=table.froude[frames],
+        settling=widened(np.all(table.contacts, axis=1), MARGIN)[frames + MARGIN],
+        upcoming_kinds=upcoming_kinds(table)[frames],
+        frame_costs=ahead,
+        setting_off=np.isin(frames, [stop - SETTING_OFF for _, stop in spans(table.gait == Gait.STAND)]),
     )
 
 
-def _transitions(reel: Reel, moments: Moments, nodes: Ints) -> np.ndarray:
+def _transitions(table: FrameTable, candidates: Candidates, nodes: Ints) -> np.ndarray:
     """Edges that still lack their targets. Only those from clips as captured are searched for; the rest mirror them."""
-    sources = np.searchsorted(moments.frames, nodes[reel.clip[nodes] % 2 == 0])
-    left, joined, distances = find_transitions(moments, sources)
+    sources = np.searchsorted(candidates.frames, nodes[~table.mirrored[nodes]])
+    left, joined, distances = find_transitions(candidates, sources)
     edges = np.zeros(len(left), EDGE)
-    edges["source"], edges["entry"] = moments.frames[left], moments.frames[joined]
-    edges["distance"], edges["cost"] = distances, blend_cost(moments, left, joined, distances)
+    edges["source"], edges["entry"] = candidates.frames[left], candidates.frames[joined]
+    edges["distance"], edges["cost"] = distances, blend_cost(candidates, left, joined, distances)
     for start in range(0, len(edges), CHUNK):
         part = slice(start, start + CHUNK)
-        edges["turn"][part] = alignment(moments.clouds[left[part]], moments.clouds[joined[part]])
-    edges["turn"] = rot.wrap(edges["turn"] + reel.track[edges["entry"], 2] - reel.track[edges["source"], 2])
-    twins = edges.copy()
-    twins["source"], twins["entry"] = reel.twins(edges["source"]), reel.twins(edges["entry"])
+        edges["turn"][part] = alignment(candidates.clouds[left[part]], candidates.clouds[joined[part]])
+    edges["turn"] = rot.wrap(
+        edges["turn"] + table.root_motion[edges["entry"], 2] - table.root_motion[edges["source"], 2]
+    )
+    twins = edges[~table.sided[edges["source"]] & ~table.sided[edges["entry"]]]
+    twins["source"], twins["entry"] = table.twins(twins["source"]), table.twins(twins["entry"])
     twins["turn"] *= -1
     return np.concatenate([edges, twins])
 
 
-def _edges(reel: Reel, flawed: Floats) -> np.ndarray:
-    nodes = _nodes(reel)
-    onward = nodes[:-1][reel.clip[nodes[:-1]] == reel.clip[nodes[1:]]]
+def _edges(table: FrameTable, running_cost: Floats) -> np.ndarray:
+    nodes = _nodes(table)
+    onward = nodes[:-1][table.clip[nodes[:-1]] == table.clip[nodes[1:]]]
     plays = np.zeros(len(onward), EDGE)
     plays["source"] = plays["entry"] = onward
-    edges = np.concatenate([plays, _transitions(reel, _moments(reel, flawed), nodes)])
+    edges = np.concatenate([plays, _transitions(table, _candidates(table, running_cost), nodes)])
     edges["target"] = nodes[np.searchsorted(nodes, edges["entry"] + SHORTEST_EDGE)]
-    edges["cost"] += flawed[edges["target"]] - flawed[edges["entry"]]
+    edges["cost"] += running_cost[edges["target"]] - running_cost[edges["entry"]]
     return edges[np.argsort(edges["source"], kind="stable")]
 
 
-def _core(reel: Reel, edges: np.ndarray) -> np.ndarray:
+def _core(table: FrameTable, edges: np.ndarray) -> np.ndarray:
     """The edges of the largest strongly connected part, preferring one that both stands and travels."""
 
     def worth(part: set[int]) -> tuple[bool, int]:
-        standing = reel.gait[list(part)] == Gait.STAND
+        standing = table.gait[list(part)] == Gait.STAND
         return bool(standing.any() and not standing.all()), len(part)
 
     core = list(max(nx.strongly_connected_components(network_of(edges)), key=worth))
@@ -100,8 +103,8 @@ def build_graph(data: DataSet) -> Graph:
     usable = locomotion(data)
     if not usable.clips:
         raise FootworkError("no clip stands, walks or runs on level ground for half a second")
-    reel = Reel(usable)
-    flawed = np.cumsum(flaws(reel), dtype=float)
-    edges = _core(reel, _edges(reel, flawed))
-    goals, values = find_goals(Search(reel, edges), data.skeleton.leg_length)
-    return Graph(reel, edges, goals, values, build_steps(data, reel, flawed))
+    table = FrameTable(usable)
+    running_cost = np.cumsum(frame_costs(table), dtype=float)
+    edges = _core(table, _edges(table, running_cost))
+    goals, values = find_goals(Search(table, edges), data.skeleton.leg_length)
+    return Graph(table, edges, goals, values, build_steps(data, table, running_cost))

@@ -3,20 +3,22 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from character.command import Command, unpack
-from character.controller import DT, Workings
-from character.footlock import FootLock
-from character.obstacles import deflected, kept_out
-from character.world import World
-from mocap import rotations as rot
-from mocap.arrays import Floats, Ints
-from mocap.legs import Legs, pivot_slide
+from locomotion.command import Command, unpack
+from locomotion.controller import DT, DebugInfo, Unstyled
+from locomotion.footlock import FootLock
+from locomotion.shins import GAP
+from locomotion.world.ground import World
+from locomotion.world.obstacles import deflected, kept_out
+from mocap.base import rotations as rot
+from mocap.base.arrays import Floats, Ints
 from mocap.pose import Pose
-from mocap.track import placed
+from mocap.rig.kinematics.legs import Legs, pivot_slide
+from mocap.root_motion import placed
 
-from .blend import Blend
+from .banking import Banking
 from .goals import nearest_goals
 from .graph import Graph
+from .inertializer import TransitionInertializer
 from .search import DEPTH, Plan, Search
 
 STRIDE_SHARE = 0.6  # of a slowing down, the rest being slower playback
@@ -24,16 +26,16 @@ PACE_EASE, STEERING_EASE, HEADING_EASE = 0.1, 0.25, 0.1  # per frame
 STOPPING_LAG = 0.55  # seconds; a stop has to wait for the right foot, and so takes longer than a turn
 
 
-class GraphController:
-    """Each character plays an edge to its end, and there searches for the next. See `character.controller`."""
+class GraphController(Unstyled):
+    """Each character plays an edge to its end, and there searches for the next. See `locomotion.controller`."""
 
     dt = DT
     lag = 0.3
 
     def __init__(self, graph: Graph, world: World, count: int = 1, raw: bool = False) -> None:
-        self.skeleton, self.world, self.count = graph.reel.skeleton, world, count
-        self._graph, self._search, self._legs = graph, Search(graph.reel, graph.edges), Legs(self.skeleton)
-        self._lock = None if raw else FootLock(self._legs, world, count)
+        self.skeleton, self.world, self.count = graph.table.skeleton, world, count
+        self._graph, self._search, self._legs = graph, Search(graph.table, graph.edges), Legs(self.skeleton)
+        self._lock = None if raw else FootLock(self._legs, world, count, GAP * graph.leans)
         self.reset()
 
     @property
@@ -52,17 +54,20 @@ class GraphController:
         self._time = self._due.astype(float)
         self._plan = Plan(np.zeros((count, DEPTH), int), np.zeros((count, DEPTH)), np.zeros((count, DEPTH)))
         self._pace, self._steering, self._unseen_turn = np.ones(count), np.zeros(count), np.zeros(count)
-        self._blend = Blend(self._graph.reel, count)
+        self._inertializer = TransitionInertializer(self._graph.table, count)
+        self._banking = Banking(self.skeleton, count) if self._graph.leans else None
+        self._unsteered = self._velocity()
         self._soles: Floats | None = None
         self._transitions = np.zeros(count, int)
         if self._lock:
             self._lock.reset()
 
     def step(self, command: Command) -> Pose:
+        self.refuse_styles(command)
         velocity, facing, gait = unpack(command, self.count)
         if len(who := np.flatnonzero(self._time >= self._due)):
             self._choose(who, velocity[who], facing[who], gait[who])
-        pose, support = self._play(), self._graph.reel.support(self._time)
+        pose, support = self._play(), self._graph.table.support(self._time)
         self._hold_planted_feet(pose, support)
         if len(self.world.obstacles):
             self._position = kept_out(self.world.obstacles, self._position)
@@ -72,9 +77,9 @@ class GraphController:
         return self._lock.apply(pose, support**2) if self._lock else pose
 
     def overlays(self) -> dict[str, Floats]:
-        track, edges, plan = self._graph.reel.track, self._graph.edges[self._plan.edges], self._plan
-        starts, ends, joins = track[edges["entry"]], track[edges["target"]], edges["turn"].copy()
-        starts[:, 0], ends[:, 0], joins[:, 0] = self._graph.reel.root(self._time), track[self._due], 0
+        root, edges, plan = self._graph.table.root_motion, self._graph.edges[self._plan.edges], self._plan
+        starts, ends, joins = root[edges["entry"]], root[edges["target"]], edges["turn"].copy()
+        starts[:, 0], ends[:, 0], joins[:, 0] = self._graph.table.root(self._time), root[self._due], 0
         turns = ends[..., 2] - starts[..., 2] + plan.steering
         headings = self._heading[:, None] + np.cumsum(joins + turns, axis=1) - turns + plan.steering / 2
         moves = rot.turn(ends[..., :2] - starts[..., :2], headings - starts[..., 2]) * _stride(plan.pace)[..., None]
@@ -82,29 +87,29 @@ class GraphController:
         return {"trajectory": np.insert(places, 1, self.world.height(places), axis=-1)}
 
     def signals(self) -> dict[str, Floats]:
-        return {"contacts": self._graph.reel.support(self._time)}
+        return {"contacts": self._graph.table.support(self._time)}
 
-    def workings(self) -> Workings:
-        reel, time = self._graph.reel, float(self._time[0])
-        index = reel.clip[int(time)]
-        name = reel.data.clips[index].name + ", mirrored" * reel.data.clips[index].mirrored
-        return Workings(self._raw, name, time - float(reel.starts[index]), int(self._transitions[0]))
+    def workings(self) -> DebugInfo:
+        table, time = self._graph.table, float(self._time[0])
+        index = table.clip[int(time)]
+        name = table.data.clips[index].name + ", mirrored" * table.data.clips[index].mirrored
+        return DebugInfo(self._raw, name, time - float(table.starts[index]), int(self._transitions[0]))
 
     def _choose(self, who: Ints, velocity: Floats, facing: Floats, gait: Ints) -> None:
         """Set the characters `who`, which have come to nodes, on their next edges."""
         graph = self._graph
         if len(self.world.obstacles):
             velocity = deflected(self.world.obstacles, self._position[who], velocity, STOPPING_LAG)
-        goals, wishes, heading = nearest_goals(graph.goals, velocity, facing, gait)
+        goals, queries, heading = nearest_goals(graph.goals, velocity, facing, gait)
         nodes = np.searchsorted(self._search.frames, self._due[who])
-        plan = self._search.plan(nodes, wishes, rot.wrap(heading - self._heading[who]), graph.values, goals)
+        plan = self._search.plan(nodes, queries, rot.wrap(heading - self._heading[who]), graph.values, goals)
         self._plan.edges[who], self._plan.steering[who], self._plan.pace[who] = plan.edges, plan.steering, plan.pace
         edges = graph.edges[plan.edges[:, 0]]
         self._due[who] = edges["target"]
         if (jumps := edges["entry"] != edges["source"]).any():
             who, edges = who[jumps], edges[jumps]
             times = self._time[who] + edges["entry"] - edges["source"]
-            self._blend.join(who, self._time[who], times, edges["turn"])
+            self._inertializer.join(who, self._time[who], times, edges["turn"])
             self._time[who] = times
             self._transitions[who] += 1
             self._heading[who] += edges["turn"]
@@ -112,20 +117,28 @@ class GraphController:
 
     def _play(self) -> Pose:
         """Move one frame along the edges, and give the poses as seen from the roots."""
-        reel, edges = self._graph.reel, self._graph.edges[self._plan.edges[:, 0]]
+        table, edges = self._graph.table, self._graph.edges[self._plan.edges[:, 0]]
         self._pace += PACE_EASE * (self._plan.pace[:, 0] - self._pace)
         self._steering += STEERING_EASE * (
             self._plan.steering[:, 0] / (edges["target"] - edges["entry"]) - self._steering
         )
         self._unseen_turn *= 1 - HEADING_EASE
-        stride, before = _stride(self._pace), reel.root(self._time)
+        change = self._velocity() - self._unsteered
+        stride, before = _stride(self._pace), table.root(self._time)
         self._time += self._pace / stride
-        root = reel.root(self._time)
+        root = table.root(self._time)
         moved = root - before
         self._position = self._position + rot.turn(moved[:, :2], self._heading - before[:, 2]) * stride[:, None]
-        self._heading += moved[:, 2] + self._steering * self._pace / stride
-        pose = self.skeleton.pose(*self._blend.advance(self._time, root))
-        return self._shortened(pose, stride) if stride.min() < 0.999 else pose
+        self._heading += moved[:, 2]
+        self._unsteered = self._velocity()
+        self._heading += self._steering * self._pace / stride
+        pose = self.skeleton.pose(*self._inertializer.advance(self._time, root))
+        pose = self._shortened(pose, stride) if stride.min() < 0.999 else pose
+        return self._banking.apply(pose, self._heading, change) if self._banking else pose
+
+    def _velocity(self) -> Floats:
+        """(count, 2): of the frames that are playing, in the world."""
+        return rot.turn(self._graph.table.velocity[self._time.astype(int)], self._heading) * self._pace[:, None]
 
     def _shortened(self, pose: Pose, stride: Floats) -> Pose:
         """Draw the ankles in under the hips. The body rises by the tautest leg's slack, or it would crouch."""

@@ -3,19 +3,21 @@
 import numpy as np
 from tqdm import tqdm
 
-from character.command import BY_SPEED
-from character.trajectory import SLOWEST
-from mocap import rotations as rot
-from mocap.arrays import Floats, Ints
-from mocap.clip import STEPPING, Gait
-from mocap.errors import FootworkError
-from mocap.gaits import GRAVITY
+from locomotion.command import BY_SPEED
+from locomotion.trajectory import SLOWEST
+from mocap.base import rotations as rot
+from mocap.base.arrays import Floats, Ints
+from mocap.base.errors import FootworkError
+from mocap.clip import GRAVITY, STEPPING, Gait
 
 from .graph import GOAL
 from .search import DISCOUNT, Search
 
 FROUDES = (0.14, 0.22, 0.32, 0.44, 0.56, 0.7, 0.86, 1.04, 1.25, 1.5, 1.8)  # the speeds that are tried
 SWEEPS = 50
+# A goal is held if so much of the time is in its gait, and the velocity is within these shares of its speed.
+IN_GAIT, IN_JUMP, MOST_ASIDE, ALONG = 0.7, 0.4, 0.3, (0.8, 1.3)
+OVERSPEED = 1.15  # times the fastest goal of its kind, that a command may ask for
 TRIAL = 150  # edges, of which the first third is to get going
 
 
@@ -45,13 +47,13 @@ def _holds(search: Search, goal: np.ndarray, onward: Ints, start: int) -> bool:
     for _ in range(TRIAL):
         visited.append(onward[visited[-1]])
     nodes, (speed, _, gait) = np.array(visited[TRIAL // 3 :]), goal.tolist()
-    if gait != BY_SPEED and (search.gait[nodes] == gait).mean() < (0.4 if gait == Gait.JUMP else 0.7):
+    if gait != BY_SPEED and (search.gait[nodes] == gait).mean() < (IN_JUMP if gait == Gait.JUMP else IN_GAIT):
         return False
     if speed == 0:
         return gait != BY_SPEED or bool((search.gait[nodes] == Gait.STAND).all())
     pace = search.fit(nodes, goal["speed"], goal["bearing"], goal["gait"])[1]
     aside, along = rot.turn((search.velocity[nodes] * pace[:, None]).mean(axis=0), -goal["bearing"]) / speed
-    return bool(abs(aside) < 0.3 and 0.8 < along < 1.3)
+    return bool(abs(aside) < MOST_ASIDE and ALONG[0] < along < ALONG[1])
 
 
 def find_goals(search: Search, leg_length: float) -> tuple[np.ndarray, Floats]:
@@ -85,7 +87,7 @@ def nearest_goals(goals: np.ndarray, velocity: Floats, facing: Floats, gait: Int
     misfit += np.where(goals["gait"] == gait[:, None], 0, np.where(goals["gait"] == BY_SPEED, 2, 50))
     alike = misfit <= misfit.min(axis=1, keepdims=True) + 1e-3
     chosen = np.where(alike, np.abs(goals["speed"] - speed[:, None]), np.inf).argmin(axis=1)
-    wishes = goals[chosen]
+    queries = goals[chosen]
     slowest = np.where(alike, goals["speed"], np.inf).min(axis=1)
-    wishes["speed"] = np.clip(speed, slowest, 1.15 * (alike * goals["speed"]).max(axis=1))
-    return chosen, wishes, np.where(travels, course - wishes["bearing"], facing)
+    queries["speed"] = np.clip(speed, slowest, OVERSPEED * (alike * goals["speed"]).max(axis=1))
+    return chosen, queries, np.where(travels, course - queries["bearing"], facing)

@@ -9,19 +9,19 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from character.command import BY_SPEED
-from mocap import store
-from mocap.arrays import Floats
+from locomotion.command import BY_SPEED
+from locomotion.frames import FrameTable
+from mocap.base import store
+from mocap.base.arrays import Floats
 from mocap.clip import FPS, Gait
-from mocap.dataset import read_clips, write_clips
+from mocap.dataset.file import read_clips, write_clips
 
-from .reel import Reel
-from .steps.cut import Steps
 from .steps.graph import StepGraph, describe_steps
+from .steps.steps import Steps
 
-KIND, VERSION = "graph", 1
+KIND, VERSION = "graph", 2
 
-# An edge leaves the node at frame `source`, joins the reel at frame `entry`, and plays on to the node at `target`.
+# An edge leaves the node at frame `source`, joins the table at frame `entry`, and plays on to the node at `target`.
 # Where `entry` is not `source` it is a transition, and the body's heading changes by `turn` radians as it joins.
 EDGE = np.dtype(
     [("source", "i4"), ("entry", "i4"), ("target", "i4"), ("turn", "f4"), ("distance", "f4"), ("cost", "f4")]
@@ -32,11 +32,12 @@ GOAL = np.dtype([("speed", "f4"), ("bearing", "f4"), ("gait", "i4")])
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    reel: Reel
+    table: FrameTable
     edges: np.ndarray  # of EDGE, by source
     goals: np.ndarray  # of GOAL; the first is to stand
     values: Floats  # (goals, nodes): the cost of pursuing each goal from each node
     steps: StepGraph
+    leans: bool = True  # into its steering; those of format version 1 do not
 
     @cached_property
     def network(self) -> nx.MultiDiGraph:
@@ -44,7 +45,7 @@ class Graph:
 
 
 def network_of(edges: np.ndarray) -> nx.MultiDiGraph:
-    """Nodes are frames of the reel, and each edge's key is its row in `edges`."""
+    """Nodes are frames of the table, and each edge's key is its row in `edges`."""
     network = nx.MultiDiGraph()
     for row, (source, target) in enumerate(edges[["source", "target"]].tolist()):
         network.add_edge(source, target, row)
@@ -53,7 +54,7 @@ def network_of(edges: np.ndarray) -> nx.MultiDiGraph:
 
 def write_graph(graph: Graph, path: Path) -> None:
     with store.create(path, KIND, VERSION) as file:
-        write_clips(file, graph.reel.data)
+        write_clips(file, graph.table.data)
         for name in ("edges", "goals", "values"):
             file.create_dataset(name, data=getattr(graph, name), fletcher32=True)
         group = file.create_group("steps")
@@ -68,29 +69,29 @@ def write_graph(graph: Graph, path: Path) -> None:
 
 def read_graph(path: Path) -> Graph:
     with store.read(path, KIND, VERSION) as file:
-        reel = Reel(read_clips(file))
+        table = FrameTable(read_clips(file))
         rows, costs, links, pruned = (file["steps"][name][()] for name in ("rows", "costs", "links", "pruned"))
-        steps = StepGraph(Steps(reel, rows), costs, links, json.loads(pruned))
-        return Graph(reel, file["edges"][()], file["goals"][()], file["values"][()], steps)
+        steps = StepGraph(Steps(table, rows), costs, links, json.loads(pruned))
+        return Graph(table, file["edges"][()], file["goals"][()], file["values"][()], steps, store.version_of(file) > 1)
 
 
-def describe(graph: Graph) -> dict[str, Any]:
+def describe_graph(graph: Graph) -> dict[str, Any]:
     """Plain values. Clips and minutes are counted before mirroring; speeds are the least and most that it can hold."""
-    reel, edges, goals = graph.reel, graph.edges, graph.goals[1:]
+    table, edges, goals = graph.table, graph.edges, graph.goals[1:]
     jumps = edges[edges["entry"] != edges["source"]]
-    marks = np.bincount(edges["entry"], minlength=len(reel)) - np.bincount(edges["target"], minlength=len(reel))
-    frames = np.bincount(reel.gait[np.cumsum(marks) > 0])
+    marks = np.bincount(edges["entry"], minlength=len(table)) - np.bincount(edges["target"], minlength=len(table))
+    frames = np.bincount(table.gait[np.cumsum(marks) > 0])
     speeds: dict[str, list[float]] = {}
     for speed, bearing, gait in goals.tolist():
         way = ("forward", "diagonally forward", "sideways", "diagonally back", "back")[round(abs(bearing) * 4 / np.pi)]
         speeds.setdefault(way if gait == BY_SPEED else Gait(gait).name.lower(), []).append(round(speed, 1))
     return {
-        "joints": len(reel.skeleton),
-        "clips": len(np.unique(reel.clip[edges["source"]] // 2)),
+        "joints": len(table.skeleton),
+        "clips": len(np.unique(table.clip[edges["source"]] // 2)),
         "minutes": {Gait(gait).name.lower(): round(int(n) / FPS / 120, 3) for gait, n in enumerate(frames) if n},
         "nodes": len(graph.network),
         "transitions": len(jumps),
-        "median_distance_cm": round(100 * reel.skeleton.leg_length * float(np.median(jumps["distance"])), 1),
+        "median_distance_cm": round(100 * table.skeleton.leg_length * float(np.median(jumps["distance"])), 1),
         "speeds": {name: [min(held), max(held)] for name, held in speeds.items()},
         "step_graph": describe_steps(graph.steps),
     }

@@ -4,13 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from character.command import BY_SPEED
-from mocap import rotations as rot
-from mocap.arrays import Floats, Ints
-from mocap.clip import FPS, Gait
-from mocap.gaits import GRAVITY
-
-from .reel import Reel
+from locomotion.command import BY_SPEED
+from locomotion.frames import FrameTable
+from mocap.base import rotations as rot
+from mocap.base.arrays import Floats, Ints
+from mocap.clip import FPS, GRAVITY, Gait
 
 DEPTH, BEAM = 6, 12
 DISCOUNT = 0.94  # from one edge to the next
@@ -21,11 +19,41 @@ GAIN = 0.5  # the share of a heading error that one edge is steered to remove
 MOST_SKEW = 0.45  # radians by which the facing gives way so that the travel is true
 NEAR_ENOUGH = 0.3  # radians; a standing character does not shuffle for less
 
+WALKING_FROUDE = 0.35  # the yardstick for slow speeds; past twice this a walk should be a run
+FREE_MISS = 0.04  # the share of the wanted velocity that may be missed at no cost
+TURNING_SLOWDOWN = 0.25  # twice this share of the speed is given up while heading the wrong way
+
+
+@dataclass(frozen=True)
+class Costs:
+    """Of one edge. An edge's own cost, for its transition and its frames, has the weight 1."""
+
+    velocity_miss: float = 3.0
+    # For each squared log of the pace. Hurried playback shows most, and a slowed run least.
+    hurried: float = 10.0
+    slowed_walk: float = 2.5
+    slowed_run: float = 0.8
+    standing_when_asked_to_go: float = 1.5
+    going_when_asked_to_stand: float = 0.6
+    walking_too_fast: float = 0.6
+    wrong_gait: float = 1.5
+    unasked_crouch: float = 0.4
+    unasked_jump: float = 3.0
+    steering: float = 4.0  # for each square radian
+    heading_error: float = 1.5  # for each radian
+    # What an error that is left at the search's end will go on to cost. Travel wears it off, and standing keeps it.
+    lasting_error_in_travel: float = 1.5
+    lasting_error_standing: float = 25.0
+    lasting_error_squared: float = 3.0
+
+
+COSTS = Costs()
+
 # [asked, shown]; the last row, BY_SPEED, takes any gait that is upright and on the ground.
-_WRONG_GAIT = 1.5 * (1 - np.eye(len(Gait) + 1, len(Gait), dtype=np.float32))
+_WRONG_GAIT = COSTS.wrong_gait * (1 - np.eye(len(Gait) + 1, len(Gait), dtype=np.float32))
 _WRONG_GAIT[BY_SPEED] = 0
-_WRONG_GAIT[BY_SPEED, Gait.CROUCH] = 0.4
-_WRONG_GAIT[np.arange(len(_WRONG_GAIT)) != Gait.JUMP, Gait.JUMP] = 3
+_WRONG_GAIT[BY_SPEED, Gait.CROUCH] = COSTS.unasked_crouch
+_WRONG_GAIT[np.arange(len(_WRONG_GAIT)) != Gait.JUMP, Gait.JUMP] = COSTS.unasked_jump
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,32 +68,36 @@ class Plan:
 class Search:
     """Nodes are numbered in the order of their frames. Tables of (nodes, slots) hold each node's edges, padded."""
 
-    def __init__(self, reel: Reel, edges: np.ndarray) -> None:
+    def __init__(self, table: FrameTable, edges: np.ndarray) -> None:
         self.frames, firsts, counts = np.unique(edges["source"], return_index=True, return_counts=True)
         slots = np.arange(counts.max())
         self._rows = firsts[:, None] + np.minimum(slots, counts[:, None] - 1)
         self.targets = np.searchsorted(self.frames, edges["target"])[self._rows]
         self._costs = np.where(slots < counts[:, None], edges["cost"][self._rows], np.inf)
-        self._turns = (edges["turn"] + reel.track[edges["target"], 2] - reel.track[edges["entry"], 2])[self._rows]
-        self.velocity, self.gait = reel.velocity[self.frames], reel.gait[self.frames]
+        self._turns = (edges["turn"] + table.root_motion[edges["target"], 2] - table.root_motion[edges["entry"], 2])[
+            self._rows
+        ]
+        self.velocity, self.gait = table.velocity[self.frames], table.gait[self.frames]
         self._speed, self._bearing = np.hypot(*self.velocity.T) + 1e-6, np.arctan2(*self.velocity.T)
-        self._walking_speed = 0.35 * float(np.sqrt(GRAVITY * reel.skeleton.leg_length))
+        self._walking_speed = WALKING_FROUDE * float(np.sqrt(GRAVITY * table.skeleton.leg_length))
         self._under_way = np.minimum(2 * self._speed / self._walking_speed, 1)
         rates = np.minimum(STEERING, GRIP / self._speed) * (self.gait != Gait.STAND) / FPS
         self._limits = (rates[self.targets] * (edges["target"] - edges["entry"])[self._rows]).astype(np.float32)
 
     def fit(self, nodes: Ints, speed: Floats, bearing: Floats, gait: Ints) -> tuple[Floats, Floats, Floats]:
-        """How nodes serve a wish: the cost, the pace to play them at, and the radians that their travel is off."""
+        """How nodes serve a query: the cost, the pace to play them at, and the radians that their travel is off."""
         own, off, shown = self._speed[nodes], rot.wrap(self._bearing[nodes] - bearing), self.gait[nodes]
         travels, along = speed > 0, np.cos(off)
         pace = np.where(travels, np.minimum(np.maximum(speed / own, SLOWEST_PACE), FASTEST_PACE), 1)
         miss = np.sqrt(np.maximum((own * pace - speed) ** 2 + own * pace * speed * (1 - along), 0))
-        miss = np.maximum(miss / np.where(travels, speed, self._walking_speed) - 0.04, 0)
-        cost = 3 * np.minimum(2 * miss, np.sqrt(miss)) + _WRONG_GAIT[gait, shown]
-        # Hurried playback shows most, and a slowed run least.
-        cost += np.where(pace > 1, 10, np.where(shown == Gait.WALK, 2.5, 0.8)) * np.log(pace) ** 2
-        cost += np.where(shown == Gait.STAND, 1.5 * travels, 0.6 * ~travels)
-        cost += 0.6 * ((shown == Gait.WALK) & (gait == BY_SPEED) & (speed > 2 * self._walking_speed))
+        miss = np.maximum(miss / np.where(travels, speed, self._walking_speed) - FREE_MISS, 0)
+        cost = COSTS.velocity_miss * np.minimum(2 * miss, np.sqrt(miss)) + _WRONG_GAIT[gait, shown]
+        slowed = np.where(shown == Gait.WALK, COSTS.slowed_walk, COSTS.slowed_run)
+        cost += np.where(pace > 1, COSTS.hurried, slowed) * np.log(pace) ** 2
+        cost += np.where(
+            shown == Gait.STAND, COSTS.standing_when_asked_to_go * travels, COSTS.going_when_asked_to_stand * ~travels
+        )
+        cost += COSTS.walking_too_fast * ((shown == Gait.WALK) & (gait == BY_SPEED) & (speed > 2 * self._walking_speed))
         return cost, pace, np.minimum(np.maximum(off, -MOST_SKEW), MOST_SKEW) * self._under_way[nodes] * travels
 
     def straight_on(self, goal: np.ndarray) -> Floats:
@@ -74,34 +106,36 @@ class Search:
         veer = (self._turns + skew[self.targets] - skew[:, None]) * (goal["speed"] > 0)
         return (self._costs + cost[self.targets] + _steering_cost(veer)).astype(np.float32)
 
-    def plan(self, nodes: Ints, wishes: np.ndarray, errors: Floats, values: Floats, goals: Ints) -> Plan:
-        """From `nodes` (n,), for `wishes` (n,) of GOAL, with headings that should change by `errors` (n,).
+    def plan(self, nodes: Ints, queries: np.ndarray, errors: Floats, values: Floats, goals: Ints) -> Plan:
+        """From `nodes` (n,), for `queries` (n,) of GOAL, with headings that should change by `errors` (n,).
 
-        An error of NaN means that any heading will do. `goals` (n,) picks each wish's row of `values`.
+        An error of NaN means that any heading will do. `goals` (n,) picks each query's row of `values`.
         """
         who, goals = np.arange(len(nodes))[:, None], goals[:, None, None]
-        speed, bearing, gait = (wishes[name][:, None, None] for name in ("speed", "bearing", "gait"))
+        speed, bearing, gait = (queries[name][:, None, None] for name in ("speed", "bearing", "gait"))
         aims, slack = ~np.isnan(errors)[:, None, None], np.where(speed > 0, 0, np.float32(NEAR_ENOUGH))
-        lasting = np.where(speed > 0, 1.5, np.float32(25))  # travel wears a wrong heading off, and standing keeps it
+        lasting = np.where(speed > 0, COSTS.lasting_error_in_travel, np.float32(COSTS.lasting_error_standing))
         nodes, error = nodes[:, None], np.nan_to_num(errors).astype(np.float32)[:, None]
         skew = self.fit(nodes[..., None], speed, bearing, gait)[2][..., 0]
         spent, trail = np.zeros(nodes.shape, np.float32), []
         for depth in range(DEPTH):
             targets, limits, before = self.targets[nodes], self._limits[nodes], (error - skew)[..., None]
-            cost, pace, skews = self.fit(targets, speed * (0.75 + 0.25 * np.cos(before)), bearing, gait)
+            eased = speed * (1 - TURNING_SLOWDOWN + TURNING_SLOWDOWN * np.cos(before))
+            cost, pace, skews = self.fit(targets, eased, bearing, gait)
             drifted = error[..., None] - self._turns[nodes]
             steering = np.minimum(np.maximum(drifted - skews - (1 - GAIN) * before, -limits), limits) * aims
             after = rot.wrap(drifted - steering)
             wrong = np.maximum(np.abs(after - skews) - slack, 0) * aims
-            cost += self._costs[nodes] + _steering_cost(steering) + 1.5 * wrong
+            cost += self._costs[nodes] + _steering_cost(steering) + COSTS.heading_error * wrong
             total = spent[..., None] + DISCOUNT**depth * cost
-            outlook = total + DISCOUNT ** (depth + 1) * (values[goals, targets] + wrong * (lasting + 3 * wrong))
-            best = np.argpartition(outlook.reshape(len(who), -1), min(BEAM, outlook[0].size) - 1, axis=1)[:, :BEAM]
+            to_come = values[goals, targets] + wrong * (lasting + COSTS.lasting_error_squared * wrong)
+            estimate = total + DISCOUNT ** (depth + 1) * to_come
+            best = np.argpartition(estimate.reshape(len(who), -1), min(BEAM, estimate[0].size) - 1, axis=1)[:, :BEAM]
             parents, slots = np.divmod(best, targets.shape[2])
             kept = who, parents, slots
             trail.append((parents, self._rows[nodes[who, parents], slots], steering[kept], pace[kept]))
             nodes, error, skew, spent = targets[kept], after[kept], skews[kept], total[kept]
-        choice, steps = outlook[kept].argmin(axis=1)[:, None], []
+        choice, steps = estimate[kept].argmin(axis=1)[:, None], []
         for parents, *chosen in reversed(trail):
             steps.append([column[who, choice] for column in chosen])
             choice = parents[who, choice]
@@ -109,4 +143,4 @@ class Search:
 
 
 def _steering_cost(radians: Floats) -> Floats:
-    return 4 * radians**2
+    return COSTS.steering * radians**2

@@ -5,17 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 from tqdm import tqdm
 
-from mocap.arrays import Bools, Floats, Ints
+from mocap.base.arrays import Bools, Floats, Ints
 
-from .distance import Clouds, squared_distances
+from .frames.distance import Clouds, squared_distances
 
 THRESHOLD = 0.13  # leg lengths
 NEARBY = 20  # frames; a shorter hop within a clip would be a stutter
 MOST = 24  # transitions from one frame
+RANK_PENALTY = 3  # of its score, for each better transition that leads to the same kind of motion
+# A transition costs BASE_COST, and 1 for each of these: in leg lengths, squared; as a Froude number; and as the first.
+BASE_COST, DISTANCE_UNIT, SPEED_UNIT, STANCE_UNIT = 0.16, 0.085, 0.2, 0.03
+SETTLED_FROUDE = 0.3  # above this, the feet will move again, and their stance does not matter
 
 
 @dataclass(frozen=True, eq=False)
-class Moments:
+class Candidates:
     """The frames that have a whole window around them, in order, with a row of each array for each."""
 
     frames: Ints
@@ -24,32 +28,32 @@ class Moments:
     stance: Floats  # (moments, legs, 2): the ankles about their middle, in leg lengths, as the body faces
     froude: Floats  # the speed, for the size of the body
     settling: Bools  # every foot is down, or about to be
-    prospects: Ints  # equal for moments that are about to do the same
-    flaws: Floats  # the cost of what is shown next; infinite where too little of the clip is left
+    upcoming_kinds: Ints  # equal for moments that are about to do the same
+    frame_costs: Floats  # the cost of what is shown next; infinite where too little of the clip is left
     setting_off: Bools  # the end of a stand
 
 
-def blend_cost(moments: Moments, left: Ints, joined: Ints, distances: Floats) -> Floats:
+def blend_cost(candidates: Candidates, left: Ints, joined: Ints, distances: Floats) -> Floats:
     """What a transition costs: its distance, and two things that a distance hardly sees.
 
     A leap in speed lets one braking step loop as if it were a steady run. And feet that are all down stay where they
     are, so a stand that is joined from another stance is left straddling.
     """
-    leap = np.abs(moments.froude[left] - moments.froude[joined])
-    straddle = np.linalg.norm(moments.stance[left] - moments.stance[joined], axis=-1).max(axis=1)
-    straddle *= np.maximum(1 - moments.froude[joined] / 0.3, 0) * moments.settling[joined]
-    return 0.16 + (distances / 0.085) ** 2 + 5 * leap + (straddle / 0.03) ** 2
+    leap = np.abs(candidates.froude[left] - candidates.froude[joined])
+    straddle = np.linalg.norm(candidates.stance[left] - candidates.stance[joined], axis=-1).max(axis=1)
+    straddle *= np.maximum(1 - candidates.froude[joined] / SETTLED_FROUDE, 0) * candidates.settling[joined]
+    return BASE_COST + (distances / DISTANCE_UNIT) ** 2 + leap / SPEED_UNIT + (straddle / STANCE_UNIT) ** 2
 
 
-def _minima(moments: Moments, block: Floats) -> tuple[Ints, Ints]:
+def _minima(candidates: Candidates, block: Floats) -> tuple[Ints, Ints]:
     """Rows and columns of the local minima along each row that are under the threshold.
 
     A stand is much the same throughout, so its minimum may be seconds before it sets off: that moment counts too.
     """
     lowest = np.zeros(block.shape, bool)
     np.logical_and(block[:, 1:-1] <= block[:, :-2], block[:, 1:-1] < block[:, 2:], out=lowest[:, 1:-1])
-    lowest &= np.r_[False, moments.frames[2:] - moments.frames[:-2] == 2, False]
-    lowest |= moments.setting_off
+    lowest &= np.r_[False, candidates.frames[2:] - candidates.frames[:-2] == 2, False]
+    lowest |= candidates.setting_off
     lowest &= block < THRESHOLD**2
     return np.divmod(np.flatnonzero(lowest), block.shape[1])
 
@@ -62,23 +66,25 @@ def _ranks(groups: Ints, scores: Floats) -> Ints:
     return ranks
 
 
-def find_transitions(moments: Moments, sources: Ints) -> tuple[Ints, Ints, Floats]:
+def find_transitions(candidates: Candidates, sources: Ints) -> tuple[Ints, Ints, Floats]:
     """From the moments numbered `sources`: the moment left, the moment joined, and the distance between them.
 
-    Each keeps the best way into every prospect before a second way into any. The nearest matches alone would all be
-    more of the same walk, with no way to the few stops and turns.
+    Each keeps the best way into every upcoming kind before a second way into any. The nearest matches alone would all
+    be more of the same walk, with no way to the few stops and turns.
     """
-    found, kinds = [], int(moments.prospects.max()) + 1
+    found, kinds = [], int(candidates.upcoming_kinds.max()) + 1
     with tqdm(desc="comparing", total=len(sources), unit="frame", leave=False, disable=None) as bar:
-        for first, block in squared_distances(moments.clouds[sources], moments.clouds):
-            rows, joined = _minima(moments, block)
+        for first, block in squared_distances(candidates.clouds[sources], candidates.clouds):
+            rows, joined = _minima(candidates, block)
             left, distances = sources[first + rows], np.sqrt(np.maximum(block[rows, joined], 0))
-            fit = (moments.contacts[left] == moments.contacts[joined]).all(axis=1) & np.isfinite(moments.flaws[joined])
-            fit &= np.abs(moments.frames[left] - moments.frames[joined]) >= NEARBY
+            fit = (candidates.contacts[left] == candidates.contacts[joined]).all(axis=1) & np.isfinite(
+                candidates.frame_costs[joined]
+            )
+            fit &= np.abs(candidates.frames[left] - candidates.frames[joined]) >= NEARBY
             left, joined, distances = left[fit], joined[fit], distances[fit]
-            scores = blend_cost(moments, left, joined, distances) + moments.flaws[joined]
-            ranks = _ranks(left * kinds + moments.prospects[joined], scores)
-            kept = _ranks(left, scores * (1 + 3 * ranks)) < MOST
+            scores = blend_cost(candidates, left, joined, distances) + candidates.frame_costs[joined]
+            ranks = _ranks(left * kinds + candidates.upcoming_kinds[joined], scores)
+            kept = _ranks(left, scores * (1 + RANK_PENALTY * ranks)) < MOST
             found.append((left[kept], joined[kept], distances[kept]))
             bar.update(len(block))
     left, joined, distances = map(np.concatenate, zip(*found, strict=True))

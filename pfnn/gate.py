@@ -1,35 +1,64 @@
-"""PFNN (Holden, Komura and Saito 2017): four experts on a cyclic Catmull-Rom spline of the phase."""
+"""The PFNN's gate, which blends four experts by the phase alone."""
+
+from dataclasses import dataclass
+from math import pi
+from typing import Any
 
 import numpy as np
 
-from character.neural.experts import Array, Backend, Weights
-from mocap.errors import FootworkError
-from mocap.kernels import Table, kernel
+from locomotion.controller import DT
+from locomotion.neural.experts import Array, Backend, Weights
+from locomotion.neural.gate import Recipe
+from mocap.base.arrays import Floats
+from mocap.base.errors import FootworkError
 
-EXPERTS = 4
+from .phase import EXPERTS, advanced, phase_function
+
+VERSION_1 = {"stand_pull": 0.5}  # never change this
+ONNX_ENTRIES = 4096  # of the table that stands for the phase function there
 
 
+@dataclass(frozen=True)
 class PhaseGate:
-    name, uses_phase, default_experts, default_hidden = "pfnn", True, EXPERTS, 160
+    stand_pull: float = 0.5  # cycles a second, at most
+
+    name = "pfnn"
+    recipe = Recipe(
+        experts=EXPERTS,
+        hidden=160,
+        lead_by_side=False,
+        phase_rate_weight=0.5,
+        dagger_feet_weight=0.25,
+        dagger_phase_weight=6.0,
+    )
+
+    def restored(self, stored: dict[str, Any] | None) -> "PhaseGate":
+        return PhaseGate(**stored or VERSION_1)
 
     def shapes(self, inputs: int, experts: int) -> dict[str, tuple[int, ...]]:
         if experts != EXPERTS:
             raise FootworkError(f"a PFNN has {EXPERTS} experts, not {experts}; only a MANN's can be chosen")
         return {}
 
-    def blend(self, weights: Weights, inputs: Array, phase: np.ndarray, backend: Backend) -> Array:
-        blend = np.empty((len(phase), EXPERTS), np.float32)
-        _spline(phase.astype(float), blend)
-        return backend.convert(blend)
+    def blend(self, weights: Weights, inputs: Array, phase: Floats, backend: Backend) -> Array:
+        return backend.convert(phase_function(phase))
 
+    def next_phase(self, phase: Floats, outputs: Floats, rate: int, standing: int) -> Floats:
+        return advanced(phase, outputs, rate, standing, self.stand_pull)
 
-@kernel
-def _spline(phase: Table, blend: Table) -> None:
-    """The weights of the control points before, at, after and beyond each phase."""
-    for row in range(len(phase)):
-        along = phase[row] % 1 * EXPERTS
-        point, share, rest = int(along), along % 1, 1 - along % 1
-        blend[row, (point - 1) % EXPERTS] = -0.5 * share * rest * rest
-        blend[row, point % EXPERTS] = 1 + share * share * (1.5 * share - 2.5)
-        blend[row, (point + 1) % EXPERTS] = 1 + rest * rest * (1.5 * rest - 2.5)
-        blend[row, (point + 2) % EXPERTS] = -0.5 * rest * share * share
+    def signals(self, phase: Floats) -> dict[str, Floats]:
+        return {"phase": phase[:, None]}
+
+    def loss(self, blends: Array, phase: Floats, standing: Array, backend: Backend) -> Array:
+        """The blend is fixed, so there is nothing to teach it."""
+        return 0.0
+
+    def onnx_blend(self, weights: Weights, inputs: Array, phase: Array, backend: Backend) -> Array:
+        table = phase_function(np.arange(ONNX_ENTRIES + 2) / ONNX_ENTRIES)
+        entry = (phase * ONNX_ENTRIES).op("Floor")
+        return entry.rows_of(table) + (phase * ONNX_ENTRIES - entry) * entry.rows_of(np.diff(table, axis=0))
+
+    def onnx_next_phase(self, phase: Array, rate: Array, standing: Array) -> Array:
+        pull = self.stand_pull * standing * standing * (4 * pi * phase).op("Sin")
+        phase = phase + (rate.op("Relu") - pull) * DT
+        return phase - phase.op("Floor")

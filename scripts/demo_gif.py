@@ -10,44 +10,49 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from footwork.casting import Casting
-from footwork.commands.demo import CAST, TERRAIN
-from mocap.files import atomic
-from viewer.context import offscreen
-from viewer.play import Play
+from footwork.cli.controllers.demo import SOURCES, TERRAIN
+from footwork.viewing import ViewOptions
+from mocap.base.files import atomic
+from viewer.modes.session_mode import SessionMode
+from viewer.render.context import offscreen
 from viewer.screen import Screen
-from viewer.sheet import Sheet
+from viewer.session.session import Session
+from viewer.ui.draw_list import DrawList
 
-SIZE, MILLISECONDS = (640, 360), 60
-COLOURS, SKY_COLOURS = 108, 24  # the sky's own keep it from banding, and cost next to nothing
+SIZE = (640, 360)
+MILLISECONDS = 60
+COLOURS = 108
+SKY_COLOURS = 24  # colours of its own keep it from banding, and cost next to nothing
 MOST_BYTES = 3_000_000
 
 
 def pictures() -> Iterator[Image.Image]:
-    casting, screen = Casting(TERRAIN), Screen()
-    play = Play([member for name in CAST for member in casting.members(name)])
+    options = ViewOptions(TERRAIN)
+    screen = Screen()
+    session = Session([entry for name in SOURCES for entry in options.entries(name)])
+    mode = SessionMode(session)
 
-    def passing(seconds: float, seen: bool = True) -> Iterator[Image.Image]:
+    def advance(seconds: float, drawn: bool = True) -> Iterator[Image.Image]:
         for _ in range(round(seconds * 1000 / MILLISECONDS)):
-            play.advance(MILLISECONDS / 1000)
-            if seen:
-                screen.draw(play, Sheet(SIZE))
+            session.advance(MILLISECONDS / 1000)
+            if drawn:
+                screen.draw(mode, DrawList(SIZE))
                 yield screen.canvas.read()
 
     def tap(key: str) -> None:
-        play.controls.key(key, True)
-        play.controls.key(key, False)
-        play.advance(0)
+        session.controls.key(key, True)
+        session.controls.key(key, False)
+        session.advance(0)
 
-    play.look(0.1, 0.02, 0.1)
-    play.send(np.array([(1, 4), (1.2, 7), (-1, 8.4), (-3.6, 8.6)]))
-    yield from passing(6.9, seen=False)
-    yield from passing(2.9)
+    session.look(0.1, 0.02, 0.1)
+    session.walk_through(np.array([(1, 4), (1.2, 7), (-1, 8.4), (-3.6, 8.6)]))
+    yield from advance(6.9, drawn=False)
+    yield from advance(2.9)
     tap("V")
-    play.look(0.85, 0, -0.1)
-    play.send(np.array([(-3.4, 7.5), (-3.4, 1)]))
-    yield from passing(1.9, seen=False)
-    yield from passing(2.6)
+    session.look(0.85, 0, -0.1)
+    session.walk_through(np.array([(-3.4, 7.5), (-3.4, 1)]))
+    yield from advance(1.9, drawn=False)
+    yield from advance(2.6)
 
 
 def main(path: Path) -> None:

@@ -4,13 +4,13 @@ import threading
 
 import numpy as np
 
-from character.command import Command, unpack
-from character.controller import Workings
-from character.obstacles import deflected, kept_out
-from character.world import World
-from mocap import rotations as rot
+from locomotion.command import Command, unpack
+from locomotion.controller import DebugInfo, Unstyled
+from locomotion.world.ground import World
+from locomotion.world.obstacles import deflected, kept_out
+from mocap.base import rotations as rot
+from mocap.base.errors import FootworkError
 from mocap.clip import Clip
-from mocap.errors import FootworkError
 from mocap.pose import Pose
 from mocap.skeleton import Limb, Roles, Skeleton
 
@@ -54,7 +54,7 @@ def glide(frames=31, fps=60.0, velocity=(0.0, 1.2), heading=0.0):
     return Clip("glide", skeleton, skeleton.pose(np.insert(places, 1, 0.98, axis=1), turns), fps)
 
 
-class Puppet:
+class Puppet(Unstyled):
     """Its velocity follows the command through `stages` equal first-order lags. It keeps its last command."""
 
     dt = 1 / 60
@@ -120,7 +120,7 @@ class Teller(Puppet):
 
     def workings(self):
         raw = Pose(self.pose.positions[0] + [0.6, 0, 0], self.pose.rotations[0])
-        return Workings(raw, f"clip {self.steps // 30}", self.steps % 30, self.steps // 30)
+        return DebugInfo(raw, f"clip {self.steps // 30}", self.steps % 30, self.steps // 30)
 
 
 class Guide(Puppet):

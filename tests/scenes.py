@@ -15,8 +15,9 @@ TICKS = 46186158000  # FBX's, in a second
 
 
 def matrix(translation=(0, 0, 0), rotation=(0, 0, 0, 1), scale=(1, 1, 1), **_):
-    made = np.eye(4)
-    made[:3, :3], made[:3, 3] = Rotation.from_quat(rotation).as_matrix() * scale, translation
+    linear = Rotation.from_quat(rotation).as_matrix() * np.asarray(scale)[..., None, :]
+    made = np.tile(np.eye(4), (*np.broadcast_shapes(linear.shape[:-2], np.shape(translation)[:-1]), 1, 1))
+    made[..., :3, :3], made[..., :3, 3] = linear, translation
     return made
 
 
@@ -34,7 +35,7 @@ def red_png():
 class Gltf:
     def __init__(self, nodes):
         self.json = {"asset": {"version": "2.0"}, "nodes": nodes, "accessors": [], "bufferViews": [], "animations": []}
-        self.data = b""
+        self.data, self.more_buffers = b"", []
 
     def view(self, data, **more):
         self.json["bufferViews"].append({"buffer": 0, "byteOffset": len(self.data), "byteLength": len(data), **more})
@@ -75,8 +76,8 @@ class Gltf:
             buffer["uri"] = "the%20data.bin"
         elif path.suffix == ".gltf":
             buffer["uri"] = "data:application/octet-stream;base64," + base64.b64encode(self.data).decode()
-        raw = json.dumps(self.json | {"buffers": [buffer]}).encode()
-        if path.suffix == ".glb":
+        raw = json.dumps(self.json | {"buffers": [buffer, *self.more_buffers]}).encode()
+        if path.suffix in (".glb", ".vrm"):
             raw += b" " * (-len(raw) % 4)
             raw = struct.pack("<I4s", len(raw), b"JSON") + raw + struct.pack("<I4s", len(self.data), b"BIN") + self.data
             raw = struct.pack("<4sII", b"glTF", 2, 12 + len(raw)) + raw
@@ -133,14 +134,18 @@ def character(clip, posed=False, frames=0):
 
 
 class Played:
-    """A GLB whose accessors are plain, and whose one animation has a key in every frame."""
+    """A GLB whose accessors are plain, and whose channels have a key in every frame or only one.
 
-    def __init__(self, path):
+    It plays the animation of that `name`, or else the only one.
+    """
+
+    def __init__(self, path, name=None):
         raw = path.read_bytes()
         size = struct.unpack_from("<I", raw, 12)[0]
         assert struct.unpack_from("<4sII", raw) == (b"glTF", 2, len(raw)) and size % 4 == 0
         self.json, self.data = json.loads(raw[20 : 20 + size]), raw[28 + size :]
-        self.nodes, (self.animation,) = self.json["nodes"], self.json["animations"]
+        self.nodes = self.json["nodes"]
+        (self.animation,) = (each for each in self.json["animations"] if name in (None, each.get("name")))
         self.named = {node.get("name"): index for index, node in enumerate(self.nodes)}
 
     def view(self, index):
@@ -153,11 +158,13 @@ class Played:
         return np.frombuffer(self.view(accessor["bufferView"]), kind).reshape(accessor["count"], -1)
 
     def worlds(self, frame):
-        """By node, of those in the scene."""
+        """By node, of those in the scene. `frame` may be an array of them."""
         nodes, found = [dict(node) for node in self.nodes], {}
         for channel in self.animation["channels"]:
             values = self.array(self.animation["samplers"][channel["sampler"]]["output"])
-            nodes[channel["target"]["node"]][channel["target"]["path"]] = values[frame].astype(float)
+            nodes[channel["target"]["node"]][channel["target"]["path"]] = values[
+                np.multiply(frame, len(values) > 1)
+            ].astype(float)
         waiting = [(node, np.eye(4)) for node in self.json["scenes"][0]["nodes"]]
         while waiting:
             node, above = waiting.pop()
@@ -165,6 +172,12 @@ class Played:
             found[node] = above @ matrix(**nodes[node])
             waiting += [(child, found[node]) for child in nodes[node].get("children", [])]
         return found
+
+    def throughout(self, names):
+        """(frames, names, 4, 4)."""
+        frames = np.arange(max(len(self.array(sampler["input"])) for sampler in self.animation["samplers"]))
+        worlds = self.worlds(frames)
+        return np.stack([np.broadcast_to(worlds[self.named[name]], (len(frames), 4, 4)) for name in names], axis=1)
 
     def places(self, frame, names):
         worlds = self.worlds(frame)
@@ -186,8 +199,24 @@ class Played:
         return meshes
 
 
-def fbx(names, parents, offsets, takes=(), fps=30, pre_rotations=None, up=1, centimetres=1.0):
-    """ASCII FBX 7.4, with a green square skinned to each joint. `takes` are (name, root positions, XYZ degrees)."""
+def fbx(
+    names,
+    parents,
+    offsets,
+    takes=(),
+    fps=30,
+    pre_rotations=None,
+    up=1,
+    centimetres=1.0,
+    keyed=None,
+    skinned=True,
+    texture=None,
+):
+    """ASCII FBX 7.4, with a green square skinned to each joint. `takes` are (name, root positions, XYZ degrees).
+
+    Their keys are at the frames `keyed`, or else at each frame. A `texture` is (its file's name, its properties), and
+    covers each square; it gives the opacity too.
+    """
     objects, links, ids = [], [], iter(range(10_000, 10**6))
 
     def add(kind, name, subtype, body, *parents):
@@ -213,18 +242,26 @@ def fbx(names, parents, offsets, takes=(), fps=30, pre_rotations=None, up=1, cen
         add("NodeAttribute", name, "LimbNode", 'TypeFlags: "Skeleton"', bones[-1])
         turn = Rotation.from_euler("xyz", pre, degrees=True).as_quat()
         binds.append((binds[parent] if parent >= 0 else np.eye(4)) @ matrix(offset, turn))
-    corners = np.array(binds)[:, None, :3, 3] + np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]]) / centimetres
-    faces = np.arange(4 * len(names)).reshape(-1, 4) * [1, 1, 1, -1] - [0, 0, 0, 1]
-    body = add("Model", "Body", "Mesh", "Version: 232", 0)
-    add("Material", "suit", "", 'ShadingModel: "phong"\n' + properties(DiffuseColor=[0.0, 1.0, 0.0]), body)
-    mesh = add("Geometry", "Body", "Mesh", listed("Vertices", corners) + listed("PolygonVertexIndex", faces), body)
-    skin = add("Deformer", "", "Skin", "Version: 101", mesh)
-    for joint, bind in enumerate(binds):
-        weights = listed("Indexes", 4 * joint + np.arange(4)) + listed("Weights", np.ones(4))
-        frames = listed("Transform", np.linalg.inv(bind).T) + listed("TransformLink", bind.T)
-        links.append(f'C: "OO",{bones[joint]},{add("Deformer", "", "Cluster", weights + frames, skin)}')
+    if skinned:
+        corners = np.array(binds)[:, None, :3, 3] + np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]]) / centimetres
+        faces = np.arange(4 * len(names)).reshape(-1, 4) * [1, 1, 1, -1] - [0, 0, 0, 1]
+        body = add("Model", "Body", "Mesh", "Version: 232", 0)
+        suit = add("Material", "suit", "", 'ShadingModel: "phong"\n' + properties(DiffuseColor=[0.0, 1.0, 0.0]), body)
+        shape = listed("Vertices", corners) + listed("PolygonVertexIndex", faces)
+        if texture:
+            named = f'RelativeFilename: "{texture[0]}"\n{properties(**texture[1])}'
+            add("Texture", "paint", "", named, (suit, "DiffuseColor"), (suit, "TransparentColor"))
+            uvs = listed("UV", np.tile([0, 0, 1, 0, 1, 1, 0, 1], len(names)))
+            mapping = 'MappingInformationType: "ByPolygonVertex"\nReferenceInformationType: "Direct"'
+            shape += f"LayerElementUV: 0 {{\n{mapping}\n{uvs}}}\n"
+        mesh = add("Geometry", "Body", "Mesh", shape, body)
+        skin = add("Deformer", "", "Skin", "Version: 101", mesh)
+        for joint, bind in enumerate(binds):
+            weights = listed("Indexes", 4 * joint + np.arange(4)) + listed("Weights", np.ones(4))
+            frames = listed("Transform", np.linalg.inv(bind).T) + listed("TransformLink", bind.T)
+            links.append(f'C: "OO",{bones[joint]},{add("Deformer", "", "Cluster", weights + frames, skin)}')
     for name, places, angles in takes:
-        ticks = np.arange(len(places)) * TICKS // fps
+        ticks = (np.array(range(len(places)) if keyed is None else keyed) * TICKS // fps).astype(int)
         stack = add("AnimationStack", name, "", properties(LocalStart=0, LocalStop=ticks[-1]))
         layer = add("AnimationLayer", "base", "", "", stack)
         turning = [(bone, "Lcl Rotation", angles[:, joint]) for joint, bone in enumerate(bones)]

@@ -3,31 +3,34 @@
 import ast
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
-LAYERS = [{"mocap"}, {"character"}, {"motiongraph", "pfnn", "mann", "physics", "viewer"}, {"creatures"}, {"footwork"}]
+from tests.folders import ROOT
+
+METHODS = {"pfnn", "mann", "motiongraph", "motionmatching", "physanim"}
+LAYERS = [{"mocap"}, {"locomotion"}, METHODS | {"viewer"}, {"footwork"}]
 RANKS = {package: rank for rank, layer in enumerate(LAYERS) for package in layer}
-TRAINING = ("device", "network", "optimiser", "training", "validation")
 HOMES = {
     "torch": (
-        *(f"character/neural/{name}.py" for name in TRAINING),
-        "creatures/decisions.py",
-        "physics/ppo.py",
-        "physics/training.py",
+        "locomotion/neural/training/",
+        "locomotion/neural/device.py",
+        "physanim/rl/",
+        "physanim/creatures/foraging/dqn.py",
         "footwork/bench/",
     ),
-    "numba": ("mocap/kernels.py",),
-    "onnx": ("footwork/portable/",),
+    "numba": ("mocap/base/kernels.py",),
+    "onnx": ("locomotion/neural/onnx/",),
     "pyglet": ("viewer/",),
-    "mujoco": ("physics/", "creatures/", "footwork/bench/"),
-    "gymnasium": ("physics/environment.py",),
-    "ray": ("physics/cluster.py",),
+    "mujoco": ("physanim/", "footwork/bench/"),
+    "gymnasium": ("physanim/rl/environment.py",),
+    "ray": ("physanim/engine/cluster.py",),
     "networkx": ("motiongraph/",),
-    "h5py": ("mocap/store.py", "mocap/dataset.py", "character/neural/model.py", "motiongraph/graph.py"),
+    "h5py": ("mocap/base/store.py",),
     "bvhio": ("mocap/formats/bvhio_objects.py", "footwork/bench/"),
+    "DracoPy": ("mocap/formats/gltf/compression.py",),
+    "meshopt": ("mocap/formats/gltf/compression.py",),
+    "onnxruntime": ("footwork/bench/",),
     "pybvh": ("footwork/bench/",),
     "pickle": (),
     "tests": (),
@@ -35,16 +38,35 @@ HOMES = {
 
 
 @pytest.fixture(scope="module")
-def imports():
-    """(file, top-level package) for every absolute import in the source, those inside functions too."""
+def modules():
+    """(file, module) for every import in the source, those inside functions too."""
     found = set()
-    for file in (file for package in RANKS for file in (ROOT / package).rglob("*.py")):
-        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-            modules = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-            modules += [node.module] if isinstance(node, ast.ImportFrom) and not node.level else []
-            found |= {(file.relative_to(ROOT).as_posix(), module.split(".")[0]) for module in modules}
-    assert ("mocap/store.py", "h5py") in found
+    for file in (file.relative_to(ROOT) for package in RANKS for file in (ROOT / package).rglob("*.py")):
+        for node in ast.walk(ast.parse((ROOT / file).read_text(encoding="utf-8"))):
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import | ast.ImportFrom) else []
+            if isinstance(node, ast.ImportFrom):
+                base = [*file.parts[: -node.level or 0], *filter(None, [node.module])]
+                names = [".".join([*base, name]) for name in names]
+            found |= {(file.as_posix(), name) for name in names}
     return sorted(found)
+
+
+@pytest.fixture(scope="module")
+def imports(modules):
+    """(file, top-level package)."""
+    found = {(file, module.split(".")[0]) for file, module in modules}
+    assert ("mocap/base/store.py", "h5py") in found
+    return sorted(found)
+
+
+def test_no_library_code_imports_a_command(modules):
+    importers = {file for file, module in modules if module.startswith("footwork.cli.")}
+    assert {file for file in importers if not file.startswith("footwork/cli/")} == {"footwork/__main__.py"}
+
+
+def test_the_plumbing_knows_nothing_of_motion(modules):
+    ours = {module for file, module in modules if file.startswith("mocap/base/") and module.startswith("mocap.")}
+    assert ours and all(module.startswith("mocap.base.") for module in ours)
 
 
 def test_imports_run_one_way(imports):
@@ -63,7 +85,14 @@ def loaded_by(code):
 
 
 def test_the_command_line_starts_light():
-    assert not loaded_by("import footwork.cli; footwork.cli.parser()") & {"torch", "pyglet", "networkx", "bvhio"}
+    assert not loaded_by("import footwork.cli; footwork.cli.parser()") & {
+        "torch",
+        "pyglet",
+        "networkx",
+        "bvhio",
+        "mujoco",
+        "scipy.signal",
+    }
 
 
 @pytest.mark.parametrize("name", ["pfnn", "mann"])

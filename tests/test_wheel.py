@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.folders import ROOT
 from tests.walker import WALK, write_walker
 
-ROOT = Path(__file__).parents[1]
 PACKAGES = sorted(file.parent.name for file in ROOT.glob("*/__init__.py"))
 
 

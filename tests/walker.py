@@ -52,6 +52,13 @@ def _ease(share):
     return share * share * (3 - 2 * share)
 
 
+def _noise(shape, sigma_frames, seed):
+    """Of standard deviation 1."""
+    white = np.random.default_rng(seed).normal(size=shape)
+    noise = gaussian_filter1d(white, sigma_frames, axis=0) if sigma_frames else white
+    return noise / noise.std()
+
+
 def _body(size, thigh, spine, toes, arms):
     """Each joint's parent and offset in a T-pose that faces +Z, in depth-first order."""
     body = {"hips": (None, (0, 0, 0))}
@@ -121,7 +128,7 @@ def _leg(hip, ankle, facing, thigh, shin):
     return aim * _turn("x", -at_hip), aim * _turn("x", at_ankle)
 
 
-def _motion(script, body, size, ground, arms):
+def _motion(script, body, size, ground, arms, stoop):
     """At RATE, from before the script until after it: time, hips, world rotations, contacts, speed, and swings."""
     ends = np.cumsum([seconds for seconds, _, _ in script])
     time = np.arange(-3 * RATE, (ends[-1] + 3) * RATE) / RATE
@@ -154,7 +161,9 @@ def _motion(script, body, size, ground, arms):
         highest = ankle[:, 1] + np.sqrt(np.maximum((0.835 * size) ** 2 - away**2, 0)) + 0.06 * size
         height = np.minimum(height, np.where(down | (pace < RUNNING), highest, np.inf))
     hips = path + np.outer(gaussian_filter1d(minimum_filter1d(height, 21), 8), [0, 1, 0])
-    turns = {joint: facing * _turn("x", 0.05 * pace * (joint != "hips")) for joint in body}
+    turns = {
+        joint: facing * _turn("x", (0.05 * pace + stoop * _ease(pace / 0.1)) * (joint != "hips")) for joint in body
+    }
     ahead = gaussian_filter1d(facing.inv().apply(feet[0][0] - feet[1][0])[:, 2] / size, 8)
     for (side, sign), (ankle, foot, _) in zip(sides, feet, strict=True):
         bones = (-body[f"{side} {part}"][1][1] for part in ("knee", "ankle"))
@@ -163,6 +172,8 @@ def _motion(script, body, size, ground, arms):
         forearm = arm * _turn("y", -sign * (0.25 + 0.3 * pace))
         if arms == "held out":
             arm = forearm = facing * _turn("y", -1.5 * sign)
+        if arms == "waving":  # both come up over the head, for a third of each 1.7 s
+            arm = forearm = facing * _turn("z", sign * (2.6 * np.maximum(np.sin(3.7 * time), 0) ** 2 - 1.4))
         limbs = (thigh, shin, foot, foot, arm, forearm, forearm, forearm)
         turns |= {f"{side} {part}": turn for part, turn in zip(PARTS, limbs, strict=True)}
     return time, hips, turns, contacts, pace, swings
@@ -200,18 +211,22 @@ def _hierarchy(joint, body, names, offsets, moving):
 def write_walker(
     path, script=TOUR, *, unit=0.01, up="Y", fps=60, stated_fps=None, size=1.0, thigh=0.43, spine=2, toes=True,
     arms=True, floor=0.0, tilt=0.0, naming="usual", rest="T", t_pose=False, glitches=(), rig=None, relative=False,
-    in_place=False, ground=np.zeros_like, noise=0.0,
+    in_place=False, ground=np.zeros_like, noise=0.0, noise_seconds=0.06, shake=0.0, drift=None, bank=0.0,
+    stoop=0.0,
 ):  # fmt: skip
     """Write a BVH file, and give the Truth about it.
 
     unit: metres in one of the file's. stated_fps: what the header says in place of `fps`. thigh: of a leg of 0.85.
     floor: its height in metres. tilt: its rise per metre along +Z. rest: "T", "A" or "scrambled".
     t_pose: add one before the take. glitches: (frame, joint) pairs at which a joint is thrown about for one frame.
-    arms: True, False or "held out". rig: a Rig, in place of `naming`. relative: the hips move from their OFFSET.
+    arms: True, False, "held out" or "waving". stoop: radians by which the trunk bends forwards, or backwards.
+    rig: a Rig, in place of `naming`. relative: the hips move from their OFFSET.
     in_place: leave the travel out of the file. ground: heights by z. noise: degrees by which every angle wanders.
+    shake: metres by which the root does. noise_seconds: how much both are smoothed. drift: the root's error by time.
+    bank: the floor's rise per metre along +X.
     """
     plain, rig = _body(size, thigh, spine, toes, arms), rig or NAMINGS[naming]
-    time, hips, turns, contacts, pace, swings = _motion(script, plain, size, ground, arms)
+    time, hips, turns, contacts, pace, swings = _motion(script, plain, size, ground, arms, stoop)
     seconds = sum(part[0] for part in script)
     taken = 3 * RATE + np.rint(np.arange(round(seconds * fps) + 1) * RATE / fps).astype(int)
     places, turns = {"hips": hips[taken]}, {joint: turns[joint][taken] for joint in plain}
@@ -220,17 +235,18 @@ def write_walker(
 
     body, names, leaders = dressed(plain, rig)
     resting, axes = _rest(body, rest), Rotation.from_euler("xyz", UPS[up], degrees=True)
-    slope, still, standing = _turn("x", -np.arctan(tilt)), Rotation.identity(len(taken)), np.array([0, 0.98 * size, 0])
+    slope = _turn("z", np.arctan(bank)) * _turn("x", -np.arctan(tilt))
+    still, standing = Rotation.identity(len(taken)), np.array([0, 0.98 * size, 0])
     world = {j: slope * turns[lead] if (lead := leaders.get(j, j)) in turns else still for j in body}
     root = slope.apply(places["hips"] * [not in_place, 1, not in_place]) + np.array([0, floor, 0]) - relative * standing
+    root += shake * _noise(root.shape, noise_seconds * fps, 1) + (drift(time[taken]) if drift else 0)
     if t_pose:
         root = np.vstack([standing, root])
         world = {joint: Rotation.concatenate([Rotation.identity(), world[joint]]) for joint in body}
     world = {joint: axes * world[joint] * resting[joint].inv() * axes.inv() for joint in body}
     local = [world[parent].inv() * world[joint] if parent else world[joint] for joint, (parent, _) in body.items()]
     angles = np.stack([turn.as_euler("ZXY", degrees=True, suppress_warnings=True) for turn in local], axis=1)
-    wander = gaussian_filter1d(np.random.default_rng(0).normal(size=angles.shape), 0.06 * fps, axis=0)
-    angles += noise * wander / wander.std()
+    angles += noise * _noise(angles.shape, noise_seconds * fps, 0)
     for frame, joint in glitches:
         angles[frame + t_pose, list(body).index(joint)] += (70, 40, -60)
 

@@ -1,8 +1,12 @@
-"""The window, the camera, drawing and input. It knows Controller and Pose, and no model."""
+"""The interactive viewer, and rendering to files. It knows `Controller` and `Pose`, and no model. Start at `window`.
+
+`window`, `screenshot`, `video` and `timing` are the entry points, and `screen` draws one whole frame. Each folder
+imports only those before it: `render`, `input`, `session` (state and time), `ui` (2D and debug drawing), `modes`.
+"""
 
 import pyglet
 
-from mocap.errors import FootworkError
+from mocap.base.errors import FootworkError
 
 pyglet.options.shadow_window = False  # pyglet would otherwise need a display as soon as it is imported
 pyglet.options.debug_gl = False

@@ -5,35 +5,40 @@ import time
 import numpy as np
 from pyglet import gl
 
-from . import gpu
-from .context import offscreen
-from .play import Play
-from .screen import Screen
-from .sheet import Sheet
-from .window import SIZE
+from .modes.session_mode import SessionMode
+from .render import gpu
+from .render.context import offscreen
+from .screen import SIZE, Screen
+from .session.session import Session
+from .ui.draw_list import DrawList
 
 
-def frame_times(play: Play, frames: int) -> tuple[float, float]:
+def frame_times(session: Session, frames: int) -> tuple[float, float]:
     """The median CPU seconds of a frame, while the player walks in a circle: the viewer's, and the controller's.
 
     Every OpenGL call is made, but under a condition that is false, so the driver drops the work that a GPU would do.
     A driver that draws in software would otherwise be timed in place of the viewer.
     """
+    mode = SessionMode(session)
+    viewport = session.viewports[0]
     with offscreen():
-        screen, never, times = Screen(), gpu.new(gl.glGenQueries), []
-        screen.draw(play, Sheet(SIZE))
+        screen = Screen()
+        never = gpu.new(gl.glGenQueries)
+        times = []
+        screen.draw(mode, DrawList(SIZE))
         gl.glBeginQuery(gl.GL_SAMPLES_PASSED, never)
         gl.glEndQuery(gl.GL_SAMPLES_PASSED)
         gl.glFinish()
         gl.glBeginConditionalRender(never, gl.GL_QUERY_WAIT)
         for key in ("W", "RIGHT"):
-            play.controls.key(key, True)
+            session.controls.key(key, True)
         for _ in range(frames):
-            began, simulating = time.thread_time(), play.actors[0].simulating
-            play.advance(play.controller.dt)
-            screen.draw(play, Sheet(SIZE))
-            simulating = play.actors[0].simulating - simulating
-            times.append((time.thread_time() - began - simulating, simulating))
+            began = time.thread_time()
+            before = viewport.controller_seconds
+            mode.advance(session.controller.dt)
+            screen.draw(mode, DrawList(SIZE))
+            stepping = viewport.controller_seconds - before
+            times.append((time.thread_time() - began - stepping, stepping))
         gl.glEndConditionalRender()
     own, controller = np.median(times, axis=0)
     return float(own), float(controller)

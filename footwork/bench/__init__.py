@@ -6,10 +6,14 @@ Each module here whose name has no leading underscore is a part, found by itself
 
 import importlib
 import pkgutil
+import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+# Processor time, which other programs disturb least. On Windows that ticks every 16 ms, so there it is the wall clock.
+clock = time.perf_counter if sys.platform == "win32" else time.process_time
 
 
 @dataclass(frozen=True)
@@ -41,10 +45,10 @@ def run_part(name: str, clips: Path | None) -> Iterator[Row]:
 
 
 def seconds(work: Callable[[], object], repeats: int = 5) -> float:
-    """The least CPU time of `repeats` runs. Other programs on the machine disturb that less than the wall clock."""
+    """The least CPU time of `repeats` runs."""
     times = []
     for _ in range(repeats):
-        start = time.process_time()
+        start = clock()
         work()
-        times.append(time.process_time() - start)
-    return max(min(times), time.get_clock_info("process_time").resolution)
+        times.append(clock() - start)
+    return max(min(times), 1e-9)

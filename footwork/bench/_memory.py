@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
-from mocap.errors import FootworkError
+from mocap.base.errors import FootworkError
 
 Result = TypeVar("Result")
 

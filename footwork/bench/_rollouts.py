@@ -1,9 +1,10 @@
 """How much of some work is spent inside `mujoco.rollout`."""
 
 from collections.abc import Callable
-from time import process_time
 from typing import Any
 from unittest.mock import patch
+
+from . import clock
 
 PEER, TARGET = "bare mujoco.rollout", 0.7
 
@@ -15,11 +16,11 @@ def whole_and_bare(work: Callable[[], object]) -> tuple[float, float]:
     bare, inside = Rollout.rollout, [0.0]
 
     def timed(*arguments: Any, **options: Any) -> None:
-        began = process_time()
+        began = clock()
         bare(*arguments, **options)
-        inside[0] += process_time() - began
+        inside[0] += clock() - began
 
     with patch.object(Rollout, "rollout", timed):
-        began = process_time()
+        began = clock()
         work()
-        return process_time() - began, inside[0]
+        return clock() - began, inside[0]

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from mocap.arrays import Floats
+from mocap.base.arrays import Floats
 from mocap.clip import FPS
-from motiongraph.distance import MARGIN, WINDOW, Clouds, squared_distances
-from motiongraph.transitions import Moments, find_transitions
+from motiongraph.frames.distance import MARGIN, WINDOW, Clouds, squared_distances
+from motiongraph.transitions import Candidates, find_transitions
 
 from . import Row, seconds
 
@@ -61,18 +61,18 @@ def _peak_bytes(count: int) -> int:
     points, frames, nothing = _generated(count), np.arange(count) + MARGIN, np.zeros(count)
     tracemalloc.start()
     try:
-        moments = Moments(
+        candidates = Candidates(
             frames=frames,
             clouds=Clouds.around(points, np.ones(JOINTS), frames),
             contacts=np.ones((count, 2), bool),
             stance=np.zeros((count, 2, 2)),
             froude=nothing,
             settling=nothing > 0,
-            prospects=np.zeros(count, int),
-            flaws=nothing,
+            upcoming_kinds=np.zeros(count, int),
+            frame_costs=nothing,
             setting_off=nothing > 0,
         )
-        find_transitions(moments, np.arange(count))
+        find_transitions(candidates, np.arange(count))
         return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

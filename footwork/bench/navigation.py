@@ -6,43 +6,47 @@ from pathlib import Path
 
 import numpy as np
 
-from character.command import Command
-from character.drivers import record, script
-from mocap.arrays import Floats
+from footwork.api import load
+from footwork.export import export
+from locomotion.command import Command
+from locomotion.drivers.scripts import record, script
+from locomotion.frames import FrameTable
+from mocap.base.arrays import Floats
+from mocap.base.errors import naming
 from mocap.clip import DataSet
-from mocap.errors import naming
-from mocap.preprocess import preprocess
+from mocap.dataset.pipeline import preprocess
+from motiongraph.frames.traits import frame_costs
+from motiongraph.frames.usable import locomotion
 from motiongraph.navigation.features import FEATURES
 from motiongraph.navigation.learning import Demonstration, learn
 from motiongraph.navigation.moves import HEADINGS, Moves
 from motiongraph.navigation.navigator import Navigator
-from motiongraph.navigation.planning import facing_any_way, plan, pose_problem
+from motiongraph.navigation.planning import make_problem, plan, start_stances
 from motiongraph.navigation.scene import Scene
 from motiongraph.navigation.style import load_style
-from motiongraph.navigation.values import HOPELESS, Problem, solve
-from motiongraph.reel import Reel, locomotion
+from motiongraph.navigation.values import UNREACHABLE_COST, Problem, solve
 from motiongraph.steps.graph import build_steps
-from motiongraph.traits import flaws
 
-from ..api import load
-from ..export import export
 from . import Row, seconds
 
-SIDE, OBSTACLES, DEMONSTRATIONS = 12, 5, 3
-SOLVING_SECONDS, LEARNING_SECONDS = 3, 60
+SIDE = 12  # metres
+OBSTACLES = 5
+DEMONSTRATIONS = 3
+SOLVING_SECONDS = 3
+LEARNING_SECONDS = 60
 LEVELS = 3  # of each weight, in the search over all styles
 
 
 def measure(clips: Path | None) -> Iterator[Row]:
     data = preprocess([clips])[0] if clips else _generated()
-    reel = Reel(locomotion(data))
+    table = FrameTable(locomotion(data))
     with naming(clips or Path()):
-        moves = Moves(build_steps(data, reel, np.cumsum(flaws(reel), dtype=float)))
+        moves = Moves(build_steps(data, table, np.cumsum(frame_costs(table), dtype=float)))
     scenes, weights = [_scene(seed) for seed in range(DEMONSTRATIONS)], load_style("watchful")
 
     def demonstrate(scene: Scene) -> Demonstration:
-        problem = pose_problem(moves, scene)
-        return Demonstration(problem, plan(problem, weights, moves.idle, facing_any_way(scene))[1].track(moves))
+        problem = make_problem(moves, scene)
+        return Demonstration(problem, plan(problem, weights, moves.idle, start_stances(scene))[1].root_motion(moves))
 
     shown = [demonstrate(scene) for scene in scenes]
     problem, what = shown[0].problem, f"a {SIDE} m scene with {OBSTACLES} obstacles, and {len(moves)} steps"
@@ -51,12 +55,14 @@ def measure(clips: Path | None) -> Iterator[Row]:
     )
     policy, found = solve(problem, weights), list[Floats]()
     plain = seconds(lambda: found.append(plain_values(problem, weights, policy.sweeps)), 1)
-    np.testing.assert_allclose(np.minimum(policy.values, HOPELESS), np.minimum(found[0], HOPELESS), rtol=1e-3)
+    np.testing.assert_allclose(
+        np.minimum(policy.values, UNREACHABLE_COST), np.minimum(found[0], UNREACHABLE_COST), rtol=1e-3
+    )
     ours = seconds(lambda: solve(problem, weights), 3)
     yield Row(f"value iteration over its {policy.values.size:,} states", "s", ours, "plain numpy", plain)
 
     what, taken = f"learning a style from {DEMONSTRATIONS} demonstrations", seconds(lambda: learn(shown), 1)
-    every = seconds(lambda: [each.corner(weights) for each in shown], 2) * LEVELS ** len(FEATURES)
+    every = seconds(lambda: [each.vertex(weights) for each in shown], 2) * LEVELS ** len(FEATURES)
     yield Row(what, "s", taken, "the budget", LEARNING_SECONDS, target=1)
     yield Row(what, "s", taken, f"{LEVELS} levels of each weight, from a sample", every)
 
@@ -64,14 +70,14 @@ def measure(clips: Path | None) -> Iterator[Row]:
 def plain_values(problem: Problem, weights: Floats, sweeps: int) -> Floats:
     """The same backups in the same order, as whole-array numpy with a table of the places that each step leads to."""
     moves, costs, width = problem.moves, problem.costs(weights), problem.grid.shape[1]
-    values, headings = np.full(costs.shape, HOPELESS, np.float32), np.arange(HEADINGS)[:, None]
+    values, headings = np.full(costs.shape, UNREACHABLE_COST, np.float32), np.arange(HEADINGS)[:, None]
     places = np.arange(costs.shape[-1])
     for step in np.tile(np.arange(len(moves)), sweeps):
         after = np.flatnonzero(np.isfinite(moves.links[step]))
         onward = (values[after] + moves.links[step, after, None, None].astype(np.float32)).min(axis=0)
-        onward = np.minimum(onward, problem.arrival + np.float32(min(moves.stopping[step], HOPELESS)))
+        onward = np.minimum(onward, problem.arrival + np.float32(min(moves.stopping[step], UNREACHABLE_COST)))
         turned = (onward[(headings + problem.turns[step]) % HEADINGS] + problem.turn_costs[step, :, None]).min(axis=1)
-        turned = np.pad(turned, [(0, 0), (0, 1)], constant_values=HOPELESS)  # off the grid, at either end
+        turned = np.pad(turned, [(0, 0), (0, 1)], constant_values=UNREACHABLE_COST)  # off the grid, at either end
         values[step] = costs[step]
         for corner, share in zip((0, 1, width, width + 1), problem.shares[step].T, strict=True):
             ends = np.clip(places + problem.offsets[step, :, None] + corner, -1, len(places))
@@ -92,10 +98,10 @@ def _generated() -> DataSet:
     moves = [Command(way * (1 if index == 0 else 0.75), 0) for index, way in enumerate(ways)]
     order = [part for first in range(5) for second in range(first) for part in (moves[first], moves[second], Command())]
     order += [Command(velocity) for velocity in ((0, 1.2), (1.2, 0), (0, 1), (0, -1.2), (0, -2.8), (0, -1.2), (0, 0))]
-    walker = load("pfnn")
+    controller = load("pfnn")
     poses = record(
-        walker, script([(2.5 * number, command) for number, command in enumerate([Command(), *order, Command()])])
+        controller, script([(2.5 * number, command) for number, command in enumerate([Command(), *order, Command()])])
     )
     with tempfile.TemporaryDirectory() as folder:
-        export(walker.skeleton, walker.world, poses[:, 0], file := Path(folder, "walks.bvh"))
+        export(controller.skeleton, controller.world, poses[:, 0], file := Path(folder, "walks.bvh"))
         return preprocess([file])[0]

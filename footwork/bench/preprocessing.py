@@ -2,22 +2,21 @@
 
 import shutil
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from mocap import rotations as rot
+from mocap.base import rotations as rot
 from mocap.clip import FPS, Clip
-from mocap.dataset import write_set
+from mocap.dataset.cache import Cache
+from mocap.dataset.file import write_set
+from mocap.dataset.pipeline import preprocess
+from mocap.dataset.sources import find_sources
 from mocap.formats import write_clip
-from mocap.preprocess import preprocess
-from mocap.reuse import Memo
 from mocap.skeleton import Skeleton
-from mocap.sources import find_sources
 
-from . import Row
+from . import Row, clock
 from ._memory import alone
 
 BUDGET_MB, BUDGET_MINUTES = 1000, 20
@@ -50,11 +49,11 @@ def measure(clips: Path | None) -> Iterator[Row]:
 
 def _job(files: list[Path], output: Path) -> tuple[int, float, float]:
     """The number of clips, their minutes, and the CPU seconds of all threads."""
-    start, memo = time.process_time(), Memo.of(output)
-    data, _ = preprocess(files, memo=memo)
-    write_set(data, output, memo.text())
-    lengths = [len(clip) for clip in data.clips if not clip.mirrored]
-    return len(lengths), sum(lengths) / FPS / 60, time.process_time() - start
+    start, cache = clock(), Cache.of(output)
+    data, _ = preprocess(files, cache=cache)
+    write_set(data, output, cache.text())
+    lengths = [len(clip) for clip in data.originals]
+    return len(lengths), sum(lengths) / FPS / 60, clock() - start
 
 
 def _marching() -> Clip:

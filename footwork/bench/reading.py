@@ -9,10 +9,10 @@ import bvhio
 import numpy as np
 import pybvh
 
-from mocap import rotations as rot
-from mocap.arrays import Floats
+from mocap.base import rotations as rot
+from mocap.base.arrays import Floats
+from mocap.base.errors import FootworkError, at
 from mocap.clip import Clip
-from mocap.errors import FootworkError, at
 from mocap.formats import READABLE, read_clip, write_clip
 from mocap.skeleton import Skeleton
 

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from character.command import Command
-from character.drivers import random_stick
+from footwork.api import load
+from locomotion.command import Command
+from locomotion.drivers.stick import random_stick
+from mocap.base.kernels import FEW
 
-from ..api import load
 from . import Row, seconds
 from ._memory import alone
 
@@ -21,12 +22,15 @@ ROUNDS = 5  # in each of which both sides are timed, so that a busy moment on th
 
 
 def measure(clips: Path | None) -> Iterator[Row]:
-    bare = _bare_pass()
+    bare = bare_pass()
     for name in ("pfnn", "mann"):
         for terrain in ("flat", "hills"):
             one, crowd, passes = _least(_stepper(name, 1, terrain), _stepper(name, CROWD, terrain), bare)
-            yield Row(f"{name}, {terrain} ground", "µs alone", one, "5 bare passes", 5 * passes, target=1)
+            yield Row(f"{name}, {terrain} ground", "µs alone", one, "9 bare passes", 9 * passes, target=1)
             yield Row(f"{name}, {terrain} ground", f"µs each of {CROWD}", crowd, "a third of a pass", passes / 3, 1)
+        few, more, passes = _least(_stepper(name, FEW, "flat"), _stepper(name, 20, "flat"), bare)
+        yield Row(f"{name}, the most that are interpreted", f"µs each of {FEW}", few, "9 bare passes", 9 * passes)
+        yield Row(f"{name}, a small crowd", "µs each of 20", more, "a bare pass", passes, target=1)
         crowd, throng = _least(_stepper(name, CROWD, "flat"), _stepper(name, THRONG, "flat"))
         yield Row(f"{name}, a crowd of {THRONG}", "µs each", throng, f"a crowd of {CROWD}", crowd, target=1)
         yield Row(f"{name}, a process that runs one", "MB", alone(_walk, name)[1], "the budget", BUDGET_MB, target=1)
@@ -36,7 +40,7 @@ def _least(*timers: Callable[[], float]) -> list[float]:
     return (1e6 * np.min([[timer() for timer in timers] for _ in range(ROUNDS)], axis=0)).tolist()
 
 
-def _bare_pass() -> Callable[[], float]:
+def bare_pass() -> Callable[[], float]:
     rng = np.random.default_rng(0)
     layers = [((rng.normal(size=(b, a)) / a**0.5).astype("f4"), np.zeros(b, "f4")) for a, b in pairwise(PAPER)]
     inputs = rng.standard_normal((200, PAPER[0]), np.float32)

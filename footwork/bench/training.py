@@ -7,15 +7,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from character.neural.experts import LAYERS, Backend, Forward, Weights, expert_shapes, forward
-from character.neural.model import read_model
-from character.neural.network import Network
-from character.neural.optimiser import Optimiser
-from character.neural.samples import Samples
-from character.neural.training import BATCH, ROLL_OUT
+from footwork.methods import controller_file, gates
+from locomotion.augmentation.samples import Samples
+from locomotion.neural.experts import LAYERS, Backend, Forward, Weights, expert_shapes, forward
+from locomotion.neural.model_file import read_model
+from locomotion.neural.training.loop import BATCH, ROLL_OUT
+from locomotion.neural.training.losses import Loss
+from locomotion.neural.training.network import Network
+from locomotion.neural.training.optimiser import Optimiser
 
-from ..api import controller_file
-from ..gates import GATES
 from . import Row, seconds
 
 PEER, PEER_BATCH, TARGET = "weights per sample", 32, 6
@@ -54,17 +54,18 @@ def _regression(layers: Forward, batch: int) -> float:
 
 
 def _whole_step(layers: Forward, batch: int) -> float:
-    model, rng, frames = read_model(controller_file("pfnn"), GATES), np.random.default_rng(0), 1000
-    network = Network(model.gate, model.encoder, model.scaling, model.weights, "cpu")
-    network.layers, optimiser, scaling = layers, Optimiser(network.weights), model.scaling
-    controls, outputs = (
-        (mean + scale * rng.standard_normal((frames, len(mean)))).astype(np.float32)
-        for mean, scale in ((scaling.input_mean, scaling.input_scale), (scaling.output_mean, scaling.output_scale))
+    model = read_model(controller_file("pfnn"), gates())
+    encoder, normalizer = model.encoder, model.normalizer
+    network = Network(model.gate, encoder, normalizer, model.weights, "cpu")
+    network.layers = layers
+    optimiser, loss_of = Optimiser(network.weights), Loss(network)
+    rng, frames = np.random.default_rng(0), 1000
+    inputs = normalizer.input_mean + normalizer.input_scale * rng.standard_normal(
+        (frames, len(normalizer.input_mean)), "f4"
     )
-    own = model.encoder.feet
-    samples = Samples(
-        controls[:, : -own.stop], outputs, rng.random(frames), np.zeros(frames, int), np.arange(frames)[::-1]
-    )
+    outputs = normalizer.denormalize(rng.standard_normal((frames, encoder.output_count), "f4"))
+    controls = inputs[:, : encoder.control_count]
+    samples = Samples(controls, outputs, rng.random(frames), np.zeros(frames, int), np.arange(frames)[::-1])
     windows = samples.starts(batch, ROLL_OUT, rng) + np.arange(ROLL_OUT)[:, None]
-    taken = seconds(lambda: optimiser.step(network.loss(samples, windows, outputs[windows[0], own], rng), 0))
-    return windows.size / taken
+    feet = outputs[windows[0], encoder.feet]
+    return windows.size / seconds(lambda: optimiser.step(loss_of(samples, windows, feet, rng), 0))

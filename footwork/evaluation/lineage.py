@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from creatures.anatomy import Anatomy
-from creatures.genome import motions_of
-from creatures.muscles import Troop
-from creatures.runs import Generation, Run, Runs, Scored
-from mocap import rotations as rot
+from mocap.base import rotations as rot
 from mocap.clip import FPS
+from physanim.creatures.body.anatomy import Anatomy
+from physanim.creatures.body.batch import BodyBatch
+from physanim.creatures.evolution.genome import motions_of
+from physanim.creatures.evolution.runs import Generation, Run, Runs, Scored
 
 from . import plots
 from .page import key, table, write_sections
@@ -105,10 +105,11 @@ def _replay(replayed: dict[int, tuple[Run, Scored]], first: int) -> Iterator[str
 
 def _recording(run: Run, scored: Scored) -> dict[str, Any]:
     """In body lengths. `ends` is (frames, limbs, 2, 3) from the `track` on the ground, as little-endian shorts."""
-    anatomy, troop = run.anatomy, Troop(run.anatomy)
-    troop.muster(scored.genes[:1])
-    coordinates = troop.play(motions_of(anatomy, scored.genes[None]), SECONDS * FPS)[0][0, ::EVERY]
-    ends = np.nan_to_num(anatomy.undersides(coordinates) + anatomy.radii[:, None, None] * rot.UP) / anatomy.length
+    anatomy = run.anatomy
+    batch = BodyBatch(anatomy)
+    batch.reset(scored.genes[:1])
+    coordinates = batch.play(motions_of(anatomy, scored.genes[None]), SECONDS * FPS)[0][0, ::EVERY]
+    ends = np.nan_to_num(anatomy.undersides(coordinates) + anatomy.limbs.radii[:, None, None] * rot.UP) / anatomy.length
     track = ends.mean(axis=(1, 2)) * [1, 0, 1]
     shorts = np.clip(GRAIN * (ends - track[:, None, None]), -32000, 32000).round().astype("<i2")
     rows = [("fitness", f"{scored.fitness:.3f}"), ("metres a second", f"{scored.speed:.2f}")]
@@ -116,8 +117,8 @@ def _recording(run: Run, scored: Scored) -> dict[str, Any]:
     return {
         "fps": FPS / EVERY,
         "grain": GRAIN,
-        "radii": (anatomy.radii / anatomy.length).round(4).tolist(),
-        "sides": np.sign(anatomy.spans[..., 0].sum(axis=1)).tolist(),
+        "radii": (anatomy.limbs.radii / anatomy.length).round(4).tolist(),
+        "sides": np.sign(anatomy.limbs.spans[..., 0].sum(axis=1)).tolist(),
         "track": track[:, ::2].astype(float).round(3).tolist(),
         "ends": base64.b64encode(shorts.tobytes()).decode(),
         "rows": rows,

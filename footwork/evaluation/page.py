@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from mocap.base.files import atomic
+from mocap.base.series import speed
 from mocap.clip import FPS
-from mocap.files import atomic
-from mocap.series import speed
 
 from . import plots
 from .results import Result
@@ -78,7 +78,7 @@ def _ways(results: Sequence[Result]) -> Iterator[str]:
     speeds = []
     for name in ("path", "turns", "strafe", "hills"):
         courses = [result.takes[name][0].course for result in results]
-        tracks = [result.takes[name][1].track() for result in results]
+        tracks = [result.takes[name][1].path() for result in results]
         if paths := [course.path for course in courses if course.path is not None]:
             yield plots.tracks(f"{name}, from above", tracks, paths)
             continue

@@ -5,9 +5,9 @@ from html import escape
 
 import numpy as np
 
-from mocap.arrays import Bools, Floats
+from mocap.base.arrays import Bools, Floats
+from mocap.base.series import spans
 from mocap.clip import FPS
-from mocap.series import spans
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#7f6000", "#222222")
 WIDTH, LEFT, TOP, RIGHT, BOTTOM = 520, 70, 8, 12, 24  # pixels

@@ -1,22 +1,21 @@
 """Putting a controller, or a data set, through the evaluation."""
 
-import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from character.command import Command
-from character.controller import Controller, Weighty
-from character.courses import Take, courses, perform
-from character.metrics import Motion
-from character.scores import Figures, capture_scores, score
-from mocap.clip import DataSet
-from mocap.errors import FootworkError, at
-
-from ..api import controller_file, holds_creature, load
-from ..gates import GATES
+from footwork.api import load
+from footwork.bench import clock
+from footwork.methods import controller_file, method_of
+from locomotion.command import Command
+from locomotion.controller import Controller
+from locomotion.metrics.courses import Take, courses, perform, style_course
+from locomotion.metrics.motion import Motion
+from locomotion.metrics.scores import Figures, capture_scores, score, stretches_of, usual_speed
+from mocap.base.errors import FootworkError, at
+from mocap.clip import STEPPING, DataSet
 
 CROWD = 100  # characters, for the cost of one among many
 
@@ -34,28 +33,23 @@ class Result:
 
 def of_controller(name: str, data: DataSet | None) -> Result:
     alone = load(name)
-    skeleton, controllers, figures, takes = alone.skeleton, {"flat": alone}, {}, {}
-    path, walks = controller_file(name), True
-    if holds_creature(path):
-        from creatures.controller import Beast
-        from creatures.trials import trials as creature_trials
-
-        assert isinstance(alone, Beast)
-        figures, walks = creature_trials(alone.creature), False
-    elif isinstance(alone, Weighty):
-        from physics.store import read_athlete
-        from physics.trials import trials
-
-        athlete = read_athlete(path, GATES)
-        figures, walks = trials(athlete, data), athlete.planner is not None
-    for course in courses(skeleton.leg_length) if walks else ():
+    skeleton, controllers, takes = alone.skeleton, {"flat": alone}, dict[str, tuple[Take, Motion]]()
+    path = controller_file(name)
+    module = method_of(path).module
+    figures, walks = module.trials(path, data) if hasattr(module, "trials") else (dict[str, Figures](), True)
+    clips = {style: stretches_of(data, STEPPING, style) if data else [] for style in alone.styles}
+    styled = [
+        style_course(style, skeleton.leg_length, usual_speed(own) if own else None) for style, own in clips.items()
+    ]
+    alike = bool(data and len(data.skeleton.roles.arms) == len(skeleton.roles.arms))
+    for course in courses(skeleton.leg_length) + styled if walks else ():
         if course.terrain not in controllers:
             controllers[course.terrain] = load(name, terrain=course.terrain)
         controller = controllers[course.terrain]
         take = perform(controller, course)
         if not np.isfinite(take.poses.positions).all():
             raise FootworkError(at(name, f"gave poses that are not finite on the course {course.name}"))
-        figures[course.name] = score(take, skeleton, controller.world)
+        figures[course.name] = score(take, skeleton, controller.world, clips.get(course.style or "", []) * alike)
         takes[course.name] = take, Motion(skeleton, take.poses, controller.world)
     figures["cost"] = {
         "step_ms": _step_ms(alone),
@@ -75,7 +69,7 @@ def _step_ms(controller: Controller, steps: int = 120) -> float:
     command = Command(np.stack([np.sin(angles), np.cos(angles)], axis=1))
     controller.reset()
     with threadpool_limits(1):
-        start = time.process_time()
+        start = clock()
         for _ in range(steps):
             controller.step(command)
-        return 1000 * (time.process_time() - start) / steps
+        return 1000 * (clock() - start) / steps

@@ -2,25 +2,28 @@
 
 from pathlib import Path
 
-from ..clip import Clip
-from ..errors import FootworkError, at
-from ..files import atomic
-from .amc import read_amc
-from .armature import Armature, find_armature
-from .bvh import read_bvh
-from .bvh_writer import write_bvh
-from .fbx import read_fbx
-from .gltf import read_animation
-from .gltf_document import parse_gltf
-from .npz import write_npz
-from .text import read_bytes
+from mocap.base.errors import FootworkError, at
+from mocap.base.files import atomic
+from mocap.base.text import read_bytes
+from mocap.clip import Clip
 
-__all__ = ["READABLE", "WRITABLE", "read_clip", "read_source", "write_clip"]
+from .amc import read_amc
+from .bvh.reader import read_bvh
+from .bvh.writer import write_bvh
+from .fbx.reader import read_fbx
+from .gltf.armature import Armature, find_armature
+from .gltf.compression import unpacked
+from .gltf.document import parse_gltf
+from .gltf.reader import read_animation
+from .gltf.repair import repair
+from .npz import write_npz
+
+__all__ = ["READABLE", "SCENES", "WRITABLE", "read_armature", "read_clip", "read_source", "write_clip"]
 
 _READERS = {".bvh": read_bvh, ".amc": read_amc}
 _WRITERS = {".bvh": write_bvh, ".npz": write_npz}
-_SCENES = (".fbx", ".glb", ".gltf")
-READABLE, WRITABLE = frozenset([*_READERS, *_SCENES]), frozenset(_WRITERS)
+SCENES = (".fbx", ".glb", ".gltf", ".vrm")
+READABLE, WRITABLE = frozenset([*_READERS, *SCENES]), frozenset(_WRITERS)
 
 
 def read_clip(path: Path) -> Clip:
@@ -36,14 +39,22 @@ def read_source(path: Path, animation: str | None = None, meshes: bool = False) 
     if suffix == ".asf":
         raise FootworkError(at(path, "is a skeleton with no motion; name an .amc file beside it"))
     if suffix not in READABLE:
-        kinds = ", ".join([*_READERS, *_SCENES])
+        kinds = ", ".join([*_READERS, *SCENES])
         raise FootworkError(at(path, f"is not a kind of clip that can be read; choose from {kinds}"))
-    if suffix in _SCENES:
-        armature = find_armature(read_fbx(path, meshes) if suffix == ".fbx" else parse_gltf(path, read_bytes(path)))
+    if suffix in SCENES:
+        armature = read_armature(path, meshes)
         return read_animation(armature, animation), armature
     if animation is not None:
-        raise FootworkError(at(path, f"has no animations to choose from; only {', '.join(_SCENES)} have"))
+        raise FootworkError(at(path, f"has no animations to choose from; only {', '.join(SCENES)} have"))
     return _READERS[suffix](path), None
+
+
+def read_armature(path: Path, meshes: bool = False) -> Armature:
+    """Of a file that is one of the SCENES."""
+    fbx = path.suffix.lower() == ".fbx"
+    armature = find_armature(read_fbx(path, meshes) if fbx else unpacked(parse_gltf(path, read_bytes(path))))
+    repair(armature)
+    return armature
 
 
 def write_clip(clip: Clip, path: Path) -> None:

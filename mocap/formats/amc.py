@@ -5,15 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import rotations as rot
-from ..arrays import Floats
-from ..clip import Clip
-from ..errors import FootworkError, at
-from ..skeleton import Skeleton
+from mocap.base import rotations as rot
+from mocap.base.arrays import Floats
+from mocap.base.errors import FootworkError, at
+from mocap.base.text import MAX_VALUE, is_number, numbers, plain_numbers, read_text, shown, without_comments
+from mocap.clip import Clip
+from mocap.skeleton import Skeleton
+
 from .asf import Bone, find_asf, read_asf
 from .kinematics import euler_turns, world_poses
-from .limits import MAX_VALUE, check_length
-from .text import is_number, numbers, plain_numbers, read_text, shown, without_comments
+from .limits import check_length
 
 DEFAULT_FPS = 120.0
 

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import FootworkError, at
+from mocap.base.arrays import Floats
+from mocap.base.errors import FootworkError, at
+from mocap.base.text import numbers, read_text, shown, without_comments
+
 from .kinematics import euler_turns
 from .limits import check_tree
-from .text import numbers, read_text, shown, without_comments
 
 FREEDOMS = ("tx", "ty", "tz", "rx", "ry", "rz", "l")
 Entry = tuple[int, list[str]]  # a line's number and its words

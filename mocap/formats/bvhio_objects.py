@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ..clip import Clip
-from ..errors import FootworkError
-from ..skeleton import Skeleton
-from .bvh_writer import POSITIONS, ROTATIONS
+from mocap.base.errors import FootworkError
+from mocap.clip import Clip
+from mocap.skeleton import Skeleton
+
+from .bvh.writer import POSITIONS, ROTATIONS
 from .kinematics import world_poses
 from .local import LocalMotion
 

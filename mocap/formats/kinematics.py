@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .. import rotations as rot
-from ..arrays import Floats, Ints
-from ..pose import Pose
+from mocap.base import rotations as rot
+from mocap.base.arrays import Floats, Ints
+from mocap.pose import Pose
 
 
 def euler_turns(axes: Sequence[int], degrees: Floats) -> Floats:

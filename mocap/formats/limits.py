@@ -2,16 +2,14 @@
 
 from pathlib import Path
 
-from ..errors import FootworkError, at
+from mocap.base.errors import FootworkError, at
 
-MAX_BYTES = 1 << 30
 MAX_JOINTS = 2048
 MAX_DEPTH = 256
 MAX_FRAMES = 10_000_000
 MAX_JOINT_FRAMES = 50_000_000
 MAX_NODES = 200_000  # of a scene, joints or not
 MAX_VERTICES = 10_000_000
-MAX_VALUE = 1e9  # a larger number is some tool's mark for "no value"
 
 
 def check_tree(path: Path, joints: int, depth: int, line: int | None = None) -> None:

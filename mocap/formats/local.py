@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .. import rotations as rot
-from ..arrays import Floats
-from ..clip import Clip
-from ..errors import FootworkError
+from mocap.base import rotations as rot
+from mocap.base.arrays import Floats
+from mocap.base.errors import FootworkError
+from mocap.clip import Clip
 
 
 class LocalMotion:

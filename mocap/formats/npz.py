@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..clip import Clip
+from mocap.clip import Clip
 
 
 def write_npz(clip: Clip, path: Path) -> None:

@@ -4,26 +4,28 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from character.command import Command
-from character.controller import Controller
-from character.drivers import SETTLE_SECONDS
-from mocap.arrays import Floats
+from locomotion.command import Command
+from locomotion.controller import Controller
+from locomotion.drivers.paths import SETTLE_SECONDS
+from mocap.base.arrays import Floats
+from mocap.base.series import smooth
 from mocap.clip import FPS
-from mocap.series import smooth
 
-PULL = 1.5  # the share of a miss that is made up in a second
-STILL = 0.12  # m/s
+POSITION_GAIN = 1.5  # m/s of correction for each metre off the path
+STILL_SPEED = 0.12  # m/s, under which the command is to stand
+SMOOTHING_SECONDS = 0.15
 
 
-def lead(controller: Controller, track: Floats) -> Iterator[Command]:
-    """Start one character at the head of a track (frames, 3) of x, z and facing, and keep it to the track in time.
+def follow_root_motion(controller: Controller, root_motion: Floats) -> Iterator[Command]:
+    """Reset one character to the start of (frames, 3) of x, z and facing, and steer it along them, on time.
 
     A character trails its commands, so they are read from as far ahead as it lags.
     """
-    controller.reset(track[0, :2], track[0, 2])
+    controller.reset(root_motion[0, :2], root_motion[0, 2])
     ahead = round(controller.lag * FPS)
-    track = smooth(np.pad(track, [(0, ahead + round(SETTLE_SECONDS * FPS)), (0, 0)], "edge"), 0.15 * FPS)
-    velocities = np.gradient(track[:, :2], axis=0) * FPS
-    for place, velocity, facing in zip(track[:, :2], velocities[ahead:], track[ahead:, 2], strict=False):
-        moving = np.hypot(*velocity) > STILL
-        yield Command((velocity + PULL * (place - controller.position[0])) * moving, facing)
+    padded = np.pad(root_motion, [(0, ahead + round(SETTLE_SECONDS * FPS)), (0, 0)], "edge")
+    root_motion = smooth(padded, SMOOTHING_SECONDS * FPS)
+    velocities = np.gradient(root_motion[:, :2], axis=0) * FPS
+    for place, velocity, facing in zip(root_motion[:, :2], velocities[ahead:], root_motion[ahead:, 2], strict=False):
+        moving = np.hypot(*velocity) > STILL_SPEED
+        yield Command((velocity + POSITION_GAIN * (place - controller.position[0])) * moving, facing)

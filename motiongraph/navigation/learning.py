@@ -1,59 +1,69 @@
 """Inverse reinforcement learning: the weights under which the planner does as a demonstrator did.
 
-Each policy is a point in the space of features, and the best policy for any weights is a corner of the convex hull of
-all those points. The hull is explored where it matters: the normal of the known face that lies nearest to the
-demonstrations gives the next weights, and their policy adds a corner. It is saturated when that corner is known.
+Each policy is a point in the space of features, and the best policy for any weights is a vertex of the convex hull of
+all those points. The base cost is one more axis, with a weight of one in every style. Each scene has a hull of its own.
 
-Every step also has a plain cost, for its time and its looks, whose weight is one in every style. That is one more axis
-of the hull, and it fixes the length of the normal. Each scene has a hull of its own; the whole is their sum.
+1. Explore the hull. The regret of some weights is how far the best known vertex beats the demonstrations under them,
+   and it is least at the normals of the nearest face. Policies are planned around there, and added as vertices, until
+   none is new: the hull is saturated.
+2. Estimate the weights. A few walks fit a wide range of them, and the planner is only near-optimal, so it flips between
+   routes that nearly tie. Any one best fit therefore jumps about with rounding. The estimate is a posterior mean
+   instead, in which the demonstrator is as noisy as the planner was seen to be.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import linprog
+from scipy.special import logsumexp
 from tqdm import tqdm
 
-from mocap.arrays import Floats
+from mocap.base.arrays import Floats
 
-from .features import FEATURES, JUMPS, RUNNING, SIDLING, WATCHING, totals
-from .moves import carried, seen
+from .features import FEATURES, JUMPS, OFF_OBSTACLE, OFF_TRAVEL, RUNNING, totals
+from .moves import compose, relative
 from .planning import plan
-from .style import LEAST, MOST, load_style
+from .posterior import posterior
+from .style import MAX_WEIGHTS, MIN_WEIGHTS, load_style
 from .values import Problem
 
-MOST_POLICIES = 36
-FLAT = 0.25  # seconds for each scene; faces that differ by less are one
-NEW = 0.2  # seconds for each scene, by which a corner must stand out from the known hull
-# A demonstration that seems to beat every policy by so little was only measured differently, and moves no weight.
-NOISE = np.array([0.1, 0.02, 0.05, 0.05, 0.05, 0])
-LEEWAY = np.linspace(-0.12, 0.12, 7)  # radians, in the heading that a demonstrator seemed to start with
-SHOWN = 0.25  # of a feature
-GLANCING = 1.0  # a weight against facing away from obstacles that is too small to turn a walker round
-AS_NEAR = 0.1  # in features
-IMPORTANCE = np.array([1, 1, 1, 1, 1, 3])  # of each feature, in saying which policy is nearest
+START_TURNS = np.linspace(-0.12, 0.12, 7)  # radians, added to the heading that a demonstrator seemed to start with
+MIN_SHOWN = 0.25  # of a feature, under which a demonstration does not show it
+GLANCE_WEIGHT = 1.0  # against facing away from obstacles: too small to turn a character round
+
+# Exploring.
+MAX_POLICIES = 36
+MIN_GAIN = 0.2  # seconds for each scene, by which a new vertex must beat the known hull
+REGRET_SCALE = 0.3  # seconds of regret that make weights less worth trying, by a factor of e
+FEATURE_NOISE = np.array([0.1, 0.02, 0.05, 0.05, 0.05, 0])  # so much of a difference is put down to measurement
+
+# Estimating.
+TEMPERATURE_SHARE = 0.7  # of the planner's mean shortfall: the lost reward that makes a route rarer by a factor of e
+MIN_TEMPERATURE = 0.05  # seconds
+# The distance in each feature that makes a route a worse match for a demonstration, by a factor of e. A jump counts for
+# more than the seconds of running that it takes.
+MATCH_SCALES = np.array([0.2, 0.2, 0.2, 0.2, 0.2, 0.05])
 
 
 @dataclass(frozen=True, eq=False)
 class Demonstration:
     problem: Problem
-    track: Floats  # (frames, 3) at FPS: the root's x, z and facing
+    root_motion: Floats  # (frames, 3) at FPS: x, z and facing
 
     @property
     def features(self) -> Floats:
-        return totals(self.problem.scene, self.track)
+        return totals(self.problem.scene, self.root_motion)
 
-    def corner(self, weights: Floats) -> Floats:
-        """(features + 1,): of the best walk from where the demonstrator stood; last is its plain reward."""
-        moves = self.problem.moves
-        stance = carried(self.track[:1], seen(np.zeros(3), moves.ends[moves.idle, 0]))
-        _, route = plan(self.problem, weights, moves.idle, stance + LEEWAY[:, None] * [0, 0, 1])
-        return np.r_[totals(self.problem.scene, route.track(moves)), -route.plain_cost(moves, self.problem.scene.goal)]
+    def vertex(self, weights: Floats) -> Floats:
+        """(features + 1,): of the best route from where the demonstrator stood; last is its base cost, negated."""
+        moves, scene = self.problem.moves, self.problem.scene
+        stance = compose(self.root_motion[:1], relative(np.zeros(3), moves.ends[moves.idle, 0]))
+        _, route = plan(self.problem, weights, moves.idle, stance + START_TURNS[:, None] * [0, 0, 1])
+        return np.r_[totals(scene, route.root_motion(moves)), -route.base_cost(moves, scene.goal)]
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class LearnedStyle:
     weights: Floats
     shown: Floats  # (features,): the demonstrations' mean
     reached: Floats  # the same under the weights
@@ -61,82 +71,85 @@ class Lesson:
     saturated: bool
 
 
-def _limits(shown: Floats) -> tuple[Floats, Floats]:
-    """What is never shown is ruled out: jumping, running, and turning aside to watch. A few scenes say only that it did
+def weight_limits(shown: Floats) -> Floats:
+    """(2, features): the least and the most of each weight, given the demonstrations' (scenes, features).
+
+    What is never shown is ruled out: jumping, running, and turning aside to watch. A few scenes say only that it did
     not pay in them, and it might in the next. A jump needs its run-up, though.
     """
-    least, most, unseen = LEAST.copy(), MOST.copy(), shown.max(axis=0) < SHOWN
+    least, most = limits = np.array([MIN_WEIGHTS, MAX_WEIGHTS])
+    unseen = shown.max(axis=0) < MIN_SHOWN
     if unseen[JUMPS]:
-        most[JUMPS], most[RUNNING] = LEAST[JUMPS], (LEAST if unseen[RUNNING] else MOST)[RUNNING]
-    if unseen[SIDLING]:
-        least[WATCHING] = -GLANCING
-    return least, most
+        most[JUMPS] = least[JUMPS]
+    if unseen[JUMPS] and unseen[RUNNING]:
+        most[RUNNING] = least[RUNNING]
+    if unseen[OFF_TRAVEL]:
+        least[OFF_OBSTACLE] = -GLANCE_WEIGHT
+    return limits
 
 
-def nearest_normals(corners: Floats, shown: Floats, usual: Floats) -> Floats:
-    """Weights by which the known `corners` (policies, scenes, features + 1) beat `shown` (scenes, features) least.
-
-    A demonstration is often a corner itself: one that never runs suits any weight against running, if it is large
-    enough. So this gives, of all that do about as well, those with the least and the most of each weight. Their middle
-    carries best to other scenes.
-    """
-    policies, scenes, count = len(corners), *shown.shape
-    # The unknowns are the weights, how far each is from the usual, and the reward of each scene's best corner.
-    each, known = np.eye(count), corners[..., :-1].reshape(-1, count)
-    rows = np.block(
-        [
-            [known, np.zeros_like(known), -np.tile(np.eye(scenes), (policies, 1))],
-            [np.vstack([each, -each]), -np.vstack([each, each]), np.zeros((2 * count, scenes))],
-        ]
-    )
-    limits = np.r_[-corners[..., -1].ravel(), usual, -usual]
-    regret = np.r_[-shown.sum(axis=0), scenes * NOISE, np.ones(scenes)]
-    bounds = [*zip(*_limits(shown), strict=True), *[(None, None)] * (count + scenes)]
-    best = linprog(regret, rows, limits, bounds=bounds).fun
-    rows, limits = np.vstack([rows, regret]), np.r_[limits, best + FLAT * scenes]
-    axes = np.eye(count, len(regret))
-    ends = [linprog(way, rows, limits, bounds=bounds).x[:count] for way in (*axes, *-axes)]
-    return np.clip(ends, *_limits(shown))
+def _rewards(vertices: Floats, weights: Floats) -> Floats:
+    """(..., n): of (..., features + 1) vertices under (n, features) weights."""
+    return vertices[..., :-1] @ weights.T + vertices[..., -1:]
 
 
-class _Hull:
-    def __init__(self, demonstrations: Sequence[Demonstration], bar: tqdm) -> None:
-        self._demonstrations, self._bar = demonstrations, bar
-        self.tried = np.zeros((0, len(FEATURES)))
-        self.corners = np.zeros((0, len(demonstrations), len(FEATURES) + 1))
+class Hull:
+    """The policies that have been planned on the demonstrations' scenes, and what they say of any weights."""
 
-    def misses(self, shown: Floats) -> Floats:
-        """(policies,): how far each is from the demonstrations."""
-        return np.linalg.norm((self.corners[..., :-1] - shown) * IMPORTANCE, axis=-1).mean(axis=1)
+    def __init__(self, shown: Floats) -> None:
+        self.shown = shown  # (scenes, features)
+        self.tried = np.zeros((0, len(FEATURES)))  # the weights of each policy
+        self.vertices = np.zeros((len(shown), 0, len(FEATURES) + 1))  # (scenes, policies, features + 1)
 
-    def grows(self, weights: Floats) -> bool:
-        """Adds the policy for these weights, and says whether it was a new corner."""
-        found, normal = np.array([each.corner(weights) for each in self._demonstrations]), np.r_[weights, 1]
-        beyond = found @ normal - (self.corners @ normal).max(axis=0, initial=-np.inf)
-        self.tried, self.corners = np.vstack([self.tried, weights]), np.concatenate([self.corners, found[None]])
-        self._bar.update()
-        return bool(np.maximum(beyond, 0).mean() > NEW)
+    def __len__(self) -> int:
+        return len(self.tried)
+
+    def add(self, weights: Floats, vertices: Floats) -> bool:
+        """Adds the (scenes, features + 1) vertices that were planned for `weights`, and says whether they are new."""
+        known = _rewards(self.vertices, weights[None]).max(axis=1, initial=-np.inf)
+        self.tried = np.vstack([self.tried, weights])
+        self.vertices = np.concatenate([self.vertices, vertices[:, None]], axis=1)
+        return bool(np.maximum(_rewards(vertices, weights[None]) - known, 0).mean() > MIN_GAIN)
+
+    def regret(self, weights: Floats) -> Floats:
+        """(n,) seconds for (n, features) weights, but for the demonstrator's unknown, constant base cost."""
+        gains, shown = self.vertices.copy(), self.shown[:, None]
+        gains[..., :-1] -= np.clip(gains[..., :-1], shown - FEATURE_NOISE, shown + FEATURE_NOISE)
+        return np.sum([_rewards(scene, weights).max(axis=0) for scene in gains], axis=0)
+
+    def shortfall(self) -> float:
+        """The seconds by which a plan falls short of the best known route under its own weights, on average."""
+        rewards = _rewards(self.vertices, self.tried)
+        return float((rewards.max(axis=1) - rewards.diagonal(axis1=1, axis2=2)).mean())
+
+    def log_likelihood(self, weights: Floats) -> Floats:
+        """(n,): that a Boltzmann choice of known routes matches the demonstrations, for (n, features) weights."""
+        temperature = max(TEMPERATURE_SHARE * self.shortfall(), MIN_TEMPERATURE)
+        total = np.zeros(len(weights))
+        for vertices, shown in zip(self.vertices, self.shown, strict=True):
+            logits = _rewards(vertices, weights) / temperature
+            mismatch = np.linalg.norm((vertices[:, :-1] - shown) / MATCH_SCALES, axis=1, keepdims=True)
+            total += logsumexp(logits - mismatch, axis=0) - logsumexp(logits, axis=0)
+        return total
 
 
-def _middle(weights: Floats) -> Floats:
-    return (weights.min(axis=0) + weights.max(axis=0)) / 2
-
-
-def learn(demonstrations: Sequence[Demonstration]) -> Lesson:
-    """What the demonstrations say nothing about stays near to the normal style."""
-    shown, usual = np.array([each.features for each in demonstrations]), load_style("normal")
-    normals, growing = np.clip(usual, *_limits(shown))[None], True
+def learn(demonstrations: Sequence[Demonstration]) -> LearnedStyle:
+    """A weight that the demonstrations say nothing about keeps the prior's mean, which is near the normal style's."""
+    hull = Hull(np.array([each.features for each in demonstrations]))
+    limits = weight_limits(hull.shown)
+    saturated = False
     with tqdm(desc="exploring", unit="policy", leave=False, disable=None) as bar:
-        hull = _Hull(demonstrations, bar)
-        while growing and len(hull.tried) < MOST_POLICIES:
-            middle, left = _middle(normals), MOST_POLICIES - len(hull.tried) - 1
-            if not hull.grows(middle):  # then the weights around it must give nothing new either
-                news = [hull.grows((middle + normal) / 2) for normal in normals[:left]]
-                growing = any(news) or len(news) < len(normals)
-            normals = nearest_normals(hull.corners, shown, usual)
-        # All the weights that give one corner form a convex set, and the middle of it is the safest.
-        misses = hull.misses(shown)
-        hull.grows(hull.tried[misses <= misses.min() + AS_NEAR].mean(axis=0))
-    best = -1 if hull.misses(shown)[-1] <= misses.min() + 2 * AS_NEAR else int(misses.argmin())
-    reached = hull.corners[best, :, :-1].mean(axis=0)
-    return Lesson(hull.tried[best], shown.mean(axis=0), reached, len(hull.tried), not growing)
+
+        def explore(weights: Floats) -> bool:
+            bar.update()
+            return hull.add(weights, np.array([each.vertex(weights) for each in demonstrations]))
+
+        explore(np.clip(load_style("normal"), *limits))
+        while not saturated and len(hull) < MAX_POLICIES:
+            normals = posterior(lambda weights: -hull.regret(weights) / REGRET_SCALE, limits)
+            if not explore(normals.mean):  # then the weights around it must give nothing new either
+                new = [explore(probe) for probe in normals.probes[: MAX_POLICIES - len(hull)]]
+                saturated = len(new) == len(normals.probes) and not any(new)
+    weights = posterior(hull.log_likelihood, limits).mean
+    reached = np.mean([each.vertex(weights)[:-1] for each in demonstrations], axis=0)
+    return LearnedStyle(weights, hull.shown.mean(axis=0), reached, len(hull), saturated)

@@ -1,4 +1,4 @@
-"""A character that finds its own way."""
+"""A controller that plans its own path to a goal."""
 
 from collections.abc import Callable
 from copy import deepcopy
@@ -8,36 +8,38 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from character.command import Command
-from character.controller import DT, Workings
-from character.footlock import FootLock
-from character.world import World
-from mocap import rotations as rot
-from mocap.arrays import Bools, Floats
+from locomotion.command import Command
+from locomotion.controller import DT, DebugInfo, Unstyled
+from locomotion.footlock import FootLock
+from locomotion.world.ground import World
+from mocap.base import rotations as rot
+from mocap.base.arrays import Bools, Floats
+from mocap.base.errors import FootworkError
 from mocap.clip import FPS
-from mocap.errors import FootworkError
-from mocap.legs import Legs
 from mocap.pose import Pose
+from mocap.rig.kinematics.legs import Legs
 
 from .moves import Moves
-from .planning import facing_any_way, plan, pose_problem, reachable
+from .planning import make_problem, plan, reachable, start_stances
 from .player import Player
 from .route import Route
 from .scene import Scene
 
-DRAWN = 6  # frames between the points of the planned way
-GRAZE, PADDING, TRIES = 0.025, 0.04, 4  # metres, metres and plans
+OVERLAY_STRIDE = 6  # frames between the drawn points of the planned path
+MIN_CLEARANCE = 0.025  # metres between a bone and an obstacle
+PADDING = 0.04  # metres added to the radius and height of an obstacle that a plan came too close to
+MAX_PLANS = 4
 
 
-class Navigator:
-    """One character, which starts at the scene's start. See `character.guided`."""
+class Navigator(Unstyled):
+    """One character, which starts at the scene's start. See `locomotion.guided`."""
 
     dt, lag, count = DT, 0.0, 1
 
     def __init__(self, moves: Moves, scene: Scene, weights: Floats) -> None:
         self._moves, self._weights = moves, weights
-        self.skeleton = moves.steps.reel.skeleton
-        self._begin(scene, facing_any_way(scene))
+        self.skeleton = moves.steps.table.skeleton
+        self._begin(scene, start_stances(scene))
 
     @property
     def position(self) -> Floats:
@@ -67,16 +69,16 @@ class Navigator:
 
     def overlays(self) -> dict[str, Floats]:
         way = self.ahead()[:, :2]
-        return {"trajectory": np.insert(np.vstack([way[::DRAWN], way[-1]]), 1, 0, axis=1)[None]}
+        return {"trajectory": np.insert(np.vstack([way[::OVERLAY_STRIDE], way[-1]]), 1, 0, axis=1)[None]}
 
     def signals(self) -> dict[str, Floats]:
         return {"contacts": self._contacts}
 
-    def workings(self) -> Workings:
-        reel, frame = self._moves.steps.reel, self._player.showing
-        clip = reel.data.clips[reel.clip[frame]]
+    def workings(self) -> DebugInfo:
+        table, frame = self._moves.steps.table, self._player.table_frame
+        clip = table.data.clips[table.clip[frame]]
         name = clip.name + ", mirrored" * clip.mirrored
-        return Workings(self._raw, name, float(frame - reel.starts[reel.clip[frame]]), self._player.transitions)
+        return DebugInfo(self._raw, name, float(frame - table.starts[table.clip[frame]]), self._player.transitions)
 
     def move_goal(self, place: ArrayLike) -> None:
         self._change(replace(self._scene, goal=np.array(place, float)))
@@ -98,24 +100,26 @@ class Navigator:
         self.step(Command())
 
     def _change(self, scene: Scene) -> None:
-        self._plan(replace(scene, start=self.position[0]), *self._player.promised(), self._player.following, self._lock)
+        self._plan(
+            replace(scene, start=self.position[0]), *self._player.committed(), self._player.following, self._lock
+        )
 
     def _plan(self, scene: Scene, step: int, stances: Floats, play: Callable[[Route], Player], lock: FootLock) -> None:
-        """A route is planned with the steps as recorded, and blending moves the limbs a little. So it is played once
-        unseen, and planned again with more room around whatever it grazed.
+        """A route is planned with the steps as recorded, and blending moves the limbs a little. So it is simulated
+        first, and planned again with more room around whatever it came too close to.
         """
         padded = scene
-        for _ in range(TRIES):
-            policy, route = plan(pose_problem(self._moves, padded), self._weights, step, stances)
-            if not (grazed := self._grazed(scene, play(route), deepcopy(lock))).any():
+        for _ in range(MAX_PLANS):
+            policy, route = plan(make_problem(self._moves, padded), self._weights, step, stances)
+            if not (too_close := self._too_close(scene, play(route), deepcopy(lock))).any():
                 self._policy, self._player, self._lock = policy, play(route), lock
                 self._scene, self.world = scene, World(obstacles=scene.obstacles)
                 return
-            padded = replace(padded, obstacles=padded.obstacles + grazed[:, None] * [0, 0, PADDING, PADDING])
-        raise FootworkError(f"the goal is out of reach: the character is too near to obstacle {grazed.argmax() + 1}")
+            padded = replace(padded, obstacles=padded.obstacles + too_close[:, None] * [0, 0, PADDING, PADDING])
+        raise FootworkError(f"the goal is out of reach: the character is too near to obstacle {too_close.argmax() + 1}")
 
-    def _grazed(self, scene: Scene, player: Player, lock: FootLock) -> Bools:
-        """(obstacles,): those that a bone comes within GRAZE of."""
+    def _too_close(self, scene: Scene, player: Player, lock: FootLock) -> Bools:
+        """(obstacles,): those that a bone comes within MIN_CLEARANCE of."""
         if not len(scene.obstacles):
             return np.zeros(0, bool)
         frames = (player.advance() for _ in range(len(player.ahead()) + FPS))
@@ -125,7 +129,7 @@ class Navigator:
         x, y, z = points.T
         return np.array(
             [
-                ((np.hypot(x - a, z - b) < radius + GRAZE) & (y < top + GRAZE)).any()
+                ((np.hypot(x - a, z - b) < radius + MIN_CLEARANCE) & (y < top + MIN_CLEARANCE)).any()
                 for a, b, radius, top in scene.obstacles
             ]
         )

@@ -1,6 +1,6 @@
 """Playing steps one after another.
 
-Two steps overlap around the moment that joins them. There they are laid foot on foot and faded from one to the other,
+Two steps overlap around the moment that joins them. There they are aligned at the planted foot and cross-faded,
 while the body turns about that foot by the pivot between them.
 """
 
@@ -8,12 +8,12 @@ from copy import copy
 
 import numpy as np
 
-from mocap import rotations as rot
-from mocap.arrays import Floats
+from mocap.base import rotations as rot
+from mocap.base.arrays import Floats
 from mocap.pose import Pose
-from mocap.track import placed
+from mocap.root_motion import placed
 
-from .moves import Moves, carried
+from .moves import Moves, compose
 from .route import Route
 
 OVERLAP, JUMP_OVERLAP = 16, 8  # frames to each side, at most; a jump's flight must be left as it was recorded
@@ -24,7 +24,7 @@ class Player:
 
     def __init__(self, moves: Moves, route: Route) -> None:
         """The route begins by standing."""
-        self._moves, self._steps, self._reel = moves, moves.steps, moves.steps.reel
+        self._moves, self._steps, self._table = moves, moves.steps, moves.steps.table
         self.route = Route(np.r_[route.steps[0], route.steps], np.vstack([route.stances[0], route.stances]))
         self._frame, self.transitions = self._length(moves.idle) // 2, 0
         self._pad()
@@ -32,25 +32,25 @@ class Player:
     @property
     def root(self) -> Floats:
         """x, z and heading."""
-        return carried(self.route.stances[1], self._moves.tracks[self.route.steps[1]][self._frame])
+        return compose(self.route.stances[1], self._moves.root_motions[self.route.steps[1]][self._frame])
 
     @property
-    def showing(self) -> int:
-        """The frame of the reel."""
+    def table_frame(self) -> int:
+        """The row of the frame table that is playing."""
         return int(self._steps.rows["start"][self.route.steps[1]]) + self._frame
 
     def ahead(self) -> Floats:
         """(frames, 3): the root from now to the end of the route."""
-        return self.route.track(self._moves)[self._length(self.route.steps[0]) + self._frame :]
+        return self.route.root_motion(self._moves)[self._length(self.route.steps[0]) + self._frame :]
 
-    def promised(self) -> tuple[int, Floats]:
+    def committed(self) -> tuple[int, Floats]:
         """The last step that can no longer be changed, and its stance (1, 3)."""
-        last = self._last_promised()
+        last = self._last_committed()
         return int(self.route.steps[last]), self.route.stances[[last]]
 
     def following(self, route: Route) -> "Player":
-        """A copy that goes on by a route which begins with the promised step."""
-        kept, player = self._last_promised(), copy(self)
+        """A copy that goes on by a route which begins with the committed step."""
+        kept, player = self._last_committed(), copy(self)
         steps, stances = self.route.steps[:kept], self.route.stances[:kept]
         player.route = Route(np.r_[steps, route.steps], np.vstack([stances, route.stances]))
         player._pad()
@@ -60,40 +60,40 @@ class Player:
         """One frame on: the pose (1, joints) in the world, and the contacts (1, legs)."""
         self._frame += 1
         if self._frame == self._length(self.route.steps[1]):
-            ended = self.showing
+            ended = self.table_frame
             self.route, self._frame = Route(self.route.steps[1:], self.route.stances[1:]), 0
-            self.transitions += self.showing != ended
+            self.transitions += self.table_frame != ended
             self._pad()
         length = self._length(self.route.steps[1])
-        return self._joined(0, self._frame) if 2 * self._frame < length else self._joined(1, self._frame - length)
+        return self._blended(0, self._frame) if 2 * self._frame < length else self._blended(1, self._frame - length)
 
     def _length(self, step: int) -> int:
-        return len(self._moves.tracks[step]) - 1
+        return len(self._moves.root_motions[step]) - 1
 
-    def _last_promised(self) -> int:
+    def _last_committed(self) -> int:
         return 1 if 2 * self._frame <= self._length(self.route.steps[1]) else 2
 
     def _pad(self) -> None:
         steps, stances = self.route.steps, self.route.stances
         if len(steps) < 3:
-            end = carried(stances[-1], self._moves.shift[steps[-1]])
+            end = compose(stances[-1], self._moves.shift[steps[-1]])
             self.route = Route(np.r_[steps, self._moves.idle], np.vstack([stances, end]))
 
-    def _joined(self, index: int, offset: int) -> tuple[Pose, Floats]:
+    def _blended(self, index: int, offset: int) -> tuple[Pose, Floats]:
         """`offset` frames from where the route's step `index` gives way to the next."""
-        reel, steps, pair = self._reel, self._steps, self.route.steps[index : index + 2]
+        table, steps, pair = self._table, self._steps, self.route.steps[index : index + 2]
         marks = np.array([steps.rows["stop"][pair[0]], steps.rows["start"][pair[1]]])
-        first, last = reel.starts[reel.clip[marks]], reel.starts[reel.clip[marks] + 1] - 2
+        first, last = table.starts[table.clip[marks]], table.starts[table.clip[marks] + 1] - 2
         most = JUMP_OVERLAP if self._moves.jumping[pair].any() else OVERLAP
         before = min(most, self._length(pair[0]) // 2, marks[1] - first[1])
         after = min(most, self._length(pair[1]) // 2, last[0] - marks[0])
         share = float(np.clip((offset + before) / (before + after), 0, 1))
         share *= share * (3 - 2 * share)
         times = np.clip(marks + offset, first, last).astype(float)
-        hips, rotations = reel.body(times, np.array([steps.last[pair[0]], steps.first[pair[1]]]))
-        pose = reel.skeleton.pose(
+        hips, rotations = table.body(times, np.array([steps.last[pair[0]], steps.first[pair[1]]]))
+        pose = table.skeleton.pose(
             hips[:1] + share * (hips[1:] - hips[:1]), rot.blend(rotations[:1], rotations[1:], share)
         )
         stance, left = self.route.stances[index + 1], self.route.stances[index, 2] + self._moves.shift[pair[0], 2]
         heading = np.array([left + share * (stance[2] - left)])
-        return placed(pose, stance[None, :2], heading), np.array([[1 - share, share]]) @ reel.support(times)
+        return placed(pose, stance[None, :2], heading), np.array([[1 - share, share]]) @ table.support(times)

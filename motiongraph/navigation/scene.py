@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from character.tables import MAX_METRES
-from mocap.arrays import Floats
-from mocap.errors import FootworkError
-from mocap.formats.documents import check_version, document, fields, items, number
+from locomotion.drivers.tables import MAX_METRES
+from mocap.base.arrays import Floats
+from mocap.base.documents import check_version, document, fields, items, number
+from mocap.base.errors import FootworkError
 
-VERSION, MOST_OBSTACLES = 1, 500
-SMALLEST, LARGEST = 0.01, 20.0  # metres, of an obstacle's radius and height
+VERSION = 1
+MAX_OBSTACLES = 500
+MIN_SIZE, MAX_SIZE = 0.01, 20.0  # metres, of an obstacle's radius and height
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ def _place(value: Any, what: str) -> list[float]:
 
 def _obstacle(value: Any, what: str) -> list[float]:
     given = fields(value, what, ("at", "radius", "height"))
-    sizes = (number(given[key], f"the {key} of {what}, in metres,", SMALLEST, LARGEST) for key in ("radius", "height"))
+    sizes = (number(given[key], f"the {key} of {what}, in metres,", MIN_SIZE, MAX_SIZE) for key in ("radius", "height"))
     return [*_place(given["at"], f"the place of {what}"), *sizes]
 
 
@@ -45,8 +46,8 @@ def read_scene(path: Path) -> Scene:
         check_version(content, VERSION)
         given = fields(content, "the scene", ("start", "goal"), ("obstacles", "format_version"))
         listed = items(given.get("obstacles", []), "the obstacles", "a list")
-        if len(listed) > MOST_OBSTACLES:
-            raise FootworkError(f"has {len(listed):,} obstacles, and the limit is {MOST_OBSTACLES}")
+        if len(listed) > MAX_OBSTACLES:
+            raise FootworkError(f"has {len(listed):,} obstacles, and the limit is {MAX_OBSTACLES}")
         obstacles = [_obstacle(value, f"obstacle {index}") for index, value in enumerate(listed, 1)]
         start, goal = (np.array(_place(given[key], f"the {key}")) for key in ("start", "goal"))
         return Scene(start, goal, np.reshape(obstacles, (-1, 4)))

@@ -1,4 +1,4 @@
-"""A style is a weight for each feature: the reward for one unit of it, in seconds saved."""
+"""A navigation style is a weight for each feature: the reward for one unit of it, in seconds saved."""
 
 import json
 import math
@@ -6,17 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
-from mocap.arrays import Floats
-from mocap.errors import FootworkError, at
-from mocap.files import atomic
-from mocap.formats.documents import check_version, document, fields, number
+from mocap.base.arrays import Floats
+from mocap.base.documents import check_version, document, fields, number
+from mocap.base.errors import FootworkError, at
+from mocap.base.files import atomic
 
 from .features import FEATURES
 
 VERSION = 1
 SHIPPED = Path(__file__).with_name("styles")
 # Only a jump can be a gain. If time spent anywhere were one, a character would stay there and never arrive.
-LEAST, MOST = np.array([-10.0, -40, -40, -40, -30, -10]), np.array([0.0, 0, 0, 0, 0, 40])
+MIN_WEIGHTS = np.array([-10.0, -40, -40, -40, -30, -10])
+MAX_WEIGHTS = np.array([0.0, 0, 0, 0, 0, 40])
 
 
 def read_style(path: Path) -> Floats:
@@ -25,7 +26,7 @@ def read_style(path: Path) -> Floats:
         check_version(content, VERSION)
         given = fields(content, "the style", ("format_version", "weights"))
         weights = fields(given["weights"], "'weights'", (), FEATURES)
-        limits = zip(FEATURES, LEAST, MOST, strict=True)
+        limits = zip(FEATURES, MIN_WEIGHTS, MAX_WEIGHTS, strict=True)
         return np.array([number(weights.get(name, 0.0), f"the weight of {name}", *ends) for name, *ends in limits])
 
 

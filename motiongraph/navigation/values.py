@@ -10,22 +10,28 @@ from functools import cached_property
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from mocap import rotations as rot
-from mocap.arrays import Floats, Ints
-from mocap.errors import FootworkError
-from mocap.kernels import Table, kernel
+from mocap.base import rotations as rot
+from mocap.base.arrays import Floats, Ints
+from mocap.base.errors import FootworkError
+from mocap.base.kernels import Table, kernel
 
-from .features import JUMPS, OF_PLACE, crossings, place_rates, worth
-from .moves import ANGLES, HEADINGS, SAMPLES, SIDES, Moves, carried
+from .features import JUMPS, PLACE_FEATURES, crossings, jump_values, place_rates
+from .moves import ANGLES, HEADINGS, SAMPLES, SIDES, Moves, compose
 from .scene import Scene
 
 CELL = 0.35  # metres
 BORDER = 2.2  # metres of grid around all that is in a scene
-MOST_CELLS = 16_000
-HOPELESS = 2000.0  # seconds
-SETTLED = 0.03  # seconds, by which a sweep changes the cost of standing at a place, on average
-HURDLE_ZONE = 1.0  # metres
-CRASH, LENIENCE = 500.0, 0.08  # seconds for each square metre of depth in an obstacle, past so many metres
+MAX_CELLS = 16_000
+UNREACHABLE_COST = 2000.0  # seconds
+TOLERANCE = 0.03  # seconds; it has converged when a sweep changes the cost from a stand by less, on average
+HURDLE_ZONE = 1.0  # metres over which an obstacle goes from lying ahead to lying behind
+COLLISION_COST = 500.0  # seconds for each square metre of depth in an obstacle
+COLLISION_SLACK = 0.08  # metres of depth that are free, as the grid is coarse
+GOAL_MISS_COST = 12  # seconds for each square metre of distance between a stop and the goal
+FAR_MISS = 0.5  # metres
+FAR_MISS_COST = 400  # the same, for the distance beyond FAR_MISS
+GRID_PIVOT_SLACK = 1.8  # times its largest pivot, that a step may turn to reach one of the grid's headings
+MAX_TURN_COST = 1  # seconds for such a pivot
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +44,8 @@ class Grid:
         centres, radii = scene.obstacles[:, :2], scene.obstacles[:, 2:3]
         points = np.vstack([scene.start, scene.goal, centres - radii, centres + radii])
         low, high = (np.rint((ends - scene.goal) / CELL) for ends in (points.min(0) - BORDER, points.max(0) + BORDER))
-        if (high - low + 1).prod() > MOST_CELLS:
-            (width, depth), side = np.ptp(points, axis=0), np.sqrt(MOST_CELLS) * CELL - 2 * BORDER
+        if (high - low + 1).prod() > MAX_CELLS:
+            (width, depth), side = np.ptp(points, axis=0), np.sqrt(MAX_CELLS) * CELL - 2 * BORDER
             raise FootworkError(
                 f"it spans {width:.0f} by {depth:.0f} m, and the limit is about {side:.0f} by {side:.0f}"
             )
@@ -51,52 +57,52 @@ class Grid:
         return self.corner + np.stack(np.meshgrid(*along), axis=-1)
 
 
-def missing_cost(miss: Floats) -> Floats:
+def goal_miss_cost(miss: Floats) -> Floats:
     """Of stopping so many metres from the goal."""
-    return 12 * miss**2 + 400 * np.maximum(miss - 0.5, 0) ** 2
+    return GOAL_MISS_COST * miss**2 + FAR_MISS_COST * np.maximum(miss - FAR_MISS, 0) ** 2
 
 
 class Problem:
-    """A scene as the steps meet it, whatever the style."""
+    """The decision process of one scene: all of it that is the same in every style."""
 
     def __init__(self, moves: Moves, scene: Scene) -> None:
         self.moves, self.scene, self.grid = moves, scene, Grid.around(scene)
         stances = np.c_[np.zeros((HEADINGS, 2)), ANGLES]
-        ends = carried(stances, moves.shift[:, None])
+        ends = compose(stances, moves.shift[:, None])
         corners, rests = np.divmod(ends[..., :2] / CELL, 1)
         self.offsets = (corners @ [1, self.grid.shape[1]]).astype(np.int64)  # (steps, headings), in the flat grid
         across, along = np.moveaxis(np.stack([1 - rests, rests], axis=-1), -2, 0)
         self.shares = (along[..., None] * across[..., None, :]).reshape(-1, HEADINGS, 4).astype(np.float32)
-        self._ends, self._samples = ends[..., :2], carried(stances[:, None], moves.samples[:, None])
+        self._ends, self._samples = ends[..., :2], compose(stances[:, None], moves.samples[:, None])
         # The pivot also rounds the heading to the grid's, so each step has three headings to go on in.
         self.turns = np.rint(moves.shift[:, 2:] / ANGLES[1]).astype(np.int64) + np.arange(-1, 2)
         pivots = self.turns * ANGLES[1] - moves.shift[:, 2:]
-        possible = (np.abs(pivots) <= 1.8 * moves.most_pivot[:, None]) | [False, True, False]
+        possible = (np.abs(pivots) <= GRID_PIVOT_SLACK * moves.max_pivot[:, None]) | [False, True, False]
         costs = moves.pivot_costs(np.arange(len(moves))[:, None], pivots)
-        self.turn_costs = np.where(possible, np.minimum(costs, 1), HOPELESS).astype(np.float32)
+        self.turn_costs = np.where(possible, np.minimum(costs, MAX_TURN_COST), UNREACHABLE_COST).astype(np.float32)
         low = np.array([moves.can_jump(radius, height) for _, _, radius, height in scene.obstacles], bool)
-        self._hurdles, self._worth = np.hypot(*(scene.obstacles[low, :2] - scene.goal).T), worth(scene)[low]
-        self.arrival = missing_cost(rot.length(self.grid.places() - scene.goal)).ravel().astype(np.float32)
+        self._hurdles, self._jump_values = np.hypot(*(scene.obstacles[low, :2] - scene.goal).T), jump_values(scene)[low]
+        self.arrival = goal_miss_cost(rot.length(self.grid.places() - scene.goal)).ravel().astype(np.float32)
 
     def left_to_jump(self, places: Floats) -> Floats:
-        """(...,): the worth of the obstacles that can be jumped and lie nearer to the goal than (..., 2) places do.
+        """(...,): the `jump_values` of the obstacles that can be jumped and lie nearer the goal than (..., 2) places.
 
         A step is paid for no more jumps than it takes off this sum, and pays for what it adds. So no loop can gain,
         and a character that likes jumping still arrives.
         """
         beyond = rot.length(places - self.scene.goal) - self._hurdles
-        return np.clip(0.5 + beyond / HURDLE_ZONE, 0, 1) @ self._worth
+        return np.clip(0.5 + beyond / HURDLE_ZONE, 0, 1) @ self._jump_values
 
     @cached_property
-    def _hazards(self) -> tuple[Floats, Floats]:
+    def _collisions(self) -> tuple[Floats, Floats]:
         """The cost of hitting things or leaving the grid (steps, headings, z, x), and what the jumps pass over."""
         moves, places = self.moves, self.grid.places()
         x, z = (np.arange(count) + self._ends[..., [axis]] // CELL for axis, count in enumerate(self.grid.shape[::-1]))
         off_x, off_z = ((ends < 0) | (ends > ends.shape[-1] - 2) for ends in (x, z))
-        costs = (off_x[..., None, :] | off_z[..., None]) * np.float32(HOPELESS)
+        costs = (off_x[..., None, :] | off_z[..., None]) * np.float32(UNREACHABLE_COST)
         jumps = np.flatnonzero(moves.jumping)
         jumped = np.zeros((len(jumps), *costs.shape[1:]), np.float32)
-        ends = carried(np.c_[np.zeros((HEADINGS, 2)), ANGLES][:, None], moves.ends[jumps, None])[:, :, None, None]
+        ends = compose(np.c_[np.zeros((HEADINGS, 2)), ANGLES][:, None], moves.ends[jumps, None])[:, :, None, None]
         for index, obstacle in enumerate(self.scene.obstacles):
             outlines = moves.outlines(obstacle[3])
             for steps, halves in ((np.flatnonzero(~moves.jumping), 1), (jumps, 2)):
@@ -106,26 +112,26 @@ class Problem:
                 )
                 near = np.s_[max(low[1], 0) : high[1] + 1, max(low[0], 0) : high[0] + 1]
                 depth = obstacle[2] - _gaps(obstacle[:2] - places[near], outlines[steps, :halves])
-                crashes = CRASH * np.maximum(depth - LENIENCE, 0) ** 2
-                costs[steps, :, *near] = np.maximum(costs[steps, :, *near], crashes)
+                collisions = COLLISION_COST * np.maximum(depth - COLLISION_SLACK, 0) ** 2
+                costs[steps, :, *near] = np.maximum(costs[steps, :, *near], collisions)
             starts, stops = (places[near] + ends[..., end, :2] for end in (0, 1))
             jumped[:, :, *near] += crossings(self.scene, starts, stops, slice(index, index + 1)) * (
-                depth < 2 * LENIENCE
+                depth < 2 * COLLISION_SLACK
             )
         return costs, jumped
 
     def costs(self, weights: Floats) -> Floats:
         """(steps, headings, places): of taking each step from each stance."""
-        moves, (hazards, jumped), facings = self.moves, self._hazards, 2 * HEADINGS
+        moves, (collisions, jumped), facings = self.moves, self._collisions, 2 * HEADINGS
         cells = np.rint(self._samples[..., :2] / CELL).astype(int)
         margin, angles = int(np.abs(cells).max()), np.arange(facings) * (2 * np.pi / facings)
-        rates = place_rates(self.scene, self.grid.places(margin), angles[:, None, None]) @ -weights[OF_PLACE]
+        rates = place_rates(self.scene, self.grid.places(margin), angles[:, None, None]) @ -weights[PLACE_FEATURES]
         shifted = sliding_window_view(rates.astype(np.float32), self.grid.shape, axis=(1, 2))
         which = (
             np.rint(self._samples[..., 2] / angles[1]).astype(int) % facings,
             *(cells[..., k] + margin for k in (1, 0)),
         )
-        costs = hazards + moves.costs(weights).astype(np.float32)[:, None, None, None]
+        costs = collisions + moves.costs(weights).astype(np.float32)[:, None, None, None]
         for step, seconds in enumerate(moves.seconds.tolist()):
             costs[step] += shifted[*(part[step] for part in which)].sum(axis=1) * (seconds / SAMPLES)
         if weights[JUMPS] > 0:
@@ -173,7 +179,7 @@ def _sweep(
             for place in range(places):
                 plane[place] = arrival[place] + stop
             for then in range(steps):
-                if links[step, then] < HOPELESS:
+                if links[step, then] < UNREACHABLE_COST:
                     other, link = values[then, heading], links[step, then]
                     for place in range(places):
                         plane[place] = min(plane[place], other[place] + link)
@@ -219,15 +225,15 @@ class Policy:
 
 def solve(problem: Problem, weights: Floats) -> Policy:
     moves, costs, width = problem.moves, problem.costs(weights), problem.grid.shape[1]
-    values, onward = np.full(costs.shape, HOPELESS, np.float32), np.empty(costs.shape[1:], np.float32)
-    turned = np.full(costs.shape[-1] + 2 * (np.abs(problem.offsets).max() + width + 1), HOPELESS, np.float32)
-    links, stopping = moves.links.astype(np.float32), np.minimum(moves.stopping, HOPELESS).astype(np.float32)
+    values, onward = np.full(costs.shape, UNREACHABLE_COST, np.float32), np.empty(costs.shape[1:], np.float32)
+    turned = np.full(costs.shape[-1] + 2 * (np.abs(problem.offsets).max() + width + 1), UNREACHABLE_COST, np.float32)
+    links, stopping = moves.links.astype(np.float32), np.minimum(moves.stopping, UNREACHABLE_COST).astype(np.float32)
     tables = links, stopping, problem.turns, problem.turn_costs, problem.offsets, problem.shares
     before = np.full(problem.grid.shape, np.inf)
     for sweep in range(1, 4 * sum(problem.grid.shape)):
         _sweep(problem.arrival, costs, *tables, width, onward, turned, values)
         standing = (policy := Policy(problem, weights, values, sweep)).standing()
-        if np.minimum(np.abs(standing - before), 1).mean() < SETTLED:
+        if np.minimum(np.abs(standing - before), 1).mean() < TOLERANCE:
             break
         before = standing
     return policy

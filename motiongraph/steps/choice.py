@@ -10,11 +10,11 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from mocap import rotations as rot
-from mocap.arrays import Bools, Floats, Ints
+from mocap.base import rotations as rot
+from mocap.base.arrays import Bools, Floats, Ints
 from mocap.clip import Gait
 
-from .cut import Steps
+from .steps import Steps
 
 # Speeds are Froude numbers, bearings are eighths of a turn from the way that the body faces, and turns are radians.
 STRIDES = ((0.46, 0), (0.32, 0), (0.33, 4), (0.3, 2), (0.33, 1), (0.35, 3), (1.0, 0))
@@ -28,9 +28,9 @@ FASTEST_SHUFFLE = 0.65  # a run that is slower than this looks like marking time
 
 def shortlist(steps: Steps, costs: Floats) -> Ints:
     """The best of each kind, so that the work on pairs does not grow with the clips. Mirror images stay together."""
-    rows, reel, (across, along) = steps.rows[::2], steps.reel, steps.velocity[::2].T
-    outward = np.where(reel.contacts[rows["start"], 0], 1, -1)  # makes a left step and its mirror image one kind
-    ends = [(reel.contacts[rows[end]].sum(axis=1), reel.froude[rows[end]] / 0.2) for end in ("start", "stop")]
+    rows, table, (across, along) = steps.rows[::2], steps.table, steps.velocity[::2].T
+    outward = np.where(table.contacts[rows["start"], 0], 1, -1)  # makes a left step and its mirror image one kind
+    ends = [(table.contacts[rows[end]].sum(axis=1), table.froude[rows[end]] / 0.2) for end in ("start", "stop")]
     traits = [rows["gait"], outward * across / 0.2, along / 0.2, outward * steps.turn[::2] / 0.4, *ends[0], *ends[1]]
     kinds = np.unique(np.rint(traits), axis=1, return_inverse=True)[1].ravel()
     order = np.lexsort((costs[::2] / steps.seconds[::2], kinds))
@@ -51,7 +51,7 @@ def joined(steps: Steps, links: Floats) -> Bools:
 def _points(steps: Steps, step: int) -> Floats:
     """(frames, joints, 3), in leg lengths."""
     start, stop, _ = steps.rows[step].tolist()
-    return steps.poses(np.arange(start, stop + 1), steps.first[step]).positions / steps.reel.skeleton.leg_length
+    return steps.poses(np.arange(start, stop + 1), steps.first[step]).positions / steps.table.skeleton.leg_length
 
 
 def _leap(steps: Steps, step: int) -> float:
@@ -114,7 +114,7 @@ class _Chooser:
 def choose(steps: Steps, costs: Floats, links: Floats, core: Bools) -> Bools:
     """From the `core`, given the costs of the steps and of the links (steps, steps). None, if it has no stride."""
     chooser, gait = _Chooser(steps, costs, links, core), steps.rows["gait"]
-    strides = [stride for wish in STRIDES if (stride := chooser.stride(*wish))]
+    strides = [stride for target in STRIDES if (stride := chooser.stride(*target))]
     if not strides:
         return chooser.chosen
     onward, back = (chooser.search(np.array(strides[0]), way)[0] for way in (False, True))
@@ -130,7 +130,7 @@ def choose(steps: Steps, costs: Floats, links: Floats, core: Bools) -> Bools:
             totals, before = chooser.search(np.array(hubs[origin]))
             for ends in (np.array(hubs[end]), np.array(hubs[end]) ^ 1):
                 chooser.take_way(int(ends[totals[ends].argmin()]), before)
-    on_left = steps.reel.contacts[steps.rows["start"], 0] & (gait != Gait.JUMP)
+    on_left = steps.table.contacts[steps.rows["start"], 0] & (gait != Gait.JUMP)
     for speed, eighths, turn in TURNS:
         for side in (-1, 1):
             off = np.hypot(*(steps.velocity - _wanted(speed, eighths)).T) / (0.2 + speed)

@@ -8,17 +8,18 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from mocap.arrays import Floats
+from locomotion.frames import FrameTable
+from mocap.base.arrays import Floats
+from mocap.base.files import atomic
+from mocap.base.series import without_short
 from mocap.clip import DataSet, Gait
-from mocap.files import atomic
-from mocap.series import without_short
+from motiongraph.frames.usable import SHORTEST
 
-from ..reel import SHORTEST, Reel
 from .choice import choose, joined, shortlist
-from .cut import Steps, cut
 from .links import link_cost, link_distances
+from .steps import Steps, find_steps
 
-FLAW = 0.2  # seconds that a unit of the frames' flaws is worth
+FRAME_COST_SECONDS = 0.2  # seconds that a unit of the frames' costs is worth
 LINK = np.dtype([("source", "i4"), ("target", "i4"), ("distance", "f4")])  # rows of the steps, and leg lengths
 
 
@@ -33,9 +34,9 @@ class StepGraph:
 
     @cached_property
     def network(self) -> nx.DiGraph:
-        reel, steps, network = self.steps.reel, self.steps, nx.DiGraph()
+        table, steps, network = self.steps.table, self.steps, nx.DiGraph()
         for row, (start, stop, gait) in enumerate(steps.rows.tolist()):
-            clip, (left, right) = reel.data.clips[reel.clip[start]], reel.contacts[start]
+            clip, (left, right) = table.data.clips[table.clip[start]], table.contacts[start]
             network.add_node(
                 row,
                 clip=clip.name.encode(errors="backslashreplace").decode(),
@@ -43,42 +44,42 @@ class StepGraph:
                 gait=Gait(gait).name.lower(),
                 foot="both" if left and right else "left" if left else "right",
                 seconds=round(float(steps.seconds[row]), 3),
-                speed=round(float(np.hypot(*reel.velocity[start:stop].mean(axis=0))), 3),
+                speed=round(float(np.hypot(*table.velocity[start:stop].mean(axis=0))), 3),
                 turn_degrees=round(float(np.degrees(steps.turn[row])), 1),
             )
         for source, target, distance in self.links.tolist():
-            network.add_edge(source, target, distance_cm=round(100 * distance * reel.skeleton.leg_length, 1))
+            network.add_edge(source, target, distance_cm=round(100 * distance * table.skeleton.leg_length, 1))
         return network
 
 
-def build_steps(data: DataSet, reel: Reel, flawed: Floats) -> StepGraph:
-    """`reel` holds the usable stretches of `data`, and `flawed` is the running total of its frames' flaws."""
+def build_steps(data: DataSet, table: FrameTable, running_cost: Floats) -> StepGraph:
+    """`table` holds the usable stretches of `data`, and `running_cost` is the running total of its frames' costs."""
     stages: dict[str, Steps] = {}
-    steps = cut(reel)
-    costs = FLAW * (flawed[steps.rows["stop"]] - flawed[steps.rows["start"]])
+    steps = find_steps(table)
+    costs = FRAME_COST_SECONDS * (running_cost[steps.rows["stop"]] - running_cost[steps.rows["start"]])
     distances: Floats = np.zeros((0, 0))
-    stages["no whole step" if reel.contacts.shape[1] == 2 else "not on two legs"] = steps
+    stages["no whole step" if table.contacts.shape[1] == 2 else "not on two legs"] = steps
     if len(steps):
         kept = shortlist(steps, costs)
-        listed, costs = Steps(reel, steps.rows[kept]), costs[kept]
+        listed, costs = Steps(table, steps.rows[kept]), costs[kept]
         distances = link_distances(listed)
         core = joined(listed, distances)
-        stages["does not join up with the rest"] = Steps(reel, np.delete(steps.rows, kept[~core]))
+        stages["does not join up with the rest"] = Steps(table, np.delete(steps.rows, kept[~core]))
         kept = np.flatnonzero(choose(listed, costs, link_cost(distances), core))
-        steps, costs, distances = Steps(reel, listed.rows[kept]), costs[kept], distances[np.ix_(kept, kept)]
+        steps, costs, distances = Steps(table, listed.rows[kept]), costs[kept], distances[np.ix_(kept, kept)]
         stages["others do the same better" if len(kept) else "no stride joins up with a stand"] = steps
     links = np.array([(a, b, distances[a, b]) for a, b in np.argwhere(np.isfinite(distances))], LINK)
-    return StepGraph(steps, costs, links, _pruned(data, reel, stages))
+    return StepGraph(steps, costs, links, _pruned(data, table, stages))
 
 
-def _pruned(data: DataSet, reel: Reel, stages: dict[str, Steps]) -> dict[str, list[str]]:
+def _pruned(data: DataSet, table: FrameTable, stages: dict[str, Steps]) -> dict[str, list[str]]:
     """Each clip goes under the first stage that left nothing of it."""
-    names, left = [clip.name for clip in reel.data.clips], {clip.name for clip in data.clips}
+    names, left = [clip.name for clip in table.data.clips], {clip.name for clip in data.clips}
     usable = {
         clip.name for clip in data.clips if without_short(np.pad(clip.labels.gait != Gait.OTHER, 1), SHORTEST).any()
     }
     survivors = {"no half second of locomotion": usable, "on uneven ground": set(names)}
-    survivors |= {why: {names[clip] for clip in reel.clip[steps.rows["start"]]} for why, steps in stages.items()}
+    survivors |= {why: {names[clip] for clip in table.clip[steps.rows["start"]]} for why, steps in stages.items()}
     pruned = {}
     for why, kept in survivors.items():
         if left - kept:

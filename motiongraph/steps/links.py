@@ -3,18 +3,18 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from mocap.arrays import Floats, Ints
+from mocap.base.arrays import Floats, Ints
+from motiongraph.frames.distance import WINDOW, cloud_joints
 
-from ..distance import WINDOW, cloud_joints
-from .cut import Steps
+from .steps import Steps
 
 THRESHOLD = 0.2  # leg lengths
 PLAIN = 0.11  # a blend over this distance costs as much as a second
 
 
 def _clouds(steps: Steps, frames: Ints, pivots: Floats) -> Floats:
-    joints, weights = cloud_joints(steps.reel.skeleton.roles)
-    shares = np.sqrt(weights / weights.sum() / len(WINDOW))[:, None] / steps.reel.skeleton.leg_length
+    joints, weights = cloud_joints(steps.table.skeleton.roles)
+    shares = np.sqrt(weights / weights.sum() / len(WINDOW))[:, None] / steps.table.skeleton.leg_length
     seen = (steps.poses(frame + WINDOW, pivot) for frame, pivot in zip(frames, pivots, strict=True))
     return np.array([(pose.positions[:, joints] * shares).ravel() for pose in seen])
 
@@ -25,9 +25,9 @@ def link_distances(steps: Steps) -> Floats:
     It is the graph's distance between point clouds, but with the clouds laid foot on foot, as they will be blended.
     At a run it counts for less, as the limbs cover as much in a frame or two.
     """
-    starts, stops, contacts = steps.rows["start"], steps.rows["stop"], steps.reel.contacts
+    starts, stops, contacts = steps.rows["start"], steps.rows["stop"], steps.table.contacts
     distances = cdist(_clouds(steps, stops, steps.last), _clouds(steps, starts, steps.first))
-    froude = np.minimum(steps.reel.froude[stops][:, None], steps.reel.froude[starts])
+    froude = np.minimum(steps.table.froude[stops][:, None], steps.table.froude[starts])
     distances /= np.clip(0.4 + 1.2 * froude, 1, 1.6)
     fit = (contacts[stops][:, None] == contacts[starts]).all(axis=-1) & (distances < THRESHOLD)
     return np.where(fit, distances, np.inf)

@@ -4,11 +4,12 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from character.terrain import load_terrain
 from footwork.cli import main
 from footwork.evaluation import results
+from footwork.methods import controller_file, method_of
+from locomotion.world.terrain import load_terrain
 from mocap.clip import Clip, DataSet, Gait, Labels
-from mocap.dataset import write_set
+from mocap.dataset.file import write_set
 from tests.puppets import Puppet, biped, glide, quadruped
 
 ODD = '<b a="1">&amp;.h5'
@@ -26,6 +27,7 @@ def files(tmp_path, monkeypatch):
         return kind(count, load_terrain(terrain), skeleton, lag)
 
     monkeypatch.setattr(results, "load", load)
+    monkeypatch.setattr(results, "method_of", lambda path: method_of(controller_file("mann")))
     monkeypatch.chdir(tmp_path)
     (tmp_path / "slow.h5").write_bytes(bytes(250_000))
     (tmp_path / ODD).touch()
@@ -37,7 +39,7 @@ def test_json_has_each_controller_and_the_capture(capsys, tmp_path):
     assert main(["evaluate", "slow.h5", "--json", "--data", "set.h5"]) == 0
     slow, capture = json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
     assert (slow["name"], capture["kind"]) == ("slow.h5", "mocap")
-    assert list(slow["figures"]) == ["stand", "walk", "run", "turns", "strafe", "path", "hills", "cost"]
+    assert list(slow["figures"]) == ["stand", "walk", "run", "turns", "agile", "strafe", "path", "hills", "cost"]
     assert slow["figures"]["cost"]["size_mb"] == 0.25
     assert slow["figures"]["run"]["skate_cm_s"] == pytest.approx(300, rel=0.01)
     assert capture["figures"]["walk"]["speed_m_s"] == pytest.approx(1.2)
@@ -58,7 +60,6 @@ def test_the_table_and_the_page_keep_names_as_text(capsys, tmp_path):
     ("arguments", "cause"),
     [
         (["slow.h5", "absent.h5"], "absent.h5: no such file"),
-        (["slow.h5", "--report", "slow.h5"], "also the input"),
         (["slow.h5", "--data", "slow.h5"], "not a Footwork"),
     ],
 )

@@ -20,7 +20,11 @@ class Handler(BaseHTTPRequestHandler):
         name = self.path.rsplit("/", 1)[1]
         self.server.asked.append(self.path)
         reply = self.server.replies[name].pop(0) if self.server.replies.get(name) else CLIP
-        if isinstance(reply, int):
+        if isinstance(reply, tuple):
+            self.send_response(reply[0])
+            self.send_header("Retry-After", reply[1])
+            self.end_headers()
+        elif isinstance(reply, int):
             self.send_error(reply)
         elif reply != "hang up":
             self.send_response(200)
@@ -94,3 +98,13 @@ def test_the_manifest_is_well_formed_and_its_checksums_are_of_real_files(shared)
         assert int(folder) == int(subject)
         if entry.sha256:
             assert entry.sha256 == hashlib.sha256((shared / "mocap/cmu" / entry.name).read_bytes()).hexdigest()
+
+
+@pytest.mark.parametrize(
+    ("after", "times", "waits", "status"), [("7", 1, [7], 0), ("7", 9, [7, 7], 1), ("900", 1, [], 1)]
+)
+def test_too_many_requests_are_waited_out_or_stop_the_run(server, monkeypatch, capsys, after, times, waits, status):
+    slept, server.replies["pinned.bvh"] = [], [(429, after)] * times
+    monkeypatch.setattr(download.time, "sleep", slept.append)
+    assert server.fetch() == status and slept == waits
+    assert ("/008/free.bvh" in server.asked) != bool(status) == ("to resume" in capsys.readouterr().err)

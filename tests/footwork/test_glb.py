@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from character.terrain import load_terrain
 from footwork.cli import main
+from locomotion.world.terrain import load_terrain
 from mocap.formats import read_clip
 from tests.rigs import RIGS
 from tests.scenes import Played, character

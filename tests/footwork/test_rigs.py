@@ -8,13 +8,13 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import footwork
-from character.drivers import record
-from character.rigged import Fitting
 from footwork.cli import main
 from footwork.export import export
-from mocap.dataset import read_set
+from locomotion.drivers.scripts import record
+from locomotion.retargeting import Retargeter
+from mocap.dataset.file import read_set
 from mocap.formats import read_clip, write_clip
-from mocap.rig import read_rig
+from mocap.rig.reading import read_rig
 from tests.rigs import RIGS
 from tests.scenes import Played, character, fbx, red_png
 from tests.walker import write_walker
@@ -70,7 +70,7 @@ CASES = {name: {"rig": rig} for name, rig in RIGS.items()} | {
 def test_any_rig_keeps_its_skeleton_and_plants_its_feet_on_hills(hills, case):
     (controller, poses), (source, truth), rig = hills, walker(**CASES[case]), read_rig(Path("rig.bvh"))
     world, roles = controller.world, controller.skeleton.roles
-    export(rig.body, world, Fitting(controller.skeleton, rig).apply(poses, world), Path("out.bvh"), rig)
+    export(rig.body, world, Retargeter(controller.skeleton, rig).apply(poses, world), Path("out.bvh"), rig)
     out = read_clip(Path("out.bvh"))
     assert (out.skeleton.names, out.skeleton.parents.tolist()) == (
         source.skeleton.names,
@@ -81,8 +81,9 @@ def test_any_rig_keeps_its_skeleton_and_plants_its_feet_on_hills(hills, case):
     below = out.skeleton.ancestry[:, joints["hips"]] > 0
     below[joints["hips"]] = False
     bones = [np.linalg.norm(clip.skeleton.offsets[below], axis=1) for clip in (out, source)]
+    ik_feet = [name for name in out.skeleton.names if name in ("ik_foot_l", "ik_foot_r")]
     np.testing.assert_allclose(bones[0] / 100, bones[1] * CASES[case].get("unit", 0.01), atol=1e-4)
-    assert Path("out.bvh").read_text().count("Xposition") == 1 + bool(joints["hips"])
+    assert Path("out.bvh").read_text().count("Xposition") == 1 + bool(joints["hips"]) + len(ik_feet)
     feet = np.stack([places[part] for part in FEET], axis=1)
     assert skate(feet, world) < 1.5 * own_skate(controller, poses)
     assert 0.005 < np.percentile((feet[..., 1] - world.height(feet)).min(axis=1), 25) < 0.035
@@ -108,7 +109,7 @@ def test_an_animal_that_rests_on_straight_legs_bends_them_as_the_controller_does
         offsets[joint] = 0, -np.linalg.norm(offsets[joint]), 0
     straight = replace(dog.skeleton, offsets=offsets)
     export(straight, dog.world, straight.rest[None], Path("rig.bvh"))
-    fitted = Fitting(dog.skeleton, read_rig(Path("rig.bvh"))).apply(poses, dog.world)
+    fitted = Retargeter(dog.skeleton, read_rig(Path("rig.bvh"))).apply(poses, dog.world)
     knees = [leg.lower for leg in dog.skeleton.roles.legs]
     assert np.linalg.norm((fitted.positions - poses.positions)[:, knees], axis=-1).max() < 0.06
 
@@ -120,7 +121,7 @@ def test_a_pelvis_above_the_fork_of_the_legs_stays_with_the_body(hills):
     skeleton = replace(source.skeleton, offsets=offsets)
     write_clip(replace(source, skeleton=skeleton, poses=skeleton.rest[None]), Path("rig.bvh"))
     rig = read_rig(Path("rig.bvh"))
-    fitted = Fitting(controller.skeleton, rig).apply(poses, controller.world)
+    fitted = Retargeter(controller.skeleton, rig).apply(poses, controller.world)
     export(rig.body, controller.world, fitted, Path("out.npz"), rig)
     out = np.load("out.npz")
     assert out["names"][1] == truth.names["hips"]
@@ -164,7 +165,7 @@ def test_a_skinned_character_keeps_its_mesh_and_looks(kind):
     drawn = np.isin(np.repeat(range(len(names)), 3), rig.joints) if kind == "unreal glb" else slice(None)
     controller = footwork.load("mann")
     poses = record(controller, [footwork.Command((1, 1))] * len(out))[-1]
-    pose, mesh = Fitting(controller.skeleton, rig).apply(poses, controller.world)[0], rig.mesh
+    pose, mesh = Retargeter(controller.skeleton, rig).apply(poses, controller.world)[0], rig.mesh
     joints = mesh.joints[:, 0]
     inside = np.einsum("vab,vb->va", rig.inverse_binds[joints], np.c_[mesh.points, np.ones(len(joints))])[:, :3]
     shown = Rotation.from_quat(pose.rotations[joints]).apply(inside) + pose.positions[joints]
@@ -215,10 +216,8 @@ def test_the_overrides_file_speaks_of_a_rig():
     ("arguments", "cause"),
     [
         ("run dog --commands go.csv --rig rig.bvh -o out.glb", "rig.bvh: the rig goes on 2 legs, and the motion on 4"),
-        ("run mann --commands go.csv --rig rig.bvh -o rig.bvh", "rig.bvh: is also the input"),
         ("run mann --commands go.csv --rig gone.glb -o out.glb", "gone.glb: no such file"),
         ("run mann --commands go.csv --rig line.bvh -o out.glb", "line.bvh: does not rest in a stand"),
-        ("convert line.bvh rig.bvh --rig rig.bvh", "rig.bvh: is also the input"),
         ("convert rig.bvh out.fbx", "choose from .bvh, .glb, .npz"),
         ("convert rig.bvh out.glb --animation walk", "rig.bvh: has no animations"),
     ],
@@ -239,7 +238,7 @@ def test_real_rigs_skate_little_more_than_the_controller(shared, hills, name):
     export(
         rig.body,
         controller.world,
-        Fitting(controller.skeleton, rig).apply(poses, controller.world),
+        Retargeter(controller.skeleton, rig).apply(poses, controller.world),
         Path("out.bvh"),
         rig,
     )

@@ -7,10 +7,10 @@ import pytest
 from scipy.spatial.distance import pdist
 from scipy.spatial.transform import Rotation
 
-from character.world import World
 from footwork import api
 from footwork.cli import main
 from footwork.export import export
+from locomotion.world.ground import World
 from mocap.formats import read_clip
 from mocap.skeleton import Skeleton
 from tests.puppets import Puppet, SolidPuppet
@@ -21,7 +21,7 @@ TREE = Skeleton(tuple(f"j{joint}" for joint in range(20)), np.r_[-1:9, 0, 10:14,
 
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
-    def load_in(world, name, count, raw, precomputed):
+    def load_in(world, controller, count, **options):
         return (SolidPuppet if len(world.obstacles) else Puppet)(count, world, TREE, stages=4)
 
     monkeypatch.setattr(api, "load_in", load_in)
@@ -81,9 +81,6 @@ def test_writing_a_long_bvh_takes_less_than_twice_the_memory_of_its_poses():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("model.npz --commands go.csv -o model.npz", "also the input"),
-        ("model.h5 --commands go.csv --terrain model.npz -o model.npz", "also the input"),
-        ("herd_1.bvh --crowd 3 -o herd.bvh", "herd_1.bvh: is also the input"),
         ("model.h5 --commands go.csv -o out.txt", "choose from"),
         ("model.h5 --commands blink.csv -o out.bvh", "blink.csv: the run would last 0.004 s, which is under one frame"),
         ("model.h5 --crowd 2 --seconds 0.001 -o out.npz", "under one frame"),

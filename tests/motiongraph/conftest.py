@@ -1,6 +1,6 @@
 import pytest
 
-from mocap.preprocess import preprocess
+from mocap.dataset.pipeline import preprocess
 from motiongraph.build import build_graph
 
 

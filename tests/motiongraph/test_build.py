@@ -10,14 +10,14 @@ from scipy.spatial.transform import Rotation
 
 import footwork
 from footwork.cli import main
+from mocap.base.errors import FootworkError
 from mocap.clip import DataSet, Gait
-from mocap.dataset import write_set
-from mocap.errors import FootworkError
+from mocap.dataset.file import write_set
 from mocap.pose import Pose
 from motiongraph.build import build_graph
-from motiongraph.distance import WINDOW, cloud_joints
-from motiongraph.graph import describe, read_graph, write_graph
-from motiongraph.reel import locomotion
+from motiongraph.frames.distance import WINDOW, cloud_joints
+from motiongraph.frames.usable import locomotion
+from motiongraph.graph import describe_graph, read_graph, write_graph
 from motiongraph.transitions import THRESHOLD
 
 
@@ -34,15 +34,15 @@ def test_every_node_can_be_reached_from_every_other(graph):
 
 
 def test_edges_play_forward_within_a_clip_and_join_on_the_same_feet(graph):
-    reel, edges = graph.reel, graph.edges
+    table, edges = graph.table, graph.edges
     assert (edges["target"] > edges["entry"]).all()
-    assert (reel.clip[edges["target"]] == reel.clip[edges["entry"]]).all()
-    assert (reel.contacts[edges["source"]] == reel.contacts[edges["entry"]]).all()
+    assert (table.clip[edges["target"]] == table.clip[edges["entry"]]).all()
+    assert (table.contacts[edges["source"]] == table.contacts[edges["entry"]]).all()
 
 
 def test_transitions_are_local_minima_under_the_threshold(graph):
-    reel, (joints, weights) = graph.reel, cloud_joints(graph.reel.skeleton.roles)
-    points = np.concatenate([clip.poses.positions[:, joints] for clip in reel.data.clips]) / reel.skeleton.leg_length
+    table, (joints, weights) = graph.table, cloud_joints(graph.table.skeleton.roles)
+    points = np.concatenate([clip.poses.positions[:, joints] for clip in table.data.clips]) / table.skeleton.leg_length
     weights = np.tile(weights, len(WINDOW))
 
     def distance(*frames):
@@ -52,7 +52,7 @@ def test_transitions_are_local_minima_under_the_threshold(graph):
         return np.sqrt(np.average(np.square(a - turn.apply(b)).sum(axis=1), weights=weights))
 
     edges = graph.edges[
-        (graph.edges["entry"] != graph.edges["source"]) & (reel.gait[graph.edges["entry"]] != Gait.STAND)
+        (graph.edges["entry"] != graph.edges["source"]) & (table.gait[graph.edges["entry"]] != Gait.STAND)
     ]
     for edge in edges[:: len(edges) // 100]:
         before, found, after = (distance(edge["source"], edge["entry"] + step) for step in (-1, 0, 1))
@@ -97,8 +97,8 @@ def test_the_file_gives_the_same_graph(graph, tmp_path):
     write_graph(graph, tmp_path / "graph.h5")
     again = read_graph(tmp_path / "graph.h5")
     assert (again.edges == graph.edges).all()
-    np.testing.assert_allclose(again.reel.track, graph.reel.track, atol=1e-4)
-    facts = json.loads(json.dumps(describe(again)))
+    np.testing.assert_allclose(again.table.root_motion, graph.table.root_motion, atol=1e-4)
+    facts = json.loads(json.dumps(describe_graph(again)))
     assert facts["nodes"] == len(graph.network)
     assert facts["speeds"]["forward"][0] < 1 < 3 < facts["speeds"]["forward"][1]
 

@@ -6,15 +6,17 @@ import numpy as np
 import pytest
 from scipy.ndimage import uniform_filter1d
 
-from character import drivers
-from character.command import Command
-from character.world import World
+from locomotion.command import Command
+from locomotion.drivers.paths import follow
+from locomotion.drivers.scripts import record
+from locomotion.drivers.stick import random_stick
+from locomotion.world.ground import World
 from motiongraph.controller import GraphController
 
 
 def drive(controller, *legs):
     """(frames, count, joints, 3) for legs of (seconds, command)."""
-    return drivers.record(controller, [command for time, command in legs for _ in range(round(60 * time))]).positions
+    return record(controller, [command for time, command in legs for _ in range(round(60 * time))]).positions
 
 
 def travel(points):
@@ -22,12 +24,12 @@ def travel(points):
 
 
 def facing(graph, points):
-    left, right = (points[:, :, leg.upper] for leg in graph.reel.skeleton.roles.legs)
+    left, right = (points[:, :, leg.upper] for leg in graph.table.skeleton.roles.legs)
     return np.arctan2(-(left - right)[..., 2].mean(axis=0), (left - right)[..., 0].mean(axis=0))
 
 
 def feet(graph, points):
-    return points[:, :, [joint for leg in graph.reel.skeleton.roles.legs for joint in (leg.end, leg.chain[-1])]]
+    return points[:, :, [joint for leg in graph.table.skeleton.roles.legs for joint in (leg.end, leg.chain[-1])]]
 
 
 def test_each_of_a_crowd_holds_its_own_velocity_and_faces_along_it(graph):
@@ -51,7 +53,7 @@ def test_a_stand_is_still_but_alive_and_can_be_left(graph):
 def test_without_the_foot_lock_a_foot_still_stays_put_through_blends_and_steering(graph):
     courses = np.arange(600) / 60 * 0.9
     commands = [Command((np.sin(course), np.cos(course))) for course in courses]
-    points = drivers.record(GraphController(graph, World(), raw=True), commands).positions[60:]
+    points = record(GraphController(graph, World(), raw=True), commands).positions[60:]
     slowest = np.linalg.norm(np.diff(feet(graph, points)[..., ::2], axis=0), axis=-1).min(axis=-1) * 60
     assert np.median(slowest) < 0.02
     assert np.linalg.norm(np.diff(points, 3, axis=0), axis=-1).max() < 0.08
@@ -75,7 +77,7 @@ def test_a_named_gait_comes_before_the_speed_and_a_missing_one_is_ignored(graph)
 def test_it_follows_a_path(graph):
     z = np.linspace(0, 12, 1200)
     path, controller = np.c_[np.sin(z * 0.8) + 5, z], GraphController(graph, World())
-    hips = drivers.record(controller, drivers.follow(controller, path, 1.1)).positions[:, 0, 0, ::2]
+    hips = record(controller, follow(controller, path, 1.1)).positions[:, 0, 0, ::2]
     gaps = np.linalg.norm(uniform_filter1d(hips, 30, axis=0)[:, None] - path, axis=-1)
     assert gaps.min(axis=1).mean() < 0.06
     assert gaps[-1, -1] < 0.5
@@ -106,10 +108,10 @@ def test_reset_repeats_a_run_somewhere_else_and_the_overlay_foretells_it(graph):
 
 @pytest.mark.parametrize("raw", [False, True])
 def test_ten_minutes_of_a_restless_stick(graph, raw):
-    skeleton, count = graph.reel.skeleton, 20
-    stick = drivers.random_stick(np.random.default_rng(raw), count, (0.2, 1.3, 6), ("walk", "run", "crouch", "jump"))
+    skeleton, count = graph.table.skeleton, 20
+    stick = random_stick(np.random.default_rng(raw), count, (0.2, 1.3, 6), ("walk", "run", "crouch", "jump"))
     commands = list(islice(stick, 10 * 60 * 60 // count))
-    points = drivers.record(GraphController(graph, World(), count, raw), commands).positions
+    points = record(GraphController(graph, World(), count, raw), commands).positions
     assert np.isfinite(points).all()
     bones = np.linalg.norm(points[:, :, 1:] - points[:, :, skeleton.parents[1:]], axis=-1)
     assert np.abs(bones - np.linalg.norm(skeleton.offsets[1:], axis=1)).max() < 1e-3

@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import minimize
 from scipy.spatial.transform import Rotation
 
-from motiongraph.distance import COLUMNS, MARGIN, ROWS, WINDOW, Clouds, alignment, squared_distances
+from motiongraph.frames.distance import COLUMNS, MARGIN, ROWS, WINDOW, Clouds, alignment, squared_distances
 
 WEIGHTS = np.array([2, 1, 1, 0.4])
 

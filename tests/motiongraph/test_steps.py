@@ -1,18 +1,19 @@
 from collections import deque
-from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pytest
 
 from footwork.cli import main
+from locomotion.frames import FrameTable
 from mocap.clip import FPS, Gait
-from mocap.dataset import read_set, write_set
-from mocap.preprocess import preprocess
+from mocap.dataset.file import read_set, write_set
+from mocap.dataset.pipeline import preprocess
+from motiongraph.frames.usable import locomotion
 from motiongraph.graph import read_graph
-from motiongraph.reel import Reel, locomotion
-from motiongraph.steps.cut import cut
 from motiongraph.steps.graph import describe_steps
+from motiongraph.steps.steps import find_steps
+from tests.folders import FIXTURES
 from tests.walker import STAND, write_walker
 
 STROLL = [(1.5, 0, 0), (4, 1.25, 0), (2, 0, 0)]
@@ -20,7 +21,7 @@ STROLL = [(1.5, 0, 0), (4, 1.25, 0), (2, 0, 0)]
 
 def test_steps_join_in_the_middle_of_each_true_stance(tmp_path):
     truth = write_walker(tmp_path / "walk.bvh", STROLL)
-    steps = cut(Reel(locomotion(preprocess([tmp_path / "walk.bvh"])[0])))
+    steps = find_steps(FrameTable(locomotion(preprocess([tmp_path / "walk.bvh"])[0])))
     walking = steps.rows[::2][steps.rows["gait"][::2] == Gait.WALK]
     landings = [(time, foot) for time, foot in truth.landings if time < 6]  # a last one only shifts the foot
     assert len(walking) == len(landings) + 1
@@ -31,14 +32,14 @@ def test_steps_join_in_the_middle_of_each_true_stance(tmp_path):
 
 
 def test_every_step_leads_to_every_other_on_the_foot_that_it_ends_on(graph):
-    steps, links, contacts = graph.steps.steps.rows, graph.steps.links, graph.reel.contacts
+    steps, links, contacts = graph.steps.steps.rows, graph.steps.links, graph.table.contacts
     assert (contacts[steps["stop"][links["source"]]] == contacts[steps["start"][links["target"]]]).all()
     for ends in (links[["source", "target"]].tolist(), links[["target", "source"]].tolist()):
         reached = {0}
         while more := {b for a, b in ends if a in reached} - reached:
             reached |= more
         assert len(reached) == len(steps)
-    assert (graph.reel.twins(steps["start"][::2]) == steps["start"][1::2]).all()
+    assert (graph.table.twins(steps["start"][::2]) == steps["start"][1::2]).all()
     assert {Gait.STAND, Gait.WALK, Gait.RUN} <= set(steps["gait"].tolist())
 
 
@@ -77,14 +78,14 @@ def test_the_command_shows_the_graph_says_what_it_pruned_and_writes_graphml(tmp_
         {clip for _, clip in network.nodes("clip")},
         [name for names in steps.pruned.values() for name in names],
     )
-    assert sorted([*used, *pruned]) == sorted(clip.name for clip in read_set(data).clips[::2])
+    assert sorted([*used, *pruned]) == sorted(clip.name for clip in read_set(data).originals)
     assert max(speed for _, speed in network.nodes("speed")) == pytest.approx(1.25, abs=0.1)
     assert main(["graph", str(data), "-o", str(graph), "--graphml", str(graph)]) == 1
 
 
 def test_four_legs_have_no_steps():
-    data = read_set(Path(__file__).parents[1] / "fixtures/data-set-1.h5")
-    reel = Reel(locomotion(data))
-    assert len(cut(reel))
-    reel.contacts = np.tile(reel.contacts, 2)
-    assert not len(cut(reel))
+    data = read_set(FIXTURES / "data-set-1.h5")
+    table = FrameTable(locomotion(data))
+    assert len(find_steps(table))
+    table.contacts = np.tile(table.contacts, 2)
+    assert not len(find_steps(table))

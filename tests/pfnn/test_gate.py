@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 
-from character.neural.experts import NUMPY, expert_shapes, forward
+from locomotion.neural.experts import NUMPY, expert_shapes, forward
 from pfnn.gate import PhaseGate
 
 

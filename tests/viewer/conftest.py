@@ -1,19 +1,21 @@
 import os
-import shutil
 import subprocess
 
 import numpy as np
 import pytest
 
-from tests.viewer.desk import Desk
-from viewer.play import Play
+from tests.system import OPENGL, require
+
+
+def pytest_collect_file():
+    """The viewer cannot even be imported without OpenGL."""
+    require(*OPENGL)
 
 
 @pytest.fixture(scope="session")
 def xvfb():
     """The name of a display of our own."""
-    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
-        pytest.skip("needs Xvfb and xdotool")
+    require("xvfb", "xdotool")
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "640x480x24", "-nolisten", "tcp", "-noreset"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         yield f":{int(server.stdout.readline())}"
@@ -28,18 +30,27 @@ def settings(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def open_desk(xvfb, monkeypatch):
-    """Opens a window on a Play of these arguments."""
+def open_app(xvfb, monkeypatch):
+    """Opens a window on a Session of these arguments."""
+
+    from tests.viewer.harness import SessionHarness
+    from viewer.session.session import Session
 
     def opened(*arguments, size=(480, 360)):
-        desks.append(Desk(Play(*arguments), size))
-        return desks[-1]
+        apps.append(SessionHarness(Session(*arguments), size))
+        return apps[-1]
 
-    desks = []
+    apps = []
     monkeypatch.setenv("DISPLAY", xvfb)
     yield opened
-    for desk in desks:
-        desk.viewer.close()
+    for app in apps:
+        app.viewer.close()
+
+
+@pytest.fixture
+def in_tmp_path(tmp_path, monkeypatch):
+    """Takes are saved in the current folder."""
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture

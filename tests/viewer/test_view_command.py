@@ -11,10 +11,10 @@ from PIL import Image
 from footwork.bench import viewing
 from footwork.cli import main
 from mocap.clip import DataSet
-from mocap.dataset import write_set
-from mocap.prepare import prepare_file
+from mocap.dataset.file import write_set
+from mocap.dataset.prepare import prepare_file
 from tests.puppets import Guide
-from viewer import window
+from viewer import screenshot
 
 CLIP = "mocap/cmu/02_01.bvh"
 
@@ -25,10 +25,10 @@ def view(*arguments, env):
 
 
 @pytest.fixture
-def casts(monkeypatch):
+def playlists(monkeypatch):
     """Collects what would be shown."""
     shown = []
-    monkeypatch.setattr(window, "write_screenshot", lambda play, path: shown.append(play.cast))
+    monkeypatch.setattr(screenshot, "write_screenshot", lambda mode, path: shown.append(mode.session.playlist))
     return shown
 
 
@@ -57,31 +57,31 @@ def test_an_old_opengl_gets_one_line(shared, xvfb, without_display):
     assert result.returncode == 1 and result.stderr.count("\n") == 1 and "OpenGL 3.3" in result.stderr
 
 
-def test_a_data_set_gives_its_clips_without_their_mirror_images(shared, tmp_path, casts):
+def test_a_data_set_gives_its_clips_without_their_mirror_images(shared, tmp_path, playlists):
     clip = prepare_file(shared / CLIP)
     clips = [replace(clip, name=name, mirrored=mirrored) for name in "ab" for mirrored in (False, True)]
     write_set(DataSet(clip.skeleton, clips), tmp_path / "set.h5")
     assert main(["view", str(tmp_path / "set.h5"), str(shared / CLIP), "--screenshot", "unused.png"]) == 0
-    assert [member.title for member in casts[0]] == ["a", "b", "02_01"]
+    assert [entry.title for entry in playlists[0]] == ["a", "b", "02_01"]
 
 
-def test_the_demo_is_three_controllers_on_one_playground(casts):
+def test_the_demo_is_three_controllers_on_one_playground(playlists):
     assert main(["demo", "--screenshot", "unused.png"]) == 0
     assert main(["view", "mann", "--crowd", "7", "--screenshot", "unused.png"]) == 0
-    shown = [[(member.title, member.controller.count) for member in cast] for cast in casts]
+    shown = [[(entry.title, entry.controller.count) for entry in playlist] for playlist in playlists]
     assert shown == [[("pfnn", 1), ("mann", 1), ("dog", 1)], [("mann", 7)]]
-    (world,) = {member.controller.world for member in casts[0]}
+    (world,) = {entry.controller.world for entry in playlists[0]}
     rises = np.abs(np.diff(world.heights, axis=0))
     assert len(world.obstacles) and all(np.isclose(rises, rise, atol=1e-4).sum() > 300 for rise in (0, 0.03, 0.15))
 
 
-def test_a_scene_opens_a_navigator_in_the_style_that_is_asked_for(monkeypatch, casts):
+def test_a_scene_opens_a_navigator_in_the_style_that_is_asked_for(monkeypatch, playlists):
     asked, guide = [], Guide()
     monkeypatch.setattr("footwork.navigation.open_navigator", lambda *arguments: asked.append(arguments) or guide)
     for style in ([], ["--style", "watchful"]):
         assert main(["view", "g.h5", "--scene", "s.json", *style, "--screenshot", "unused.png"]) == 0
     assert asked == [(Path("g.h5"), Path("s.json"), style) for style in ("normal", "watchful")]
-    assert [(member.title, member.controller) for member in casts[1]] == [("g.h5, watchful", guide)]
+    assert [(entry.title, entry.controller) for entry in playlists[1]] == [("g.h5, watchful", guide)]
 
 
 def test_the_demo_draws_with_no_torch_and_compiles_nothing(tmp_path, orange, without_display):
@@ -107,7 +107,7 @@ def test_the_bench_sets_the_viewer_beside_the_controller(monkeypatch, capsys):
         (["--crowd", "0"], "--crowd must be from 1"),
         (["--crowd", "5"], "a crowd needs a controller"),
         (["--terrain", "nowhere"], "preset terrains"),
-        (["--style", "playful"], "--style goes with --scene"),
+        (["--style", "playful"], "only a controller has styles"),
         (["--scene", "s.json"], "a scene needs a graph"),
         (["--scene", "s.json", "--terrain", "hills"], "--scene takes one graph"),
         (["--controls", "none.toml"], "none.toml: no such file"),

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from mocap.errors import FootworkError
+from mocap.base.errors import FootworkError
 from mocap.formats import read_clip
 
 TURNS = ["Zrotation", "Xrotation", "Yrotation"]

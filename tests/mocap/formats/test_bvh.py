@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from mocap.errors import FootworkError
+from mocap.base.errors import FootworkError
 from mocap.formats import read_clip
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -71,6 +71,26 @@ def test_spellings_read_alike_with_no_warning(make_bvh, read, spelling):
     clip = read(SPELLINGS[spelling](sample))
     assert (clip.notes, clip.fps, clip.skeleton.tips[-1].tolist()) == ((), 50, [1, 2, 3])
     np.testing.assert_allclose(clip.poses.positions, sample.positions, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("opening", "name"),
+    [
+        ("Bone #2\n{", "Bone #2"),
+        ("Bone #2 {", "Bone #2"),
+        ("Bone #2 # the second\n{", "Bone #2"),
+        ("Bone # 2\n{", "Bone"),
+        ("Bone #left\n{", "Bone"),
+        ("Bone #2 of {many}\n{", "Bone"),
+        ("Bone // {old\n{", "Bone"),
+        ("Bone {# opens", "Bone"),
+        ("Bone{1}\n{", "Bone{1}"),
+        ("Bone {\n# a comment", "Bone"),
+        ('"Bone // x" { # a "quote"', "Bone // x"),
+    ],
+)
+def test_a_name_is_told_from_comments_and_braces(make_bvh, read, opening, name):
+    assert read(make_bvh().text.replace("bone1\n{", opening)).skeleton.names[:3] == ("bone0", name, "bone2")
 
 
 def test_names(make_bvh, read):

@@ -1,12 +1,16 @@
+import io
 import subprocess
 
 import numpy as np
 import pytest
+from PIL import Image
 from scipy.spatial.transform import Rotation
 
-from mocap.errors import FootworkError
+from mocap.base.errors import FootworkError
 from mocap.formats import read_source
-from mocap.formats.gltf_meshes import read_mesh
+from mocap.formats.gltf.images import embed_images
+from mocap.formats.gltf.meshes import read_mesh
+from mocap.formats.gltf.reader import read_takes
 from tests.scenes import fbx
 
 PARENTS = [-1, 0, 1, 2, 1, 0, 5]
@@ -36,6 +40,29 @@ def test_pre_rotations_takes_and_keys_faster_than_the_scene_match_scipy(read, se
     np.testing.assert_allclose(clip.poses.positions, truth, atol=1e-3)
 
 
+@pytest.mark.parametrize("last", [21, 21.3])
+def test_keys_between_frames_leave_the_scenes_rate_and_the_last_key_is_the_last_frame(read, last):
+    frames = np.sort(np.r_[np.arange(21), last, np.arange(0.4, 20, 1.8)])  # 46 keys a second
+    take = ("mixamo.com", np.outer(frames, [1, 0, 0]), np.zeros((len(frames), 7, 3)))
+    clip = read(fbx(NAMES, PARENTS, np.ones((7, 3)), [take], keyed=frames), "a.fbx")
+    assert clip.fps == 30
+    np.testing.assert_allclose(clip.poses.positions[:, 0, 0], np.linspace(0, last, 22), atol=1e-3)
+
+
+def test_a_file_with_no_mesh_has_the_joints_and_the_world_of_its_character(tmp_path):
+    random = np.random.default_rng(0)
+    offsets, before = random.uniform(-20, 20, (7, 3)), random.uniform(-90, 90, (7, 3))
+    takes = [("mixamo.com", random.uniform(-99, 99, (3, 3)), random.uniform(-170, 170, (3, 7, 3)))]
+    armatures = []
+    for skinned in (True, False):
+        (path := tmp_path / "a.fbx").write_text(fbx(NAMES, PARENTS, offsets, takes, 30, before, skinned=skinned))
+        armatures.append(read_source(path, meshes=True)[1])
+    character, bare = armatures
+    assert read_mesh(bare) is None and bare.skeleton.names == character.skeleton.names
+    np.testing.assert_allclose(bare.rest, character.rest, atol=1e-3)
+    np.testing.assert_allclose(*(read_takes(each)[0].poses.positions for each in armatures), atol=1e-3)
+
+
 def test_the_mesh_comes_with_its_skin_and_colour(tmp_path):
     (path := tmp_path / "a.fbx").write_text(sample()[0])
     clip, armature = read_source(path, "short", meshes=True)
@@ -45,6 +72,26 @@ def test_the_mesh_comes_with_its_skin_and_colour(tmp_path):
     assert {tuple(corner) for corner in from_joints.round(3) + 0} == {(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)}
     a, b, c = mesh.points[mesh.triangles.T]
     assert np.allclose(np.cross(b - a, c - a), [0, 0, 1], atol=1e-3) and np.allclose(mesh.normals, [0, 0, 1], atol=1e-3)
+
+
+def test_a_texture_is_found_near_the_file_with_its_placement_or_is_said_to_be_missing(tmp_path):
+    def read():
+        clip, armature = read_source(path, meshes=True)
+        return embed_images(armature.document), read_mesh(armature), clip.skeleton.rest.positions
+
+    placed = {"Translation": [0.25, 0.5, 0], "Scaling": [2, 3, 1], "WrapModeV": 1}
+    (path := tmp_path / "a.fbx").write_text(fbx(NAMES, PARENTS, np.ones((7, 3)), texture=(r"C:\art\skin.tga", placed)))
+    (note,), mesh, _ = read()
+    assert "needs the file skin.tga" in note and np.allclose(mesh.colours, [0, 1, 0])
+
+    (tmp_path / "textures").mkdir()
+    Image.new("RGBA", (2, 2), (9, 8, 7, 6)).save(tmp_path / "textures" / "skin.tga")
+    notes, mesh, joints = read()
+    (material,), corners = mesh.texturing.materials, (mesh.points - joints[mesh.joints[:, 0]])[:, :2]
+    assert not notes and (mesh.colours == 1).all() and material.alpha_cutoff == 0.5
+    assert Image.open(io.BytesIO(material.texture.image), formats=["PNG"]).getpixel((0, 0)) == (9, 8, 7, 6)
+    assert (material.texture.wrap_u, material.texture.wrap_v) == (10497, 33071)  # repeat, clamp
+    np.testing.assert_allclose(mesh.texturing.uvs * [1, -1] + [0, 1], corners * [2, 3] + [0.25, 0.5], atol=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,12 @@ import pytest
 from scipy.interpolate import CubicHermiteSpline
 from scipy.spatial.transform import Rotation, Slerp
 
-from mocap.errors import FootworkError
+from mocap.base.errors import FootworkError
 from mocap.formats import read_clip, read_source
-from mocap.formats.gltf_meshes import embed_images, read_mesh
-from mocap.formats.transforms import composed, decomposed
-from tests.scenes import Gltf, character, matrix
+from mocap.formats.gltf.images import embed_images
+from mocap.formats.gltf.meshes import read_mesh
+from mocap.formats.gltf.transforms import composed, decomposed
+from tests.scenes import Gltf, character, matrix, red_png
 from tests.walker import write_walker
 
 
@@ -92,6 +93,24 @@ def test_keys_that_an_exporter_dropped_do_not_change_the_rate(tmp_path):
     assert clip.fps == 25 and np.allclose(clip.poses.positions[:, 0, 0], range(21), atol=1e-3)
 
 
+@pytest.mark.parametrize("fps", [24, 30 / 1.001, 30, 120])
+@pytest.mark.parametrize("between", [[3.5], [3.5, 7.25, 7.5], np.arange(0.37, 40, 1.9)], ids=["half", "some", "many"])
+def test_keys_between_frames_do_not_change_the_rate(tmp_path, fps, between):
+    file, frames = arm(), np.sort(np.r_[np.arange(41), between])
+    file.animate("take", frames / fps, {(0, "translation"): np.outer(frames, [1, 0, 0])})
+    clip = read_clip(file.save(tmp_path / "a.glb"))
+    assert clip.fps == pytest.approx(fps) and np.allclose(clip.poses.positions[:, 0, 0], range(41), atol=1e-3)
+
+
+@pytest.mark.parametrize(("frames", "fps"), [([*range(20), 19.4], 30), ([*range(20), 19.6], 30), ([0, 8, 21.2], 60)])
+def test_a_last_key_between_frames_is_the_last_frame(tmp_path, frames, fps):
+    file = arm()
+    file.animate("take", np.divide(frames, 30), {(0, "translation"): np.outer(frames, [1, 0, 0])})
+    clip = read_clip(file.save(tmp_path / "a.glb"))
+    assert clip.fps == fps and abs(len(clip) - 1 - frames[-1] * fps / 30) <= 0.5
+    np.testing.assert_allclose(clip.poses.positions[:, 0, 0], np.linspace(0, frames[-1], len(clip)), atol=1e-3)
+
+
 def test_the_longest_animation_is_read_unless_another_is_named(tmp_path):
     file = swinging()
     file.animate("slide", np.arange(7) / 30, {(0, "translation"): np.ones((7, 3))})
@@ -115,10 +134,29 @@ def test_a_character_rests_in_its_bind_pose_wherever_its_nodes_stand(tmp_path, w
     assert not embed_images(armature.document)
     mesh = read_mesh(armature)
     from_joints = mesh.points - clip.skeleton.rest.positions[mesh.joints[:, 0]]
-    assert np.allclose(from_joints.reshape(-1, 3, 3), np.eye(3) / 100, atol=1e-5) and np.allclose(
-        mesh.colours, [1, 0, 0]
-    )
+    assert np.allclose(from_joints.reshape(-1, 3, 3), np.eye(3) / 100, atol=1e-5)
+    (material,) = mesh.texturing.materials
+    assert material.texture.image == red_png() and np.allclose(mesh.texturing.uvs, 0.3) and (mesh.colours == 1).all()
     assert np.allclose(mesh.normals, 3**-0.5, atol=1e-3)
+
+
+@pytest.mark.parametrize("version", [None, 0, 1])
+def test_vrm_names_its_bones_and_the_way_that_it_faces(tmp_path, version):
+    file = Gltf([{"name": "eye", "extensions": {}}, {"name": "b", "children": [0]}, {"name": "a", "children": [1]}])
+    file.json["skins"], bones = [{"joints": [1, 2]}], {"leftEye": 0, "hips": 2, "head": 1}
+    if version == 0:
+        listed = [{"bone": name, "node": node} for name, node in (bones | {"jaw": -1}).items()]
+        file.json["extensions"] = {"VRM": {"humanoid": {"humanBones": listed}}}
+    if version == 1:
+        keyed = {name: {"node": node} for name, node in bones.items()}
+        file.json["extensions"] = {"VRMC_vrm": {"humanoid": {"humanBones": keyed}}}
+    clip, armature = read_source(file.save(tmp_path / "a.vrm"))
+    named = {bone: clip.skeleton.names[joint] for bone, joint in armature.humanoid.items()}
+    if version is None:
+        assert not named and armature.forward is None
+    else:
+        assert named == {"hips": "a", "head": "b", "leftEye": "eye"}
+        assert armature.forward.tolist() == [0, 0, (-1, 1)[version]]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -135,7 +173,7 @@ def test_taking_a_matrix_apart_is_undone_by_composing_it_mirrors_included(seed):
     ("where", "value", "cause"),
     [
         ("asset version", "1.0", "only 2.0"),
-        ("extensionsRequired", ["EXT_meshopt_compression"], "compressed with meshopt"),
+        ("extensionsRequired", 1, "extensionsRequired: a value of the wrong kind"),
         ("accessors 1 count", 10**12, r"accessors\[1\]: its count must be"),
         ("accessors 1 count", 10**7, r"accessors\[1\]: its 10,000,000 elements do not fit"),
         ("accessors 1", {"count": 10**7, "type": "VEC4", "componentType": 5126}, "no data to match"),

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from mocap.base.errors import FootworkError
 from mocap.clip import Clip
-from mocap.errors import FootworkError
 from mocap.formats import read_clip, write_clip
 from mocap.formats.bvhio_objects import from_bvhio, to_bvhio
 from mocap.skeleton import Skeleton
@@ -83,3 +83,12 @@ def test_to_and_from_bvhio_objects(make_bvh, read, tmp_path):
     clip = from_bvhio(bvhio.readAsBvh(str(tmp_path / "clip.bvh")))
     assert (clip.fps, clip.skeleton.parents.tolist()) == (50, sample.parents)
     np.testing.assert_allclose(clip.poses.positions, sample.positions, atol=1e-3)
+
+
+def test_any_name_survives_and_is_quoted_only_where_it_must_be(tmp_path, make_bvh, read):
+    bare = ("Bone #2", "a#b", "a//b", "Arm{1}", "}", "{", '5" nail', "End Site", "OFFSET")
+    quoted = ("Arm # 2", "#tag", "a // b", '"x"', 'a" #"', "a {end}", "a #2 b")
+    clip, path = read(make_bvh(joints=len(bare + quoted)).text), tmp_path / "named.bvh"
+    write_clip(replace(clip, skeleton=replace(clip.skeleton, names=bare + quoted)), path)
+    assert read_clip(path).skeleton.names == bare + quoted
+    assert all(f" {name}\n" in path.read_text() for name in bare)

@@ -1,15 +1,16 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from footwork.navigation import read_moves
-from mocap.preprocess import preprocess
+from locomotion.frames import FrameTable
+from mocap.dataset.pipeline import preprocess
+from motiongraph.frames.traits import frame_costs
+from motiongraph.frames.usable import locomotion
 from motiongraph.navigation.moves import Moves
-from motiongraph.reel import Reel, locomotion
 from motiongraph.steps.graph import build_steps
-from motiongraph.traits import flaws
+from tests.folders import FIXTURES
 
 CLIPS = ("accad/female1/Female1_B[02]*", "accad/female1/Female1_C0[45]*", "cmu/127_2[128].amc", "cmu/09_12.bvh")
 
@@ -17,20 +18,20 @@ CLIPS = ("accad/female1/Female1_B[02]*", "accad/female1/Female1_C0[45]*", "cmu/1
 @pytest.fixture(scope="session")
 def small_graph():
     """The file of a graph that can only stand and walk straight."""
-    return Path(__file__).parents[2] / "fixtures/graph-1.h5"
+    return FIXTURES / "graph-1.h5"
 
 
 @pytest.fixture(scope="session")
-def stroller(small_graph):
+def walking_moves(small_graph):
     return read_moves(small_graph)
 
 
 @pytest.fixture(scope="session")
-def athlete(shared):
+def agile_moves(shared):
     """Real steps in every direction, runs and jumps."""
     data = preprocess([file for pattern in CLIPS for file in sorted((shared / "mocap").glob(pattern))])[0]
-    reel = Reel(locomotion(data))
-    return Moves(build_steps(data, reel, np.cumsum(flaws(reel), dtype=float)))
+    table = FrameTable(locomotion(data))
+    return Moves(build_steps(data, table, np.cumsum(frame_costs(table), dtype=float)))
 
 
 @pytest.fixture

@@ -1,14 +1,14 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from mocap.errors import FootworkError
+from mocap.base.errors import FootworkError
 from motiongraph.navigation.scene import read_scene
 from motiongraph.navigation.style import load_style, read_style, write_style
+from tests.folders import FIXTURES
 
-STYLE = Path(__file__).parents[2] / "fixtures/style-1.json"
+STYLE = FIXTURES / "style-1.json"
 ENDS = '"start": [0, 0], "goal": [0, 10]'
 
 

@@ -7,7 +7,7 @@ from footwork.cli import main
 from footwork.demonstrations import read_demonstration
 from motiongraph.navigation.features import FEATURES, JUMPS, totals
 from motiongraph.navigation.learning import Demonstration, learn
-from motiongraph.navigation.planning import facing_any_way, plan, pose_problem
+from motiongraph.navigation.planning import make_problem, plan, start_stances
 from motiongraph.navigation.scene import Scene
 from motiongraph.navigation.style import load_style
 
@@ -19,28 +19,28 @@ def shown(moves, weights, seeds):
         random = np.random.default_rng(seed)
         hurdle = [random.uniform(-0.2, 0.2), random.uniform(4, 5), random.uniform(0.2, 0.35), 0.2]
         scene = Scene(np.zeros(2), np.array([0, random.uniform(8, 10)]), np.array([hurdle]))
-        problem = pose_problem(moves, scene)
-        yield Demonstration(problem, plan(problem, weights, moves.idle, facing_any_way(scene))[1].track(moves))
+        problem = make_problem(moves, scene)
+        yield Demonstration(problem, plan(problem, weights, moves.idle, start_stances(scene))[1].root_motion(moves))
 
 
 @pytest.mark.parametrize("style", STYLES)
-def test_a_learned_style_does_as_its_demonstrator_on_unseen_scenes(athlete, style):
+def test_a_learned_style_does_as_its_demonstrator_on_unseen_scenes(agile_moves, style):
     def expectation(weights):
-        return np.mean([each.features for each in shown(athlete, weights, range(10, 14))], axis=0)
+        return np.mean([each.features for each in shown(agile_moves, weights, range(10, 14))], axis=0)
 
-    found = expectation(learn(list(shown(athlete, load_style(style), range(3)))).weights)
+    found = expectation(learn(list(shown(agile_moves, load_style(style), range(3)))).weights)
     truths = {name: expectation(load_style(name)) for name in STYLES}
     errors = {name: np.linalg.norm(found - truth) / np.linalg.norm(truth) for name, truth in truths.items()}
     assert errors.pop(style) < 0.1 and min(errors.values()) > 0.3
 
 
-def test_a_path_drawn_across_a_hurdle_teaches_jumping(athlete, scene_file, tmp_path):
+def test_a_path_drawn_across_a_hurdle_teaches_jumping(agile_moves, scene_file, tmp_path):
     (tmp_path / "path.csv").write_text("x,z\n0,0\n0,10\n")
-    lesson = learn([read_demonstration(athlete, tmp_path / "path.csv", scene_file((0, 10), [(0, 5, 0.3, 0.25)]))])
-    assert lesson.shown[JUMPS] == pytest.approx(1, abs=0.02) and lesson.reached[JUMPS] > 0.8
+    learned = learn([read_demonstration(agile_moves, tmp_path / "path.csv", scene_file((0, 10), [(0, 5, 0.3, 0.25)]))])
+    assert learned.shown[JUMPS] == pytest.approx(1, abs=0.02) and learned.reached[JUMPS] > 0.8
 
 
-def test_every_kind_of_file_gives_the_same_walk(small_graph, stroller, scene_file, tmp_path):
+def test_every_kind_of_file_gives_the_same_walk(small_graph, walking_moves, scene_file, tmp_path):
     scene = scene_file((0, 7), [(1.5, 3, 0.3, 2)])
     (tmp_path / "path.csv").write_text("x,z\n0,0\n0,7\n")
     (tmp_path / "stick.csv").write_text(f"time,vx,vz\n0,0,0\n3,0,1.3\n{3 + 7 / 1.3},0,0\n12,0,0\n")
@@ -49,13 +49,13 @@ def test_every_kind_of_file_gives_the_same_walk(small_graph, stroller, scene_fil
         assert main(["run", "mann", "--commands", str(tmp_path / "stick.csv"), "-o", str(run)]) == 0
     along = np.arange(0, 7, 1.3 / 60)
     for file in (tmp_path / "path.csv", tmp_path / "stick.csv", *runs):
-        demonstration = read_demonstration(stroller, file, scene)
+        demonstration = read_demonstration(walking_moves, file, scene)
         straight = totals(demonstration.problem.scene, np.c_[0 * along, along, 0 * along])
         np.testing.assert_allclose(demonstration.features, straight, rtol=0.1, atol=0.05)
 
 
-def test_the_command_learns_how_wide_a_berth_to_give(small_graph, scene_file, tmp_path, capsys):
-    scene, berths = scene_file((0, 8), [(0, 4, 0.3, 2)]), []
+def test_the_command_learns_how_far_to_keep_from_an_obstacle(small_graph, scene_file, tmp_path, capsys):
+    scene, distances = scene_file((0, 8), [(0, 4, 0.3, 2)]), []
     for aside in (0.85, 1.8):
         (path := tmp_path / "path.csv").write_text(f"x,z\n0,0\n{aside},3.3\n{aside},4.7\n0,8\n")
         style, output = tmp_path / "style.json", tmp_path / "out.npz"
@@ -65,8 +65,8 @@ def test_the_command_learns_how_wide_a_berth_to_give(small_graph, scene_file, tm
             main(["navigate", str(small_graph), "--scene", str(scene), "--style", str(style), "-o", str(output)]) == 0
         )
         with np.load(output) as file:
-            berths.append(np.hypot(*(file["positions"][:, 0, ::2] - [0, 4]).T).min())
-    np.testing.assert_allclose(berths, (0.85, 1.8), atol=0.3)
+            distances.append(np.hypot(*(file["positions"][:, 0, ::2] - [0, 4]).T).min())
+    np.testing.assert_allclose(distances, (0.85, 1.8), atol=0.3)
 
 
 @pytest.mark.parametrize(

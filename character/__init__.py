@@ -1,1 +1,0 @@
-"""What every controller shares: commands, the world, the trajectory, foot locking and drivers."""

@@ -1,1 +1,0 @@
-"""What PFNN and MANN share: features, expert layers, the model file, the runtime and training."""

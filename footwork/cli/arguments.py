@@ -1,0 +1,30 @@
+"""Argument types that several commands share."""
+
+import argparse
+import math
+
+
+def positive(text: str) -> float:
+    try:
+        if 0 < (value := float(text)) < math.inf:
+            return value
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number above zero")
+
+
+def at_least_one(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above zero")
+    return int(text)
+
+
+def whole(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
+
+
+def add_folder_styles(parser: argparse.ArgumentParser) -> None:
+    tags = "tag the clips in each subfolder, or in each of several folders, with its name as their motion style"
+    parser.add_argument("--folder-styles", action="store_true", help=tags)

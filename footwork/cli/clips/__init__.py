@@ -1,0 +1,1 @@
+"""Commands on clips and data sets."""

@@ -1,0 +1,84 @@
+"""Write a controller for an engine or a browser, bake it into clips, or take a creature out."""
+
+import argparse
+from pathlib import Path
+
+from footwork.cli.arguments import at_least_one
+from footwork.methods import body_file, controller_file, method_of
+from footwork.outputs import CLIPS, FILMS
+from locomotion.world.ground import World
+from mocap.base.errors import FootworkError, at
+from mocap.base.files import check_writable
+from mocap.pose import Pose
+from mocap.skeleton import Skeleton
+
+MOST_STRIDES = 1000
+BAKED, RUNTIME, PAGE = ".glb", ".footwork", ".html"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SOURCE", help="a controller, runs, a creature, a rig, or a bundled name")
+    kinds = (
+        f"{BAKED} for a controller's clips; {RUNTIME}, {PAGE} or .onnx for a network; "
+        f".json for a creature, .toml for its species, and {', '.join(CLIPS + FILMS)} for its loop"
+    )
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=kinds)
+    parser.add_argument("--genome", type=at_least_one, metavar="N", help="of runs (default: the last run's best)")
+    parser.add_argument("--strides", type=at_least_one, metavar="N", help="in a creature's loop (default: 4 s of them)")
+    parser.add_argument(
+        "--rig", type=Path, metavar="RIG", help="put the motion on this .bvh, .fbx, .glb, .gltf or .vrm"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    suffix = args.output.suffix.lower()
+    if args.strides and suffix not in CLIPS + FILMS:
+        raise FootworkError("--strides is for a creature's loop")
+    if args.rig and suffix not in (*CLIPS, *FILMS, RUNTIME, PAGE):
+        raise FootworkError(f"--rig is for a creature's loop, and for a controller's {BAKED}, {RUNTIME} or {PAGE}")
+    if (args.strides or 0) > MOST_STRIDES:
+        raise FootworkError(f"--strides must be from 1 to {MOST_STRIDES}, not {args.strides}")
+    path = body_file(args.source) if suffix == ".toml" else controller_file(args.source)
+    check_writable(args.output, inputs=[path, args.rig or path])
+    method = method_of(path)
+    has_loop = hasattr(method.module, "loop")
+    choices = method.exports + (CLIPS + FILMS) * has_loop + (BAKED,) * method.kinematic
+    choices += (RUNTIME, PAGE) * (method.kind == "model")
+    if not choices:
+        raise FootworkError(at(path, f"is a {method.kind}, which has nothing to export; `footwork run` writes motion"))
+    if suffix not in choices:
+        hint = "; `footwork run` writes motion" * (suffix in CLIPS + FILMS)
+        raise FootworkError(
+            at(args.output, f"cannot be written from a {method.kind}; choose from {', '.join(choices)}{hint}")
+        )
+    if args.genome and not has_loop:
+        raise FootworkError(at(path, f"is a {method.kind}; --genome is for a file of runs"))
+    if args.strides and not has_loop:
+        raise FootworkError(at(path, f"is a {method.kind}; --strides is for a creature's loop"))
+    if suffix in method.exports:
+        method.module.export(path, args.output, **{"genome": args.genome} if args.genome else {})
+    elif suffix == RUNTIME:
+        from footwork.engines.model_file import write_runtime_model
+
+        write_runtime_model(path, args.rig, args.output)
+    elif suffix == PAGE:
+        from footwork.engines.page import write_page
+
+        write_page(path, args.rig, args.output)
+    elif has_loop:
+        skeleton, poses = method.module.loop(path, args.genome, args.strides)
+        _write_loop(skeleton, poses, args)
+    else:
+        from footwork.baking import bake
+
+        bake(path, args.rig, args.output)
+    print(f"wrote {args.output}")
+
+
+def _write_loop(skeleton: Skeleton, poses: Pose, args: argparse.Namespace) -> None:
+    from footwork.export import export
+    from footwork.rigging import clip_on_rig, open_rig
+
+    if rig := args.rig and open_rig(args.rig):
+        skeleton, poses = rig.body, clip_on_rig(skeleton, poses, rig)
+    export(skeleton, World(), poses, args.output, rig)

@@ -1,0 +1,11 @@
+import type { Object3D } from "three";
+import type { Characters, Root } from "./footwork.js";
+
+export class ThreeCharacter {
+  /** `scene` is the loaded GLB's. `bones` has a node for each of the model's joints; by default they are found by name. */
+  constructor(characters: Characters, who: number, scene: Object3D, bones?: Object3D[]);
+  readonly scene: Object3D;
+  readonly bones: Object3D[];
+  /** Call it after each step. It places the scene, and poses its bones. */
+  update(): Root;
+}

@@ -1,0 +1,68 @@
+// Metres, seconds and radians, in glTF's and three.js's axes. A heading of zero faces +Z.
+
+export type Source = string | URL | ArrayBuffer | ArrayBufferView;
+export type Gait = "stand" | "walk" | "run" | "crouch" | "jump" | "pace" | "trot" | "canter" | "gallop";
+export type Foot = "left" | "right" | "left_front" | "right_front";
+
+/** Reads a .footwork file. `wasm` is footwork.wasm, which is looked for beside this module. */
+export function load(model: Source, wasm?: Source): Promise<Model>;
+
+/** It lives as long as the model that made it. */
+export interface Ground {
+  readonly address: number;
+}
+
+export interface Model {
+  /** The rig's, parents first. */
+  readonly joints: string[];
+  readonly parents: number[];
+  readonly styles: string[];
+  readonly feet: Foot[];
+  /** The metres by which the worst joint misses Python's, over the file's reference steps. */
+  selfTest(): number;
+  /** A grid centred on the origin, with rows of `width` along x. It is copied. */
+  heightField(heights: ArrayLike<number>, width: number, cell: number): Ground;
+  /** Any other ground. */
+  ground(height: (x: number, z: number) => number): Ground;
+  /** Standing at the origin. With no ground, the floor is level at zero. */
+  characters(count?: number, ground?: Ground | null): Characters;
+}
+
+export interface Command {
+  /** x and z, in the world. */
+  velocity?: ArrayLike<number>;
+  /** A heading. With none it faces along its travel. */
+  facing?: number | null;
+  gait?: Gait | null;
+}
+
+export interface Root {
+  position: [number, number, number];
+  heading: number;
+  /** For each foot, from 0 in the air to 1 planted. */
+  contacts: number[];
+  /** The feet that did so in the last step. */
+  landed: Foot[];
+  lifted: Foot[];
+}
+
+export interface Characters {
+  readonly model: Model;
+  readonly count: number;
+  reset(who: number, x?: number, z?: number, heading?: number, idleSeconds?: number): void;
+  /** A style's name, or shares of several. It stays until it is set again. */
+  setStyle(who: number, style: string | Record<string, number> | null): void;
+  /** After your own collisions, or before each step to drive the root yourself. */
+  setRoot(who: number, x: number, z: number, heading: number, velocity?: ArrayLike<number> | null): void;
+  /** One command for all, or one for each, and any frame time. */
+  step(commands: Command | Command[], seconds: number): void;
+  root(who?: number): Root;
+  /** For each joint, a translation and a quaternion in its parent's frame, as the rig's nodes take them. */
+  local(who?: number, out?: Float32Array): Float32Array;
+  /** For each joint, its position and its bone's quaternion in the world. */
+  world(who?: number, out?: Float64Array): Float64Array;
+  /** A snapshot of them all, for rollback. */
+  save(): Uint8Array;
+  restore(saved: Uint8Array): void;
+  free(): void;
+}

@@ -1,1 +1,0 @@
-"""A model as an ONNX file, for engines that run it without Footwork."""

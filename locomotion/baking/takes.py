@@ -1,0 +1,87 @@
+"""What one character did: recording it, cutting it and moving it about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from locomotion.command import Command
+from locomotion.controller import Controller
+from mocap.base import rotations as rot
+from mocap.base.arrays import Bools, Floats, Ints
+from mocap.base.errors import FootworkError
+from mocap.base.series import smooth
+from mocap.clip import FPS
+from mocap.labels.contacts import still_feet
+from mocap.pose import Pose, stack
+from mocap.rig.kinematics.legs import Legs
+from mocap.root_motion import centre, placed
+from mocap.skeleton import Skeleton
+
+RIGHT = 1  # the leg whose footfall begins a stride
+ROOT_SMOOTHING = 0.08  # seconds; a graph's root follows its planted feet, and so is a little rough
+HIGHEST_CONTACT = 0.07  # leg lengths; at the top of a jump the feet are still, but not planted
+
+
+class Unable(Exception):
+    """The controller does not do what a clip's name would say. The text is the reason."""
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """At FPS, on level ground."""
+
+    poses: Pose  # (frames, joints)
+    root: Floats  # (frames, 3): x, z and the unwrapped heading
+    contacts: Bools  # (frames, legs)
+
+    def __len__(self) -> int:
+        return len(self.root)
+
+    def __getitem__(self, frames: slice) -> "Take":
+        return Take(self.poses[frames], self.root[frames], self.contacts[frames])
+
+    def placed(self, position: Floats, heading: float = 0.0) -> "Take":
+        """Turned about the origin, and then moved to `position` (2,)."""
+        root = np.c_[rot.turn(self.root[:, :2], np.array(heading)) + position, self.root[:, 2] + heading]
+        return replace(self, poses=placed(self.poses, position, np.array(heading)), root=root)
+
+    def seen_from(self, position: Floats, heading: float) -> "Take":
+        """The inverse of `placed`."""
+        return self.placed(rot.turn(-position, np.array(-heading)), -heading)
+
+    @property
+    def seconds(self) -> float:
+        return (len(self) - 1) / FPS
+
+    @property
+    def velocity(self) -> Floats:
+        """(2,): the root's mean."""
+        return (self.root[-1, :2] - self.root[0, :2]) / self.seconds
+
+    @property
+    def footfalls(self) -> Ints:
+        """The frames at which the right (hind) foot lands."""
+        return np.flatnonzero(self.contacts[1:, RIGHT] & ~self.contacts[:-1, RIGHT]) + 1
+
+
+def perform(controller: Controller, commands: Sequence[Command]) -> Take:
+    """From a reset, so the same first commands give the same first frames."""
+    controller.reset()
+    steps, roots = [], []
+    for command in commands:
+        steps.append(controller.step(command)[0])
+        roots.append([*controller.position[0], controller.heading[0]])
+    poses, root = stack(steps), np.array(roots, float)
+    if not np.isfinite(poses.positions.sum(dtype=float)):
+        raise FootworkError("the controller gave poses that are not finite")
+    root[:, 2] = np.unwrap(root[:, 2])
+    return Take(poses, smooth(root, ROOT_SMOOTHING * FPS), _contacts(controller.skeleton, poses))
+
+
+def _contacts(skeleton: Skeleton, poses: Pose) -> Bools:
+    """The floor is where the first frame stands, as a rig's thick soles lift its feet."""
+    soles = Legs(skeleton).soles(poses)
+    lifts = soles[..., 1].min(axis=-1)
+    low = lifts < lifts[0].min() + HIGHEST_CONTACT * skeleton.leg_length
+    return still_feet(soles, centre(skeleton.roles, poses), skeleton.leg_length) & low

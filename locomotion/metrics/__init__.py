@@ -1,0 +1,1 @@
+"""Measuring a controller. It is run over `courses`, its `motion` is measured, and `scores` names the figures."""

@@ -1,0 +1,83 @@
+"""A trained network's file. docs/stored-files.md has its layout."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from locomotion.command import Command
+from locomotion.features.probe import check_probe, write_probe
+from locomotion.features.stored import read_spec, write_spec
+from locomotion.world.ground import World
+from mocap.base import store
+from mocap.base.arrays import Floats
+from mocap.base.store import Group, read_arrays, write_arrays
+
+from .controller import NeuralController
+from .gate import Gate
+from .model import Model, Normalizer
+
+KIND, VERSION = "model", 2
+TOLERANCE = 5e-3  # of an output
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkProbes:
+    """A few inputs, and what torch gave for them in training. Any runtime must give the same."""
+
+    inputs: Floats
+    phase: Floats
+    outputs: Floats
+
+
+def _last_positions(model: Model, world: World, count: int, commands: list[Command]) -> Floats:
+    controller = NeuralController(model, world, count, True, model)
+    return [controller.step(command) for command in commands][-1].positions
+
+
+def write_model(model: Model, probes: NetworkProbes, path: Path) -> None:
+    with store.create(path, KIND, VERSION) as file:
+        write_spec(file, model.encoder, gate=model.gate.name, gate_fields=vars(model.gate))
+        file["about"] = json.dumps(model.about)
+        file["standing_feet"] = model.standing_feet
+        file["idle"] = model.idle
+        write_arrays(file, "scaling", asdict(model.normalizer))
+        write_arrays(file, "weights", model.weights)
+        write_arrays(file, "probes", asdict(probes))
+        write_probe(file, partial(_last_positions, model))
+
+
+def gate_name(path: Path) -> str:
+    with store.read(path, KIND, VERSION) as file:
+        return str(json.loads(file["spec"][()])["gate"])
+
+
+def read_model(path: Path, gates: Mapping[str, Gate]) -> Model:
+    with store.read(path, KIND, VERSION) as file:
+        return model_in(file, gates)
+
+
+def model_in(file: Group, gates: Mapping[str, Gate]) -> Model:
+    """From an open model file, or from a copy of one inside another file."""
+    encoder, spec = read_spec(file)
+    first_version = store.version_of(file) == 1
+    model = Model(
+        gate=gates[spec["gate"]].restored(None if first_version else spec["gate_fields"]),
+        encoder=encoder,
+        normalizer=Normalizer(**read_arrays(file, "scaling")),
+        weights=read_arrays(file, "weights"),
+        standing_feet=file["standing_feet"][()],
+        idle=file["idle"][()],
+        about=json.loads(file["about"][()]),
+    )
+    probes = NetworkProbes(**read_arrays(file, "probes"))
+    if not np.allclose(model.predict(probes.inputs, probes.phase), probes.outputs, atol=TOLERANCE):
+        raise ValueError("its weights no longer give the results that were stored with them")
+    if not first_version:
+        check_probe(file, partial(_last_positions, model))
+    elif not np.isfinite(_last_positions(model, World(), 1, [Command()])).all():
+        raise ValueError("its stand holds values that are not numbers")
+    return model

@@ -1,0 +1,166 @@
+"""Training within a time budget."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from locomotion.augmentation.preparation import prepare_augmentation
+from locomotion.augmentation.samples import Samples, joined
+from locomotion.augmentation.synthesis import TAKE, Augmentation
+from locomotion.augmentation.terrain_fitting import fitted_takes
+from locomotion.features.encoder import Encoder
+from locomotion.features.stored import features
+from locomotion.neural.gate import Gate
+from locomotion.neural.model import Model
+from locomotion.neural.model_file import NetworkProbes, write_model
+from mocap.base.arrays import Ints
+from mocap.base.series import widened
+from mocap.clip import FPS, DataSet, Gait
+
+from . import checkpoint
+from .dagger import DaggerBuffer
+from .losses import Loss
+from .network import Network, first_weights, fit_normalizer, with_new_inputs
+from .optimiser import Optimiser
+from .validation import Validation, hold_out
+
+BATCH, ROLL_OUT = 128, 8  # windows in a step, and frames in a window
+DEMANDING, HARD_LEAN = 32, 0.3  # of those windows; and in radians
+DAGGER_SHARE, DAGGER_EVERY = 0.3, 100  # of a step's windows, and steps between free runs
+DAGGER_RAMP, WARM_UP = 0.15, 0.02  # shares of the training over which that share, and the learning rate, come in
+TAKES_A_MINUTE, FEWEST_TAKES, MOST_TAKES = 64, 4, 1200
+FITTED_SHARE = 0.04  # clips from uneven ground, as recorded, against the synthesised frames
+REPORT_SECONDS = 20  # between validations and checkpoints
+PROBES = 8
+RELEARNING = 0.3  # the most progress that a checkpoint keeps, if it was made with other features
+
+
+@dataclass(frozen=True)
+class Settings:
+    minutes: float
+    seed: int
+    experts: int
+    hidden: int
+    response: float | None = None
+
+
+def _synthesise(augmentation: Augmentation, settings: Settings) -> Samples:
+    count = int(np.clip(TAKES_A_MINUTE * settings.minutes, FEWEST_TAKES, MOST_TAKES))
+    with threadpool_limits(1):
+        rng = np.random.default_rng([settings.seed, 0])
+        synthesised = augmentation.takes(count, rng)
+        fitted = fitted_takes(augmentation.encoder, augmentation.frames, round(FITTED_SHARE * count * TAKE), rng)
+        return joined([*synthesised, *fitted])
+
+
+def _demanding(encoder: Encoder, samples: Samples) -> Ints:
+    """The starts of windows with a jump or a hard lean. They are rare, and a network would give only a part of each."""
+    hard = (np.hypot(*encoder.lean(samples.controls).T) > HARD_LEAN) | (samples.gait == Gait.JUMP)
+    return np.flatnonzero(widened(hard, ROLL_OUT) & (samples.room >= ROLL_OUT))
+
+
+def _learning_rate(progress: float) -> float:
+    return min(1, WARM_UP + progress / WARM_UP) * (1 - progress)
+
+
+def _save(model: Model, network: Network, samples: Samples, path: Path) -> None:
+    rows = np.linspace(1, len(samples) - 1, PROBES).astype(int)
+    controls, feet, phase = samples.controls[rows], samples.outputs[rows - 1, model.encoder.feet], samples.phase[rows]
+    with torch.no_grad():
+        outputs = network.roll_out(controls[None], phase[None], feet).outputs[0].cpu().numpy()
+    write_model(model, NetworkProbes(np.c_[controls, feet], phase, outputs), path)
+
+
+def _names(data: DataSet) -> list[str]:
+    return [clip.name for clip in data.originals]
+
+
+def train(data: DataSet, gate: Gate, settings: Settings, path: Path, device: str = "cpu") -> None:
+    """Write a model to `path` within `settings.minutes`, preparation included.
+
+    A checkpoint beside it lets the same call carry on after a kill or a Ctrl-C, which also writes the model so far.
+    """
+    began = monotonic()
+    gate.shapes(1, settings.experts)  # it may refuse that many
+    seen, held_out = hold_out(data, np.random.default_rng([settings.seed, 1]))
+    augmentation = prepare_augmentation(seen, gate.recipe.lead_by_side, settings.response)
+    encoder = augmentation.encoder
+    samples = _synthesise(augmentation, settings)
+    normalizer = fit_normalizer(encoder, samples)
+
+    rng = np.random.default_rng([settings.seed, 2])
+    weights = first_weights(gate, normalizer, settings.hidden, settings.experts, rng)
+    network = Network(gate, encoder, normalizer, weights, device)
+    loss_of = Loss(network)
+    optimiser = Optimiser(network.weights)
+    dagger = DaggerBuffer(samples)
+    demanding = _demanding(encoder, samples)
+    validation = Validation(encoder, augmentation.frames.signs, held_out)
+
+    job = {"gate": gate.name, **asdict(settings), "data": checkpoint.fingerprint(data)}
+    tensors = network.weights | optimiser.state
+    steps, start = 0, 0.0
+    if earlier := checkpoint.resume(path, job):
+        state, arrays = earlier
+        steps, start, rng.bit_generator.state = state["steps"], state["progress"], state["rng"]
+        if state.get("features") != features(encoder):
+            arrays, start = with_new_inputs(arrays, encoder), min(start, RELEARNING)
+            print("the checkpoint is from an earlier Footwork, so some of its training is done again")
+        for name, values in tensors.items():
+            values.data.copy_(torch.from_numpy(arrays[name]))
+    print(
+        f"{gate.name} on {device}: {len(samples) / FPS / 60:.0f} minutes synthesised from {len(_names(seen))} clips"
+        f", {len(_names(held_out))} held out" + f"; resuming at {start:.0%}" * (steps > 0),
+        flush=True,
+    )
+
+    def model_now(about: dict[str, Any]) -> Model:
+        standing_feet = samples.outputs[0, encoder.feet]
+        return Model(gate, encoder, normalizer, network.arrays(), standing_feet, augmentation.postures.idle, about)
+
+    def save_checkpoint() -> None:
+        state = {"steps": steps, "progress": progress, "rng": rng.bit_generator.state, "features": features(encoder)}
+        checkpoint.save(path, job, state, {name: values.detach().cpu().numpy() for name, values in tensors.items()})
+
+    now = reported = learning_began = monotonic()
+    # Preparation that overruns a very short budget still leaves half of it for learning.
+    seconds = max(settings.minutes * 60 - (now - began) - 1, settings.minutes * 30)
+    progress, first_step, losses = start, steps, []
+    bar = tqdm(total=100, initial=round(100 * start), bar_format="{l_bar}{bar}| {remaining} left", disable=None)
+    with checkpoint.deferred_interrupt() as stop, bar:
+        while progress < 1 and not stop.is_set():
+            if steps % DAGGER_EVERY == 0 or steps == first_step:
+                dagger.collect(model_now({}), ROLL_OUT, rng)
+            starts = samples.starts(BATCH, ROLL_OUT, rng)
+            if len(demanding):
+                starts[-DEMANDING:] = rng.choice(demanding, DEMANDING)
+            feet = samples.outputs[starts, encoder.feet]
+            visited = round(BATCH * DAGGER_SHARE * min(1, progress / DAGGER_RAMP))
+            starts[:visited], feet[:visited] = dagger.draw(visited, rng)
+            loss = loss_of(samples, starts + np.arange(1, ROLL_OUT + 1)[:, None], feet, rng)
+            optimiser.step(loss, _learning_rate(progress))
+
+            losses.append(loss.item())
+            steps += 1
+            now = monotonic()
+            progress = min(start + (now - learning_began) / seconds, 1)
+            bar.update(round(100 * progress) - bar.n)
+            if now - reported > REPORT_SECONDS or progress == 1 or stop.is_set():
+                save_checkpoint()
+                error = validation.error_cm(network)
+                shown = "no clip to hold out" if error is None else f"held-out joint error {error:.2f} cm"
+                tqdm.write(f"{progress:4.0%}  step {steps}  loss {np.mean(losses):.4f}  {shown}")
+                reported, losses = now, []
+
+        about = asdict(settings) | {"steps": steps, "progress": progress, "clips": _names(seen)}
+        about |= {"held_out": _names(held_out), "held_out_error_cm": validation.error_cm(network)}
+        _save(model_now(about), network, samples, path)
+        if progress < 1:
+            save_checkpoint()
+        checkpoint.finish(path, progress)

@@ -1,0 +1,1 @@
+"""Where characters walk: the `ground` as heights, `terrain` to make or read it, and `obstacles` that deflect."""

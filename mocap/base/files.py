@@ -1,0 +1,94 @@
+"""Writing a file so that a failure leaves the previous one whole, and so that nothing of another kind is lost."""
+
+import os
+import re
+import shutil
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from .errors import FootworkError, at, warn
+
+RETRY_PAUSES = (0.1, 0.3, 0.6, 1.0)  # seconds. Windows cannot replace a file that is open, as in a virus scanner
+HEAD = 4096  # bytes that tell a file's format
+# How each format begins, once the zeros of UTF-16 are dropped. The first that fits counts.
+_FORMATS = [
+    rb"footwork sha256|\x89HDF",
+    *(rb"glTF", rb"\x89PNG", rb"\xff\xd8\xff", rb"GIF8", rb"PK\x03\x04", rb"SQLite format", rb"FOOTWORK"),
+    *(rb".{1,4}ftyp", rb"\x93NUMPY", rb"Kaydara FBX|; FBX", rb".*[\x01-\x08]"),
+    *(rb"(?i).*\bHIERARCHY\s", rb"(?i).*:(FULLY-SPECIFIED|BONEDATA|DEGREES)", rb"(?i)\W*<(!doctype )?html", rb"\W*<"),
+    *(rb'\W*\{.*"footwork_kind"', rb'\W*\{.*"(asset|accessors)"', rb"\W*\{", rb"(?m).*^(\[[\w.]+\]|\w+ = )", rb""),
+]
+_inputs: set[Path] = set()  # outputs that `check_writable` found to be a command's own inputs too
+
+
+def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse an output path now, before minutes of work go into it. If it is one of the `inputs`, it gets a backup."""
+    if path.is_dir():
+        raise FootworkError(at(path, "is a folder; name a file to write"))
+    if not path.parent.is_dir():
+        raise FootworkError(at(path, f"cannot be written: there is no folder {path.parent}"))
+    if not os.access(path.parent, os.W_OK):
+        raise FootworkError(at(path, f"cannot be written: no permission in {path.parent}"))
+    if path.exists() and any(source.exists() and source.samefile(path) for source in inputs):
+        _inputs.add(path.resolve())
+
+
+def format_of(path: Path) -> object:
+    """Equal for two files of one format."""
+    with path.open("rb") as stream:
+        head = stream.read(HEAD).replace(b"\0", b"")
+    return next(pattern for pattern in _FORMATS if re.match(pattern, head, re.DOTALL))
+
+
+@contextmanager
+def atomic(path: Path, kind_of: Callable[[Path], object] = format_of) -> Iterator[Path]:
+    """Give a scratch path with the same suffix, which replaces `path` if the block ends well.
+
+    A file of another kind, or an input, is first moved aside to a numbered backup, as Blender does: `take.bvh1`.
+    """
+    check_writable(path)
+    path = Path(os.path.realpath(path)) if path.is_symlink() else path
+    scratch = path.with_name(f".{path.stem}.{os.getpid()}.part{path.suffix}")
+    try:
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        if path.exists():
+            shutil.copymode(path, scratch)
+        _put_in_place(scratch, path, _why_to_keep(path, scratch, kind_of))
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else str(error)
+        raise FootworkError(at(path, f"cannot be written: {cause}")) from error
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def _why_to_keep(path: Path, new: Path, kind_of: Callable[[Path], object]) -> str | None:
+    if not path.is_file() or not path.stat().st_size:
+        return None
+    if path.resolve() in _inputs:
+        return "was also an input"
+    return "was a file of another kind" if kind_of(path) != kind_of(new) else None
+
+
+def _put_in_place(scratch: Path, path: Path, why_to_keep: str | None) -> None:
+    for pause in (*RETRY_PAUSES, None):
+        try:
+            if why_to_keep and path.exists():
+                backup = path.rename(_unused(path.with_name(f"{path.name}{number}") for number in count(1)))
+                _inputs.discard(path.resolve())
+                warn([at(path, f"{why_to_keep}, and is kept as {backup.name}")])
+            scratch.replace(path)
+            return
+        except PermissionError:
+            if pause is None:
+                kept = scratch.rename(_unused(path.with_stem(f"{path.stem}.new{number}") for number in count(1)))
+                raise FootworkError(at(path, f"is in use, or protected; the new one is {kept}")) from None
+            time.sleep(pause)
+
+
+def _unused(paths: Iterable[Path]) -> Path:
+    return next(path for path in paths if not os.path.lexists(path))

@@ -1,0 +1,223 @@
+"""From files and folders to a data set, in parallel, reading only the files whose results are not at hand."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from mocap.base.errors import FootworkError, at, blaming
+from mocap.cleanup.actors import measure, rate_verdicts, same_body, standardise
+from mocap.cleanup.rates import rate_factors
+from mocap.clip import Clip, DataSet
+from mocap.formats import SCENES, read_clip
+from mocap.packs.choice import take_period
+from mocap.packs.pack import Pack, find_pack, on_skeleton
+from mocap.packs.scenes import Scene, by_character, read_scene
+from mocap.rig.kinematics.retarget import with_mirrors
+from mocap.skeleton import Skeleton
+
+from .cache import Cache, Measured, Record, body_key, fingerprints
+from .prepare import cleaned, finish
+from .sources import Source, find_sources, unused_tables
+
+MOST_WORKERS = 6  # each holds a whole file's arrays
+MOSTLY_CAPTURE = 30  # seconds of it, from which a set that also has a pack is put on a captured skeleton
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+class _Take:
+    """One captured clip on its way into the set."""
+
+    measured: Measured
+    verdicts: list[int]
+    factor: float
+
+    def __init__(self, source: Source, read: Clip | None, cache: Cache) -> None:
+        self.source, self.file, self.settings, self._read = source, source.file, source.settings, read
+        self.content, self.key = fingerprints(self.file, self.settings, source.take)
+        self.earlier, self._clip = cache.earlier.get(self.key), None
+        if self.earlier:
+            self.rig, self.seconds, self.fps = self.earlier.measured.actor.rig, self.earlier.seconds, self.earlier.fps
+        else:
+            self._clip = clip = self.clip()
+            self.rig, self.seconds, self.fps = clip.skeleton, len(clip) / clip.fps, clip.fps
+
+    def clip(self) -> Clip:
+        if self._clip is None:
+            clip = cleaned(read_clip(self.file) if self._read is None else self._read, self.file, self.source.overrides)
+            self._clip = replace(clip, name=self.source.name)
+        return self._clip
+
+    def belong_to(self, measured: Measured) -> None:
+        self.measured = measured
+        if self.earlier and self.earlier.measured is measured:
+            self.verdicts = self.earlier.verdicts
+        else:
+            self.verdicts = rate_verdicts(measured.actor, self.clip(), self.settings).tolist()
+
+    def reusable(self, skeleton: Skeleton) -> bool:
+        if not (self.earlier and self.earlier.measured is self.measured and self.earlier.factor == self.factor):
+            return False
+        before = self.earlier.clip.skeleton
+        return before.names == skeleton.names and np.array_equal(before.offsets, skeleton.offsets)
+
+    def finished(self, skeleton: Skeleton) -> Record:
+        own = self.measured.actor.skeleton.roles
+        if len(own.legs) != len(skeleton.roles.legs):
+            cause = f"goes on {len(own.legs)} legs, and the set on {len(skeleton.roles.legs)}; if wrongly, set legs"
+            raise FootworkError(at(self.file, cause))
+        if skeleton.roles.arms and not own.arms:
+            raise FootworkError(at(self.file, "found no pair of arms, which the set has; set left_arm and right_arm"))
+        if self.earlier and self.earlier.clip.origin and self.reusable(skeleton):
+            places = Path(os.path.abspath(self.file)), self.source.overrides.path
+            origin = replace(self.earlier.clip.origin, file=places[0], overrides=places[1])
+            clip = replace(self.earlier.clip, name=self.source.name, skeleton=skeleton, origin=origin)
+        else:
+            clip, self._clip = self.clip(), None
+            with blaming(self.file):
+                clip = standardise(self.measured.actor, clip, self.settings, self.factor)
+                clip = finish(clip, skeleton, self.settings)
+        clip = replace(clip, style=self.settings.style)
+        return Record(self.measured, self.seconds, self.fps, self.verdicts, self.factor, clip)
+
+
+def _each(work: Callable[[Job], Result], jobs: Sequence[Job], title: str, skipped: list[str]) -> list[Result]:
+    """Results in order, less those that failed. The work is numpy's, which lets threads overlap."""
+
+    def attempt(job: Job) -> Result | FootworkError:
+        try:
+            return work(job)
+        except FootworkError as error:
+            return error
+
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_WORKERS))
+    try:
+        with threadpool_limits(1):
+            results = list(tqdm(pool.map(attempt, jobs), title, len(jobs), leave=False, disable=None))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    skipped += [str(result) for result in results if isinstance(result, FootworkError)]
+    return [result for result in results if not isinstance(result, FootworkError)]
+
+
+def _by_actor(takes: list[_Take]) -> list[list[_Take]]:
+    rigs: dict[object, list[list[_Take]]] = defaultdict(list)
+    for take in takes:
+        actors = rigs[take.rig.names, take.settings.body]
+        if actor := next((actor for actor in actors if same_body(actor[0].rig, take.rig)), None):
+            actor.append(take)
+        else:
+            actors.append([take])
+    return [actor for actors in rigs.values() for actor in actors]
+
+
+def _measure(actor: list[_Take], known: list[Measured]) -> list[str]:
+    """Gives why any of an actor's takes failed. If they fail together each is tried alone, to save the others."""
+    first, body = actor[0], body_key(actor[0].settings.body)
+    seconds = {take.content: take.seconds for take in actor}
+    fitting = (m for m in known if m.body == body and same_body(m.actor.rig, first.rig) and m.holds_for(seconds))
+    try:
+        with blaming(first.file):
+            measured = next(fitting, None) or Measured(measure([(t.clip(), t.settings) for t in actor]), body, seconds)
+            for take in actor:
+                take.belong_to(measured)
+    except FootworkError as error:
+        return [str(error)] if len(actor) == 1 else [cause for take in actor for cause in _measure([take], [])]
+    factors = rate_factors([np.array(take.verdicts, int) for take in actor], [take.fps for take in actor])
+    for take, factor in zip(actor, factors, strict=True):
+        take.factor = 1 if take.settings.fps else factor
+    return []
+
+
+def _common_skeleton(takes: list[_Take]) -> Skeleton:
+    """Of the rig with the most motion, the actor nearest to its usual proportions.
+
+    Motion is exported as BVH, so a rig whose names engines know goes before an ASF one.
+    """
+    takes = [take for take in takes if take.settings.reference] or takes
+    skeletons = {take: take.measured.actor.skeleton for take in takes}
+
+    def kind(take: _Take) -> tuple[int, int]:
+        return len(skeletons[take].roles.legs), len(skeletons[take].roles.arms)
+
+    kinds, rigs = Counter[tuple[int, int]](), Counter[tuple[bool, tuple[str, ...]]]()
+    for take in takes:
+        kinds[kind(take)] += round(take.seconds / take.factor * 1000)
+    takes = [take for take in takes if kind(take) == kinds.most_common(1)[0][0]]
+    for take in takes:
+        rigs[take.file.suffix.lower() != ".amc", skeletons[take].names] += round(take.seconds / take.factor * 1000)
+    _, names = max(rigs, key=lambda rig: (rig[0], rigs[rig]))
+    alike = [skeletons[take] for take in takes if skeletons[take].names == names]
+    bones = np.array([np.linalg.norm(skeleton.offsets, axis=1) for skeleton in alike])
+    return alike[np.abs(bones - np.median(bones, axis=0)).sum(axis=1).argmin()]
+
+
+def _sorted_out(scenes: list[Scene], skipped: list[str]) -> tuple[list[Pack], list[tuple[Source, Clip | None]]]:
+    """The packs, and the takes of all other scenes, which are capture."""
+    packs, captured = [], list[tuple[Source, Clip | None]]()
+    for group in by_character(scenes):
+        if pack := next(iter(_each(find_pack, [group], "choosing", skipped)), None):
+            packs.append(pack)
+            skipped += pack.left_out
+            continue
+        for scene in group:
+            captured += [(scene.source, None)] * (not scene.takes)  # reading it alone will say what it lacks
+            for take in scene.takes:
+                plain = len(scene.takes) == 1 and take.settings == scene.source.settings and not take_period(take)
+                source = replace(
+                    scene.source, name=take.name, settings=take.settings, take=take.clip.take * (not plain)
+                )
+                if take.settings.skip:
+                    skipped.append(at(take.name, f"{source.overrides.path.name} says to skip it"))
+                else:
+                    captured.append((source, take.clip))
+    return packs, captured
+
+
+def _nothing_usable(skipped: list[str]) -> FootworkError:
+    return FootworkError(skipped[0] + f" (and {len(skipped) - 1} more could not be used)" * (len(skipped) > 1))
+
+
+def preprocess(
+    paths: Sequence[Path], overrides: Path | None = None, cache: Cache | None = None, folder_styles: bool = False
+) -> tuple[DataSet, list[str]]:
+    """The data set, and a line for each thing that was skipped, saying why. `cache` is used, and updated."""
+    sources, cache, skipped = find_sources(paths, overrides, folder_styles), cache or Cache(), list[str]()
+    wanted = [source for source in sources if not source.settings.skip]
+    files = [source for source in wanted if source.file.suffix.lower() in SCENES]
+    if all(fingerprints(source.file, source.settings)[1] in cache.earlier for source in files):
+        files = []  # they were capture, and nothing has come that could make a pack of them
+    scenes = _each(read_scene, files, "reading", skipped)
+    packs, captured = _sorted_out(scenes, skipped)
+    captured += [(source, None) for source in wanted if source not in files]
+    order = {source.file: number for number, source in enumerate(wanted)}
+    captured.sort(key=lambda each: order[each[0].file])
+    takes = _each(lambda each: _Take(*each, cache), captured, "reading", skipped)
+    skipped += [at(each.file, f"{each.overrides.path.name} says to skip it") for each in sources if each.settings.skip]
+    known = list(dict.fromkeys(record.measured for record in cache.earlier.values()))
+    for causes in _each(lambda actor: _measure(actor, known), _by_actor(takes), "measuring", skipped):
+        skipped += causes
+    takes = [take for take in takes if hasattr(take, "factor")]
+    if not (takes or packs):
+        raise _nothing_usable(skipped)
+    mostly_keyed = sum(take.seconds for take in takes) < MOSTLY_CAPTURE
+    if packs and mostly_keyed and not any(take.settings.reference for take in takes):
+        skeleton = max(packs, key=lambda pack: len(pack.clips)).skeleton
+    else:
+        skeleton = _common_skeleton(takes)
+    cache.made = _each(lambda take: (take.key, take.finished(skeleton)), takes, "labelling", skipped)
+    cache.reused = sum(take.reusable(skeleton) for take in takes)
+    loops = _each(lambda clip: on_skeleton(clip, skeleton), [c for pack in packs for c in pack.clips], "loops", skipped)
+    if not (clips := [record.clip for _, record in cache.made] + loops):
+        raise _nothing_usable(skipped)
+    named = {scene.source.file: [clip.take for clip in scene.clips] for scene in scenes}
+    return DataSet(skeleton, with_mirrors(clips)), skipped + unused_tables(sources, named)

@@ -1,0 +1,1 @@
+"""BVH. Start at `reader`, which puts together `hierarchy` and `motion`."""

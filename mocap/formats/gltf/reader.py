@@ -1,0 +1,151 @@
+"""Reading glTF animations as clips."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mocap.base import rotations as rot
+from mocap.base.arrays import Floats
+from mocap.base.errors import FootworkError, at
+from mocap.base.text import MAX_VALUE, shown
+from mocap.clip import FPS, Clip
+from mocap.formats.limits import check_length
+from mocap.formats.rates import frame_count, keyed_rate
+from mocap.pose import Pose
+
+from .armature import Armature
+from .document import Document, as_damage
+from .transforms import PARTS, composed, decomposed
+
+
+@dataclass(frozen=True, eq=False)
+class _Curve:
+    times: Floats  # (keys,)
+    values: Floats  # (keys, width) or, for a spline, (keys * 3, width): the tangent in, the value and the tangent out
+    interpolation: str
+
+    def at(self, times: Floats) -> Floats:
+        # A frame that falls on a key takes that key, though float32 may have put the key a little later.
+        before = np.searchsorted(self.times, times + 1e-5 + 2e-7 * np.abs(times), "right") - 1
+        before, after = np.maximum(before, 0), np.minimum(before + 1, len(self.times) - 1)
+        span = (self.times[after] - self.times[before])[:, None]
+        share = np.clip((times - self.times[before])[:, None] / np.where(span > 0, span, np.inf), 0, 1)
+        if self.interpolation == "STEP":
+            return self.values[before]
+        if self.interpolation == "CUBICSPLINE":
+            (_, start, leaving), (arriving, end, _) = (
+                self.values.reshape(len(self.times), 3, -1)[key].swapaxes(0, 1) for key in (before, after)
+            )
+            tangents = span * share * (1 - share) * ((1 - share) * leaving - share * arriving)
+            return start + (end - start) * share * share * (3 - 2 * share) + tangents
+        start, end = self.values[before], self.values[after]
+        if start.shape[1] == 3:
+            return start + (end - start) * share
+        return rot.multiply(start, rot.from_vector(share * rot.to_vector(rot.multiply(rot.inverse(start), end))))
+
+
+_Take = dict[tuple[int, str], _Curve]  # by node and part
+
+
+def read_animation(armature: Armature, name: str | None = None) -> Clip:
+    """The animation of that name, or else the longest. With none, the skeleton and no frames."""
+    path, skeleton = armature.document.path, armature.skeleton
+    names, takes = _takes(armature)
+    listed = ", ".join(shown(names[index]) for index in list(takes)[:12]) + ", ..." * (len(takes) > 12)
+    chosen = [index for index in takes if name in (None, names[index])]
+    if name is not None and not chosen:
+        raise FootworkError(at(path, f"has no animation {shown(name)}; it has {listed or 'none'}"))
+    if not chosen:
+        note = at(path, "has no animation of its skeleton, so there are no frames")
+        return Clip(path.stem, skeleton, skeleton.rest[None][:0], FPS, notes=(*armature.notes, note))
+    index = max(chosen, key=lambda index: np.ptp(_keys(takes[index])))
+    clip = _sampled(armature, index, takes[index], names[index])
+    if len(chosen) == 1:
+        return clip
+    cause = f"has {len(takes)} animations ({listed}); read {shown(names[index])}, the longest"
+    return replace(clip, notes=(*clip.notes, at(path, f"{cause}. `footwork convert --animation` takes another")))
+
+
+def read_takes(armature: Armature) -> list[Clip]:
+    """Every animation of the skeleton."""
+    names, takes = _takes(armature)
+    return [_sampled(armature, index, take, names[index]) for index, take in takes.items()]
+
+
+def _takes(armature: Armature) -> tuple[dict[int, str], dict[int, _Take]]:
+    """The name of each animation, and the curves of those that move the skeleton."""
+    document, moving = armature.document, {*armature.ancestors, *armature.nodes}
+    with as_damage(document.path, "animations"):
+        animations = document.json.get("animations", [])
+        names = {index: str(animation.get("name") or index) for index, animation in enumerate(animations)}
+        return names, {index: take for index in names if (take := _take(document, index, moving))}
+
+
+def _sampled(armature: Armature, index: int, take: _Take, name: str) -> Clip:
+    path = armature.document.path
+    with as_damage(path, f"animations[{index}]"):
+        keys = _keys(take)
+        fps = keyed_rate([curve.times for curve in _timed(take)]) or FPS
+        frames = frame_count(keys[1] - keys[0], fps)
+        check_length(path, frames, len(armature.skeleton))
+        poses = _poses(armature, take, np.linspace(keys[0], keys[1], frames))
+    if not np.abs(poses.positions).max() < MAX_VALUE:
+        raise FootworkError(at(path, f"animations[{index}]: moves joints beyond {MAX_VALUE:g}"))
+    return Clip(path.stem, armature.skeleton, poses, fps, notes=armature.notes, take=name)
+
+
+def _take(document: Document, index: int, nodes: set[int]) -> _Take:
+    animation, take = document.item("animations", index), {}
+    for number, channel in enumerate(animation["channels"]):
+        node, part = channel["target"].get("node"), channel["target"]["path"]
+        if node not in nodes or part not in PARTS:
+            continue
+        place = f"animations[{index}].channels[{number}]"
+        with as_damage(document.path, place):
+            sampler = animation["samplers"][channel["sampler"]]
+            interpolation = sampler.get("interpolation", "LINEAR")
+            per_key = {"STEP": 1, "LINEAR": 1, "CUBICSPLINE": 3}[interpolation]
+            times = document.array(sampler["input"], 1)[:, 0].astype(float)
+            values = document.array(sampler["output"], 4 if part == "rotation" else 3).astype(float)
+        if len(values) != per_key * len(times):
+            raise FootworkError(at(document.path, f"{place}: has {len(values)} values for {len(times)} times"))
+        if (np.diff(times) < 0).any():
+            raise FootworkError(at(document.path, f"{place}: its times run backwards"))
+        if part == "rotation" and not values[per_key // 2 :: per_key].any(axis=1).all():
+            raise FootworkError(at(document.path, f"{place}: a rotation is all zeros"))
+        take[node, part] = _Curve(times, values, interpolation)
+    return take
+
+
+def _timed(take: _Take) -> list[_Curve]:
+    """A part that never changes may have one key, at any time."""
+    return [curve for curve in take.values() if len(curve.times) > 1] or list(take.values())[:1]
+
+
+def _keys(take: _Take) -> Floats:
+    """The first and last times."""
+    curves = _timed(take)
+    return np.array([min(curve.times[0] for curve in curves), max(curve.times[-1] for curve in curves)])
+
+
+def _poses(armature: Armature, take: _Take, times: Floats) -> Pose:
+    def local(node: int) -> Floats:
+        parts = np.tile(armature.parts[node], (len(times), 1))
+        for part, span in PARTS.items():
+            if (node, part) in take:
+                parts[:, span] = take[node, part].at(times)
+        return composed(parts)
+
+    above = np.eye(4)
+    for node in armature.ancestors:
+        above = above @ local(node)
+    positions, rotations = (np.empty((len(times), len(armature.nodes), width), np.float32) for width in (3, 4))
+    line = {-1: above}  # the world matrices that later joints still need
+    for joint, (node, parent) in enumerate(zip(armature.nodes, armature.skeleton.parents, strict=True)):
+        line = {other: world for other, world in line.items() if other <= parent}
+        line[joint] = world = line[parent] @ local(node)
+        positions[:, joint] = world[:, :3, 3]
+        rotations[:, joint] = rot.multiply(
+            decomposed(world)[:, 3:7], rot.inverse(decomposed(armature.rest[joint])[3:7])
+        )
+    return Pose(positions, rotations)

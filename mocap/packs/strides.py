@@ -1,0 +1,109 @@
+"""The ground that a loop walks on: which way it moves and how fast, and when each foot is on it.
+
+Keyed feet sink, hover, change speed within a stance and swing forward along the floor. So a foot is down while it moves
+with the ground, and its height only confirms that.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import label
+
+from mocap.base.arrays import Bools, Floats
+from mocap.clip import FPS, GRAVITY, Gait
+from mocap.labels.gaits import four_legged_gait
+from mocap.rig.kinematics.legs import Legs
+
+from .cycles import Cycle
+from .titles import STEPS, Title
+
+# In leg lengths.
+LEAST_STRIDE = 0.25  # that every foot moves along the way, and back
+LEAST_TRAVEL = 0.3  # of a cycle's root motion; less is a slip of the keys
+LOWEST, DOWN = 0.04, 0.12  # over a foot's lowest: where it surely shows the ground's speed, and where it may be down
+STANCE_SPEED = 0.35  # of the ground's, at which a low foot moves with it
+LIFT_SHARE = 0.6  # of a foot's highest, over which it is not down however low that is
+SNAP = np.radians(15)  # from one of the eight directions
+CLEARLY = 0.02  # square leg lengths in the loop that a foot draws, seen from the side, for that to outvote convention
+RUNNING_FROUDE, RUNNING_SUPPORT = 0.6, 0.85  # faster, and with fewer feet down on average, is a run
+
+
+@dataclass(frozen=True, eq=False)
+class Stride:
+    velocity: complex  # of the body in m/s, ahead and to the left
+    contacts: Bools  # (frames, legs)
+    floor: float
+
+
+def find_stride(legs: Legs, cycle: Cycle, title: Title) -> Stride | None:
+    """None if its feet do not step."""
+    soles = legs.soles(cycle.poses) / legs.length
+    heights = soles[..., 1].min(axis=-1)
+    places = soles[..., 2] + 1j * soles[..., 0]
+    # A foot rolls on whichever of its heel and ball is lower.
+    shares = np.exp((heights[..., None] - soles[..., 1]) / LOWEST)
+    moves = ((np.roll(places, -1, axis=0) - np.roll(places, 1, axis=0)) * shares).sum(axis=-1) / shares.sum(axis=-1) / 2
+    travel = complex(cycle.travel[1], cycle.travel[0]) / legs.length
+    rooted = abs(travel) > LEAST_TRAVEL
+    way = travel / abs(travel) if rooted else _way(places[..., 1], moves, heights, title)
+    eighth = np.exp(0.25j * np.pi * np.round(np.angle(way) * 4 / np.pi))
+    way = eighth if abs(np.angle(way / eighth)) < SNAP else way
+    if np.ptp((places[..., 1] / way).real, axis=0).min() < LEAST_STRIDE:
+        return None
+    back = -(moves / way).real
+    floors = np.where(back > STANCE_SPEED * back.max(axis=0), heights, np.inf).min(axis=0)
+    lifts = heights - floors
+    speed = np.median(back[(back > 0) & (lifts < LOWEST)])
+    low = lifts < np.clip(LIFT_SHARE * lifts.max(axis=0), LOWEST, DOWN)
+    contacts = _stances((back > STANCE_SPEED * speed) & low, back > 0)
+    if not contacts.any(axis=0).all():
+        return None
+    speed = abs(travel) / len(back) if rooted else np.median(back[contacts])
+    floor = np.median(heights[contacts]) * legs.length
+    return Stride(complex(way * speed * legs.length * FPS), contacts, float(floor))
+
+
+def _way(places: np.ndarray, moves: np.ndarray, heights: Floats, title: Title) -> complex:
+    """The line that the feet move along. They go the way of the body when high, and the other way when low."""
+    line = np.exp(0.5j * np.angle(((places - places.mean(axis=0)) ** 2).sum()))
+    area = ((moves / line).real * heights).sum(axis=0).mean()
+    expected = title.way or 1
+    agreement = (line / expected).real / abs(expected) * (title.kind != "strafe" or bool(title.way))
+    said = title.kind is not None and abs(agreement) > 0.6
+    return complex(line * np.sign(agreement if said else area + CLEARLY * agreement))
+
+
+def _stances(down: Bools, going_back: Bools) -> Bools:
+    """One in each of a foot's strokes backwards, from the first frame in it that is `down` to the last."""
+    contacts = np.zeros_like(down)
+    for leg in range(down.shape[1]):
+        order = np.roll(np.arange(len(down)), -int(going_back[:, leg].argmin()))
+        strokes, count = label(going_back[order, leg])
+        found = [np.flatnonzero((strokes == stroke) & down[order, leg]) for stroke in range(1, count + 1)]
+        for frames in found:
+            if len(frames) > 0.4 * max(map(len, found)):
+                contacts[order[frames[0] : frames[-1] + 1], leg] = True
+    return contacts
+
+
+def gait_of(stride: Stride, title: Title, leg_length: float) -> Gait:
+    """What its name says, or else its footfalls."""
+    contacts, froude = stride.contacts, abs(stride.velocity) / np.sqrt(GRAVITY * leg_length)
+    four_legs = contacts.shape[1] == 4
+    if title.kind == "crouch":
+        return Gait.CROUCH
+    if title.kind in STEPS and (named := STEPS[title.kind][four_legs]):
+        return named
+    if not four_legs:
+        return Gait.RUN if froude > RUNNING_FROUDE and contacts.sum(axis=1).mean() < RUNNING_SUPPORT else Gait.WALK
+    strides = np.count_nonzero(contacts[:, 1] > np.roll(contacts[:, 1], 1))
+    quick = title.kind in STEPS
+    gait = four_legged_gait(contacts[: len(contacts) // strides], np.inf if quick else froude)
+    return Gait.TROT if quick and gait == Gait.WALK else gait
+
+
+def with_support(contacts: Bools) -> Bools:
+    """For a walk on two legs, which has no flight: where the keys leave one, the stances on both sides fill it."""
+    while not contacts.any(axis=1).all():
+        contacts = contacts | ((np.roll(contacts, 1, 0) | np.roll(contacts, -1, 0)) & ~contacts.any(1, keepdims=True))
+    return contacts

@@ -1,0 +1,67 @@
+"""What the name of a take says that it is."""
+
+import re
+from dataclasses import dataclass
+
+from mocap.clip import Gait
+from mocap.rig.names import words
+
+# Each kind of step, with its gait on two legs and on four. None leaves that to the footfalls.
+STEPS: dict[str, tuple[Gait, Gait | None]] = {
+    "walk": (Gait.WALK, Gait.WALK),
+    "jog": (Gait.RUN, None),
+    "run": (Gait.RUN, None),
+    "sprint": (Gait.RUN, None),
+    "pace": (Gait.WALK, Gait.PACE),
+    "trot": (Gait.RUN, Gait.TROT),
+    "canter": (Gait.RUN, Gait.CANTER),
+    "gallop": (Gait.RUN, Gait.GALLOP),
+}
+_KINDS = {  # of those that a name has, the first counts
+    "jump": "jump|leap|hop|fall|air|airborne",
+    "crouch": "crouch|sneak|duck",
+    **{kind: kind for kind in reversed(STEPS)},
+    "strafe": "straf|sidestep|move|locomotion",
+    "idle": "idl|stand|breath",
+}
+_OTHER_ACTS = (
+    "sit|lie|lying|lay|sleep|rest|kneel|eat|graz|drink|swim|fly|hover|driv|rid|climb|crawl|roll|dodg|slid|push|pull|danc|"
+    "attack|melee|punch|kick|slash|stab|bite|block|shoot|reload|throw|cast|spell|hit|react|death|die|dying|dead|pose|"
+    "stair|wall|ladder"
+)
+_CHANGES = "start|stop|end|land|turn|pivot|to|enter|exit"  # parts of a move, and not the whole of it
+_PLAIN = "loop|cycle|anim|animation|armature|action|take|mixamo|com|in|place|inplace|rm|root|motion|a|normal|standard"
+_WAYS = {"fwd|forwards?|front|f": 1, "bwd|back|backwards?|backpedal|reverse": -1, "left|l": 1j, "right|r": -1j}
+
+
+@dataclass(frozen=True)
+class Title:
+    kind: str | None  # one of STEPS, or jump, crouch, strafe or idle
+    way: complex  # ahead and to the left; 0 if it does not say
+    other_act: bool
+    change: bool
+    extra_words: int  # such as gun or formal
+
+
+def short(take: str) -> str:
+    """Without the armature and the layer that Blender and Maya put around it."""
+    parts = [part for part in take.split("|") if not re.fullmatch(r"(base ?)?layer ?\d*", part, re.IGNORECASE)]
+    return parts[-1] if parts else take
+
+
+def _is(word: str, stems: str) -> bool:
+    return bool(re.fullmatch(rf"({stems})(e|e?s|(.?)(ed|ing))?", word))
+
+
+def read_title(name: str) -> Title:
+    said = words(name.replace(":", " "))
+    kind = next((kind for kind, stems in _KINDS.items() if any(_is(word, stems) for word in said)), None)
+    way = sum(way for pattern, way in _WAYS.items() if any(re.fullmatch(pattern, word) for word in said))
+    known = "|".join([*_KINDS.values(), _PLAIN, *_WAYS])
+    return Title(
+        kind,
+        complex(way),
+        other_act=any(_is(word, _OTHER_ACTS) for word in said),
+        change=any(_is(word, _CHANGES) for word in said),
+        extra_words=sum(not _is(word, known) for word in said),
+    )

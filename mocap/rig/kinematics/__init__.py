@@ -1,0 +1,1 @@
+"""Moving a body's joints: soles and leg IK (start at `legs`), planting a clip's feet, and retargeting."""

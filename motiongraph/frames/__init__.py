@@ -1,0 +1,1 @@
+"""The graph's frames: which are `usable`, the `distance` between two, and the `traits` of each."""

@@ -1,0 +1,105 @@
+"""Characters that play a matching database."""
+
+import numpy as np
+
+from locomotion.balance import Leaning
+from locomotion.command import BY_SPEED, Command
+from locomotion.features.controller import FeatureController
+from locomotion.inertialization import Inertializer
+from locomotion.world.ground import World
+from mocap.base import rotations as rot
+from mocap.base.arrays import Floats, Ints
+from mocap.clip import GRAVITY, Gait
+from mocap.pose import Pose
+
+from .database import Database
+from .search import EVERY, Search
+
+AT_REST = 0.05  # of the "moving" controls
+
+
+class MatchingController(FeatureController):
+    def __init__(self, database: Database, world: World, count: int, raw: bool) -> None:
+        self._database = database
+        self._search = Search(database)
+        self._leaning = Leaning(database.encoder.skeleton)
+        super().__init__(database.encoder, database.idle, world, count, raw)
+
+    def _begin(self) -> None:
+        self._frames = np.zeros(self.count, int)  # every take begins in a stand
+        self._clock = np.arange(self.count)  # so that a crowd's searches are spread over the frames
+        self._recent = [self._rows(self._frames)] * 3
+        self._outputs = self._recent[0][:, :-2]
+        self._inertializer = Inertializer(self._recent[0].shape)
+        self.step(Command())
+
+    def _rows(self, frames: Ints) -> Floats:
+        """The outputs in the default style's posture, and then the lean that they come with."""
+        outputs, controls = self._database.outputs[frames].astype(np.float32), self._database.controls[frames]
+        return np.c_[self._styled(outputs, -controls), self._encoder.lean(controls)]
+
+    def _styled(self, outputs: Floats, controls: Floats) -> Floats:
+        encoder, style_poses = self._encoder, self._database.style_poses
+        if len(style_poses):
+            outputs[:, encoder.pose] += controls[:, encoder.control_columns["styles"]] @ style_poses
+        return outputs
+
+    def _next_outputs(self, controls: Floats, gait: Ints, jump_seconds: Floats) -> Floats:
+        encoder = self._encoder
+        gait = np.where(np.isin(gait, encoder.gaits) & (gait != Gait.CROUCH), gait, BY_SPEED)
+        if Gait.RUN in encoder.gaits:
+            ahead = controls[:, encoder.control_columns["travel"]][:, 1::2] / (1, *encoder.trajectory.ahead)
+            froude = ahead.min(axis=1) / np.sqrt(GRAVITY * encoder.legs.length)
+            gait[(gait == BY_SPEED) & (froude > self._database.parameters.fastest_walk)] = Gait.RUN
+        gait[self._future.gaits[:, Gait.CROUCH] > 0.5] = Gait.CROUCH
+        gait[jump_seconds < encoder.layout.jump_seconds] = Gait.JUMP
+        self._clock += 1
+        self._play_on(controls)
+        parameters, share = self._database.parameters, jump_seconds / encoder.layout.jump_seconds
+        committed = (share > parameters.take_off) & (share < parameters.landing)
+        committed &= self._database.room[self._frames] > 2 * EVERY
+        due = ((self._clock % EVERY == 0) & ~committed) | (jump_seconds == 0)
+        for asked in np.unique(gait[due]).tolist():
+            self._match(np.flatnonzero(due & (gait == asked)), controls, asked)
+        self._recent = [self._rows(self._frames) + self._inertializer.advance(), *self._recent[:2]]
+        # A switch keeps the velocity but not the acceleration. This spreads that jolt, for one frame's delay.
+        rows = (self._recent[0] + 2 * self._recent[1] + self._recent[2]) / 4
+        self._lacking = self._database.parameters.lean_share * (self._encoder.lean(controls) - rows[:, -2:])
+        return self._styled(rows[:, :-2], controls)
+
+    def _raw_pose(self, who: slice) -> Pose:
+        """The frame that is playing seldom has just the lean that the root needs, so what it lacks is added."""
+        pose, heading = super()._raw_pose(who), self._future.heading[who]
+        if not self._database.parameters.lean_share:
+            return pose
+        return self._leaning.apply(pose, rot.turn(self._lacking[who], heading), heading)
+
+    def _play_on(self, controls: Floats) -> None:
+        """A character that is to go on standing holds its frame, where the take would set off again."""
+        database, moving = self._database, self._encoder.control_columns["moving"]
+        resting = controls[:, moving].max(axis=1) < AT_REST
+        leaving = database.controls[self._frames + 1, moving].max(axis=1) >= AT_REST
+        leaving |= database.gait.take(self._frames + 3 * EVERY, mode="clip") == Gait.JUMP
+        leaving |= database.room[self._frames] < 3 * EVERY
+        stands = database.outputs[self._frames, self._encoder.standing] > 0.5
+        self._frames += ~(resting & leaving & stands & (database.gait[self._frames] != Gait.JUMP))
+
+    def _match(self, who: Ints, controls: Floats, gait: int) -> None:
+        """Switch to a nearer frame, if there is one, and inertialize the difference."""
+        search, parameters, now = self._search, self._database.parameters, self._frames[who]
+        queries = search.queries(controls[who], now)
+        distance, nearest = search.nearest(queries, gait)
+        staying = np.linalg.norm(queries - search.features_of(now, gait), axis=1) - parameters.continuation_bias
+        just_played = (nearest <= now) & (nearest > now - 2 * EVERY)  # going back to it would freeze the pose
+        before, after = (self._database.phase[frames] @ [1, 1j] for frames in (now, nearest))
+        most = 2 * np.pi * parameters.most_rewind * self._database.outputs[now, self._encoder.phase_rate]
+        rewinds = (np.angle(before * after.conj()) > most) & (abs(before * after) > 0.5)
+        switch = ((distance < staying) & ~just_played & ~rewinds) | ~search.allowed(gait, now)
+        who, now, nearest = who[switch], now[switch], nearest[switch]
+        offset = self._rows(now) - self._rows(nearest)
+        self._inertializer.offset[who] += offset
+        self._inertializer.velocity[who] += self._rows(now + 1) - self._rows(nearest + 1) - offset
+        if not parameters.blends_contacts:
+            contacts = self._encoder.contacts
+            self._inertializer.offset[:, contacts] = self._inertializer.velocity[:, contacts] = 0
+        self._frames[who] = nearest

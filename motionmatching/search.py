@@ -1,0 +1,88 @@
+"""Features, gait filters, and the search for the nearest frame."""
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+from scipy.spatial import KDTree
+
+from mocap.base import rotations as rot
+from mocap.base.arrays import Bools, Floats, Ints
+from mocap.clip import FPS, STEPPING, Gait
+
+from .database import Database
+
+EVERY = 6  # frames between searches
+MARGIN = FPS // 3  # frames at the end of a take that are played, but never switched to
+
+
+def _scales(groups: dict[str, Floats], weights: dict[str, float]) -> Floats:
+    """A group's columns share a scale, so that one which barely varies is not blown up into noise."""
+    spreads = {name: np.sqrt(values.var(axis=0).sum()) + 1e-6 for name, values in groups.items()}
+    return np.concatenate([np.full(groups[name].shape[1], weights[name] / spreads[name], "f4") for name in groups])
+
+
+class Search:
+    """A feature vector is the trajectory and the gait that were asked for, the pose (feet, hips, style and phase), and
+    the cost of the coming frames, of which a query wants none.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        encoder, parameters = database.encoder, database.parameters
+        controls = database.controls.astype("f4")
+        columns = {name: np.r_[where] for name, where in encoder.control_columns.items()}
+        columns["crouch"] = columns["gaits"][np.equal(encoder.gaits, Gait.CROUCH)]
+        self._control_columns = np.concatenate([columns[name] for name in parameters.trajectory_weights])
+        wanted = {name: controls[:, columns[name]] for name in parameters.trajectory_weights}
+        self._control_scales = _scales(wanted, parameters.trajectory_weights)
+
+        feet = ("ball", "velocity", "contact")
+        poses = {part: database.outputs[:, encoder.foot_columns(part).ravel()].astype("f4", "C") for part in feet}
+        hips = database.outputs[:, encoder.pose][:, :3].astype("f4")
+        poses["hips"] = np.diff(hips, axis=0, append=hips[-1:]) * (database.room > 0)[:, None]
+        poses["style"] = database.style[:, :-1].astype("f4")
+        poses["phase"] = database.phase
+        poses = {name: poses[name] for name in parameters.pose_weights}
+        self._poses = np.concatenate(list(poses.values()), axis=1) * _scales(poses, parameters.pose_weights)
+
+        self.features = self.queries(controls, np.arange(len(controls)))
+        if parameters.phase_lead:  # a slow step could else be switched back for ever, and the character would glide
+            self._poses[:, -2:] = rot.turn(self._poses[:, -2:], np.array(-2 * np.pi * parameters.phase_lead))
+        cost = database.style[:, -1].astype("f4")
+        self.features[:, -1] = parameters.cost_weight * maximum_filter1d(cost, MARGIN, origin=-(MARGIN // 2))
+        # Along the features' own main axes a k-d tree's boxes are tight, and distances are unchanged.
+        self._axes = np.linalg.eigh(np.cov(self.features[::5].T))[1][:, ::-1]
+        self._trees: dict[int, tuple[KDTree, Ints]] = {}
+
+    def queries(self, controls: Floats, frames: Ints) -> Floats:
+        """(count, features) for characters that are at `frames`, and want `controls`."""
+        wanted = controls[:, self._control_columns] * self._control_scales
+        return np.concatenate([wanted, self._poses[frames], np.zeros((len(frames), 1), np.float32)], axis=1)
+
+    def features_of(self, frames: Ints, gait: int) -> Floats:
+        features = self.features[frames]
+        if gait == Gait.WALK:
+            features[:, -1] *= self._database.parameters.asked_walk_cost
+        return features
+
+    def allowed(self, gait: int, frames: Ints) -> Bools:
+        """Which frames suit an asked gait, now and until the next search. One that was not recorded goes by speed."""
+        database, suits = self._database, np.ones(len(Gait), bool)
+        suits[[Gait.CROUCH, Gait.JUMP]] = False
+        if gait in database.encoder.gaits or (gait == Gait.JUMP and database.encoder.jumps):
+            suits[:], suits[Gait.STAND], suits[gait] = False, gait in STEPPING, True
+        soon = database.gait.take(frames + 2 * EVERY * (gait != Gait.JUMP), mode="clip")
+        return suits[database.gait[frames]] & suits[soon] & (database.room[frames] >= 2 * EVERY)
+
+    def candidates(self, gait: int) -> Ints:
+        frames = np.flatnonzero(self._database.room >= MARGIN)
+        allowed = self.allowed(gait, frames)
+        return frames[allowed] if allowed.any() else frames
+
+    def nearest(self, queries: Floats, gait: int) -> tuple[Floats, Ints]:
+        """The distance to the nearest candidate, and its frame. The answer is exact."""
+        if gait not in self._trees:
+            frames = self.candidates(gait)
+            self._trees[gait] = KDTree(self.features_of(frames, gait) @ self._axes, 32, balanced_tree=False), frames
+        tree, frames = self._trees[gait]
+        distances, found = tree.query(queries @ self._axes)
+        return distances, frames[found]

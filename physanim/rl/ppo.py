@@ -1,0 +1,140 @@
+"""Proximal policy optimisation (Schulman et al. 2017), for every task."""
+
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from locomotion.neural.device import check_device
+from locomotion.neural.experts import Backend
+from mocap.base.arrays import Bools, Floats
+
+from .policy import Batch, Policy, mlp
+
+GAE_LAMBDA = 0.9
+CLIP = 0.2  # of the probability ratio
+MAX_LOG_RATIO = 2
+ADVANTAGE_CLIP = 5  # standard deviations
+EPOCHS = 3
+MINIBATCH = 512
+LEARNING_RATE = 6e-4
+RATE_DECAY, FINAL_RATE_SHARE = 1.5, 0.03  # the rate falls linearly over about the last 1 / RATE_DECAY of a training
+ADAM_BETAS = (0.9, 0.99)
+OUTPUT_INIT_SCALE = 0.02
+FIRST_NOISE, LAST_NOISE = 0.55, 0.3  # the standard deviation of the exploration noise
+LEAST_SCALE = 0.01  # added to each observation's standard deviation
+TORCH = Backend(functional.elu, lambda x: x.softmax(-1), torch.as_tensor)
+
+
+def gae(rewards: Floats, values: Floats, after: Floats, ended: Bools, discount: float) -> Floats:
+    """Generalised advantage estimates. All are (steps, environments), and `after` is the value after each step."""
+    advantages = np.empty_like(values)
+    running = np.zeros_like(values[0])
+    for step in reversed(range(len(values))):
+        td_error = (1 - discount) * rewards[step] + discount * after[step] - values[step]
+        running = td_error + discount * GAE_LAMBDA * running * ~ended[step]
+        advantages[step] = running
+    return advantages
+
+
+def values_after(values: Floats, last: Floats, failed: Bools, timed_out: Bools) -> Floats:
+    """Nothing follows a failure, but an episode that ran out of time would have gone on. `last` is as in a Batch."""
+    after = np.r_[values[1:], last[None, len(last) - values.shape[1] :]]
+    after[timed_out] = last[: len(last) - values.shape[1]]
+    after[failed] = 0
+    return after
+
+
+class PPO:
+    """Values are in units of one step's reward. The exploration noise falls with the progress, and is not learned."""
+
+    def __init__(
+        self, sizes: tuple[int, ...], discount: float, observation_clip: float, seed: int, device: str
+    ) -> None:
+        """`sizes` are of the observations, of each hidden layer, and of the actions."""
+        check_device(device)
+        self._rng = np.random.default_rng(seed)
+        self._device = device
+        self._actions = sizes[-1]
+        self._discount = discount
+        self._observation_clip = observation_clip
+        self._weights: dict[str, Tensor] = {}
+        for prefix, outputs in (("", self._actions), ("value_", 1)):
+            for layer, shape in enumerate(pairwise((*sizes[:-1], outputs))):
+                scale = OUTPUT_INIT_SCALE if layer == len(sizes) - 2 else 1
+                matrix = self._rng.normal(size=shape) / np.sqrt(shape[0]) * scale
+                self._weights[f"{prefix}weight{layer}"] = self._tensor(matrix).requires_grad_()
+                self._weights[f"{prefix}bias{layer}"] = self._tensor(np.zeros(shape[1])).requires_grad_()
+        self._optimiser = torch.optim.Adam(self._weights.values(), LEARNING_RATE, ADAM_BETAS, fused=True)
+        self._sums = np.zeros((3, sizes[0]))  # of ones, of the observations, and of their squares
+
+    def _tensor(self, values: np.ndarray) -> Tensor:
+        return torch.as_tensor(values, dtype=torch.float32, device=self._device)
+
+    @property
+    def policy(self) -> Policy:
+        count = np.maximum(self._sums[0], 1)
+        mean = self._sums[1] / count
+        variance = np.maximum(self._sums[2] / count - mean**2, 0)
+        scale = np.sqrt(variance) + LEAST_SCALE if self._sums[0, 0] else np.ones_like(mean)
+        own = {name: w.detach().cpu().numpy().copy() for name, w in self._weights.items() if "value_" not in name}
+        return Policy(own, mean.astype(np.float32), scale.astype(np.float32), self._observation_clip)
+
+    def noise(self, progress: float) -> Floats:
+        return np.full(self._actions, FIRST_NOISE + (LAST_NOISE - FIRST_NOISE) * progress, np.float32)
+
+    def _value(self, inputs: Tensor) -> Tensor:
+        return mlp(self._weights, "value_", inputs, TORCH)[..., 0]
+
+    def _advantages(self, batch: Batch, values: Tensor, policy: Policy) -> Floats:
+        last = self._value(self._tensor(policy.normalized(batch.last))).cpu().numpy()
+        now = values.cpu().numpy().reshape(batch.rewards.shape)
+        after = values_after(now, last, batch.failed, batch.timed_out)
+        return gae(batch.rewards, now, after, batch.failed | batch.timed_out, self._discount).ravel()
+
+    def learn(self, batches: list[Batch], progress: float) -> None:
+        """From batches that `policy` and `noise(progress)` made."""
+        policy = self.policy
+        noise = self._tensor(self.noise(progress))
+        observations = np.concatenate([batch.observations.reshape(-1, len(policy.mean)) for batch in batches])
+        inputs = self._tensor(policy.normalized(observations))
+        actions = self._tensor(np.concatenate([batch.actions.reshape(-1, self._actions) for batch in batches]))
+
+        def log_probability(rows: Tensor | slice) -> Tensor:
+            return -0.5 * ((actions[rows] - mlp(self._weights, "", inputs[rows], TORCH)) / noise).square().sum(1)
+
+        with torch.no_grad():
+            old_log_probability = log_probability(slice(None))
+            values = self._value(inputs)
+            each = zip(batches, values.split([batch.rewards.size for batch in batches]), strict=True)
+            advantages = self._tensor(np.concatenate([self._advantages(batch, own, policy) for batch, own in each]))
+        returns = values + advantages
+        spread = advantages.std() + 1e-6
+        advantages = ((advantages - advantages.mean()) / spread).clamp(-ADVANTAGE_CLIP, ADVANTAGE_CLIP)
+
+        self._optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(1, RATE_DECAY * (1 - progress) + FINAL_RATE_SHARE)
+        for _ in range(EPOCHS):
+            for rows in torch.as_tensor(self._rng.permutation(len(inputs)), device=self._device).split(MINIBATCH):
+                ratio = (log_probability(rows) - old_log_probability[rows]).clamp(max=MAX_LOG_RATIO).exp()
+                clipped = ratio.clamp(1 - CLIP, 1 + CLIP)
+                policy_loss = -torch.minimum(ratio * advantages[rows], clipped * advantages[rows]).mean()
+                value_loss = ((self._value(inputs[rows]) - returns[rows]) / spread).square().mean()
+                self._optimiser.zero_grad()
+                (policy_loss + value_loss).backward()
+                self._optimiser.step()
+        self._sums += [np.full(len(policy.mean), len(observations)), observations.sum(0), (observations**2).sum(0)]
+
+    def state(self) -> dict[str, np.ndarray]:
+        found = {"sums": self._sums} | {name: w.detach().cpu().numpy() for name, w in self._weights.items()}
+        for name, weight in self._weights.items():
+            found |= {f"{name} {key}": value.cpu().numpy() for key, value in self._optimiser.state[weight].items()}
+        return found
+
+    def restore(self, state: dict[str, np.ndarray]) -> None:
+        self._sums = state["sums"]
+        for name, weight in self._weights.items():
+            weight.data.copy_(self._tensor(state[name]))
+            own = {key.split()[1]: values for key, values in state.items() if key.startswith(f"{name} ")}
+            self._optimiser.state[weight] = {key: self._tensor(values) for key, values in own.items()}

@@ -1,0 +1,107 @@
+"""Training a policy within a time budget."""
+
+import csv
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from locomotion.neural.training import checkpoint
+from mocap.base.files import atomic
+
+from . import workers
+from .policy import Batch, Policy
+from .ppo import PPO
+from .task import MakeTask
+
+REPORT_SECONDS = 20  # between checkpoints, and between the rows of the learning curve
+
+
+@dataclass(frozen=True)
+class Settings:
+    minutes: float
+    seed: int
+    hidden: tuple[int, int]
+    observation_clip: float
+    device: str
+    ray: str | None
+
+
+def curve_path(policy: Path) -> Path:
+    return policy.with_name(f"{policy.stem}.curve.csv")
+
+
+def _row(batches: list[Batch], minutes: float, samples: int, step_seconds: float) -> dict[str, float]:
+    """Its rewards are for one step."""
+    steps = sum(batch.failed.size for batch in batches)
+    failures = sum(int(batch.failed.sum()) for batch in batches)
+    terms = {name: float(np.mean([batch.terms[name] for batch in batches])) for name in batches[0].terms}
+    row = {"minutes": minutes, "samples": samples, "failures a minute": 60 * failures / (steps * step_seconds)}
+    return {name: round(value, 4) for name, value in (row | {"reward": sum(terms.values())} | terms).items()}
+
+
+def _write_curve(curve: list[dict[str, float]], path: Path) -> None:
+    with atomic(path) as scratch, scratch.open("w", newline="") as stream:
+        writer = csv.DictWriter(stream, list(curve[0]))
+        writer.writeheader()
+        writer.writerows(curve)
+
+
+def train(
+    make_task: MakeTask,
+    settings: Settings,
+    job: dict[str, Any],
+    parameters: dict[str, Any],
+    path: Path,
+    write: Callable[[Policy, dict[str, Any]], None],
+) -> None:
+    """Learn for `settings.minutes`, and `write` the policy with what is known of its training.
+
+    A checkpoint beside `path` lets the same `job` carry on after a kill or a Ctrl-C. It keeps the `parameters` that
+    the task was made with.
+    """
+    job = job | {"minutes": settings.minutes, "seed": settings.seed, "hidden": [*settings.hidden]}
+    example = make_task(1, 1)
+    sizes = example.reset(np.arange(1)).shape[1], *settings.hidden, example.actions
+    ppo = PPO(sizes, example.discount, settings.observation_clip, settings.seed, settings.device)
+    start, samples, curve = 0.0, 0, []
+    if earlier := checkpoint.resume(path, job):
+        start, samples, curve = (earlier[0][name] for name in ("progress", "samples", "curve"))
+        ppo.restore(earlier[1])
+        print(f"resuming at {start:.0%}", flush=True)
+    seed = [settings.seed, samples]
+    threads = torch.get_num_threads()
+    pool = workers.cluster(make_task, seed, settings.ray) if settings.ray else workers.local(make_task, seed, threads)
+    bar = tqdm(total=100, initial=round(100 * start), bar_format="{l_bar}{bar}| {remaining} left", disable=None)
+    with pool as collect, checkpoint.deferred_interrupt() as stop, bar:
+        began = reported = monotonic()
+        progress = start
+        recent: list[Batch] = []
+        while progress < 1:
+            batches = collect(ppo.policy, ppo.noise(progress))
+            ppo.learn(batches, progress)
+            samples += sum(batch.failed.size for batch in batches)
+            now = monotonic()
+            progress = min(start + (now - began) / (60 * settings.minutes), 1)
+            recent += [batch._replace(observations=batch.last[:0]) for batch in batches]
+            bar.update(round(100 * progress) - bar.n)
+            ending = progress == 1 or stop.is_set()
+            if ending or now - reported > REPORT_SECONDS:
+                row = _row(recent, progress * settings.minutes, samples, example.step_seconds)
+                curve.append(row)
+                state = {"progress": progress, "samples": samples, "curve": curve, "parameters": parameters}
+                checkpoint.save(path, job, state, ppo.state())
+                _write_curve(curve, curve_path(path))
+                shown = f"reward {row['reward']:.3f}  {row['failures a minute']:.2f} failures a minute"
+                tqdm.write(f"{progress:4.0%}  {samples / 1e6:.2f} million samples  {shown}")
+                reported = now
+                recent = []
+            if ending:
+                break
+        write(ppo.policy, job | {"progress": progress, "samples": samples})
+        checkpoint.finish(path, progress)

@@ -1,0 +1,64 @@
+"""A kinematic controller as a planner, held to what a body with weight can do (the upper level of DeepLoco)."""
+
+import numpy as np
+
+from locomotion.command import Command, unpack
+from locomotion.controller import DT
+from locomotion.neural.controller import NeuralController
+from locomotion.neural.model import Model
+from locomotion.trajectory import SLOWEST
+from locomotion.world.ground import World
+from mocap.base import rotations as rot
+from mocap.base.arrays import Floats
+from physanim.humanoid.body import Body
+
+from .parameters import SteeringParameters
+
+
+class KinematicSource:
+    """A network's motion, as a body's coordinates. The network may have another skeleton."""
+
+    def __init__(self, body: Body, model: Model, count: int) -> None:
+        self.controller = NeuralController(model, World(), count, False, model)
+        self._source = Body(model.encoder.skeleton, body.parameters)
+        self._size = body.length / self._source.length
+
+    def step(self, velocity: Floats, facing: Floats) -> tuple[Floats, Floats]:
+        coordinates = self._source.coordinates(self.controller.step(Command(velocity / self._size, facing)))
+        coordinates[:, :3] *= self._size
+        return coordinates, self.controller.heading.copy()
+
+
+class SteeringPlanner:
+    """See `Planner`."""
+
+    lag = 0.9
+
+    def __init__(self, body: Body, model: Model, parameters: SteeringParameters, count: int) -> None:
+        self._source = KinematicSource(body, model, count)
+        self._limits = parameters
+        self.reset(np.zeros(count))
+
+    def reset(self, heading: Floats) -> None:
+        self._source.controller.reset((0, 0), heading)
+        self._heading = heading.astype(float)
+        self._goal = heading.astype(float)
+        self._velocity: Floats = np.zeros((len(heading), 2))  # in the frame of its heading
+
+    def step(self, command: Command) -> tuple[Floats, Floats]:
+        limits = self._limits
+        velocity, facing, _ = unpack(command, len(self._heading))
+        speed = np.hypot(*velocity.T)
+        free = np.isnan(facing)
+        self._goal = np.where(free, np.where(speed >= SLOWEST, np.arctan2(*velocity.T), self._goal), facing)
+        away = rot.wrap(self._goal - self._heading)
+        fastest = DT * np.minimum(limits.side_acceleration / (np.hypot(*self._velocity.T) + 1e-6), limits.turn_rate)
+        self._heading = self._heading + np.clip(away, -fastest, fastest)
+        # With no facing given, it steers like a runner, and slows for as long as it faces wide of its course.
+        onwards = np.c_[0 * speed, speed * np.maximum(np.cos(away / 2) ** 2, limits.turning_speed_share)]
+        wanted = np.where(free[:, None], onwards, rot.turn(velocity, -self._heading))
+        forward = np.maximum(rot.unit(wanted)[:, 1:], 0) ** limits.forward_focus
+        top_speed = limits.side_speed + (limits.top_speed - limits.side_speed) * forward
+        change = wanted / np.maximum(rot.length(wanted) / top_speed, 1) - self._velocity
+        self._velocity = self._velocity + change / np.maximum(rot.length(change) / (limits.acceleration * DT), 1)
+        return self._source.step(rot.turn(self._velocity, self._heading), self._heading)

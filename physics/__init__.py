@@ -1,1 +1,0 @@
-"""Simulated bodies, and the policies that move them."""

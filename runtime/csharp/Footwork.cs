@@ -1,0 +1,367 @@
+// Footwork's runtime for C#: Unity, Godot .NET or any other. It calls the library "footwork", which is runtime/*.c
+// built as a shared library. runtime/footwork.h describes each function, and docs/engines.md the glue for an engine.
+using System;
+using System.IO;
+using System.Runtime.InteropServices;
+using System.Text;
+
+namespace Footwork
+{
+    /// <summary>
+    /// The axes of all that goes in and comes out. Godot's are glTF's. Unity's are left-handed, and its glTF importers
+    /// get there by negating x, so that a character still faces +Z.
+    /// </summary>
+    public enum Axes
+    {
+        Gltf,
+        Godot,
+        Unity
+    }
+
+    public enum Gait
+    {
+        BySpeed,
+        Stand,
+        Walk,
+        Run,
+        Crouch,
+        Jump,
+        Pace = 7,
+        Trot,
+        Canter,
+        Gallop
+    }
+
+    /// <summary>The default is a stand. A facing of zero is along the travel.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Command
+    {
+        public double VelocityX, VelocityZ, FacingX, FacingZ;
+        public Gait Gait;
+    }
+
+    /// <summary>Heading is radians about +Y, from +Z towards +X. Landed and Lifted have a bit for each foot.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Root
+    {
+        public double X, Y, Z, Heading;
+        public float Left, Right, LeftFront, RightFront;
+        public uint Landed, Lifted;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public struct LocalTransform
+    {
+        public float X, Y, Z, QX, QY, QZ, QW;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public struct WorldTransform
+    {
+        public double X, Y, Z;
+        public float QX, QY, QZ, QW;
+    }
+
+    public sealed class Model : SafeHandle
+    {
+        public readonly string[] Joints, Styles;
+        public readonly int[] Parents;
+        public readonly Axes Axes;
+
+        /// <summary>From a .footwork file's bytes. A bad file throws InvalidDataException.</summary>
+        public Model(byte[] bytes, Axes axes) : base(IntPtr.Zero, true)
+        {
+            IntPtr error;
+            SetHandle(Native.footwork_load(bytes, (UIntPtr)bytes.Length, out error));
+            if (IsInvalid) throw new InvalidDataException("the model " + Text(error));
+            Axes = axes;
+            Joints = new string[Native.footwork_joint_count(this)];
+            Parents = new int[Joints.Length];
+            Styles = new string[Native.footwork_style_count(this)];
+            for (int joint = 0; joint < Joints.Length; joint++)
+            {
+                Joints[joint] = Text(Native.footwork_joint_name(this, joint));
+                Parents[joint] = Native.footwork_joint_parent(this, joint);
+            }
+            for (int style = 0; style < Styles.Length; style++)
+                Styles[style] = Text(Native.footwork_style_name(this, style));
+        }
+
+        public double SelfTest() { return Native.footwork_self_test(this); }
+        public override bool IsInvalid
+        {
+            get {
+                return handle == IntPtr.Zero;
+            }
+        }
+        internal int Mirror
+        {
+            get {
+                return Axes == Axes.Unity ? -1 : 1;
+            }
+        }
+
+        protected override bool ReleaseHandle()
+        {
+            Native.footwork_free(handle);
+            return true;
+        }
+
+        static string Text(IntPtr text)
+        {
+            int length = 0;
+            while (Marshal.ReadByte(text, length) != 0) length++;
+            var bytes = new byte[length];
+            Marshal.Copy(text, bytes, 0, length);
+            return Encoding.UTF8.GetString(bytes);
+        }
+    }
+
+    /// <summary>What characters walk on, in the model's axes.</summary>
+    public sealed class Ground : SafeHandle
+    {
+        static readonly Native.Height Callback = Sample;
+        readonly Func<double, double, float> height;
+        readonly int mirror;
+        GCHandle self;
+
+        /// <summary>From x and z to the height there, such as a ray cast gives. It must not throw.</summary>
+        public Ground(Model model, Func<double, double, float> height)
+            : base(Marshal.AllocHGlobal(3 * IntPtr.Size), true)
+        {
+            this.height = height;
+            mirror = model.Mirror;
+            self = GCHandle.Alloc(this, GCHandleType.Weak);
+            Marshal.Copy(
+                new[] { Marshal.GetFunctionPointerForDelegate(Callback), IntPtr.Zero, GCHandle.ToIntPtr(self) }, 0,
+                handle, 3);
+        }
+
+        /// <summary>A grid [z, x], centred on the origin, with `cell` metres between heights. It is copied.</summary>
+        public Ground(Model model, float[,] heights, double cell) : base(IntPtr.Zero, true)
+        {
+            int depth = heights.GetLength(0), width = heights.GetLength(1), bytes = checked(4 * heights.Length);
+            if (depth < 2 || width < 2 || !(cell > 0))
+                throw new ArgumentException("needs at least 2 by 2 heights, and a cell above zero");
+            var rows = new float[heights.Length];
+            for (int index = 0; index < rows.Length; index++)
+            {
+                rows[index] = heights[index / width, model.Mirror < 0 ? width - 1 - index % width : index % width];
+            }
+            const int Room = 32; // for the ground, and then for the field, before the heights
+            SetHandle(Marshal.AllocHGlobal(checked(2 * Room + 2 * bytes)));
+            IntPtr field = handle + Room, own = field + Room, smooth = own + bytes;
+            Marshal.Copy(rows, 0, own, rows.Length);
+            var described =
+                new Native.HeightField { Heights = own, Smooth = smooth, Width = width, Depth = depth, Cell = cell };
+            Marshal.StructureToPtr(described, field, false);
+            Native.footwork_blur(model, field, smooth, rows);
+            Native.footwork_field_ground(field, handle);
+        }
+
+        public override bool IsInvalid
+        {
+            get {
+                return handle == IntPtr.Zero;
+            }
+        }
+
+        protected override bool ReleaseHandle()
+        {
+            if (self.IsAllocated) self.Free();
+            Marshal.FreeHGlobal(handle);
+            return true;
+        }
+
+#if ENABLE_IL2CPP
+        [AOT.MonoPInvokeCallback(typeof(Native.Height))]
+#endif
+        static float Sample(IntPtr user, double x, double z)
+        {
+            var ground = (Ground)GCHandle.FromIntPtr(user).Target;
+            return ground.height(ground.mirror * x, z);
+        }
+    }
+
+    /// <summary>One character or a crowd, standing at the origin at first. With no ground the floor is level at
+    /// zero.</summary>
+    public sealed class Characters
+    {
+        public readonly Model Model;
+        public readonly int Count;
+        readonly Ground ground;
+        readonly int size, mirror;
+        readonly double[] states;
+        readonly Command[] mirrored;
+
+        public Characters(Model model, int count = 1, Ground ground = null)
+        {
+            if (count < 1) throw new ArgumentOutOfRangeException("count");
+            Model = model;
+            Count = count;
+            this.ground = ground;
+            mirror = model.Mirror;
+            size = (int)Native.footwork_character_size(model) / sizeof(double);
+            states = new double[checked(count * size)];
+            mirrored = new Command[count];
+            for (int who = 0; who < count; who++) Reset(who, 0, 0, 0);
+        }
+
+        IntPtr GroundAddress
+        {
+            get {
+                if (ground != null && ground.IsClosed) throw new ObjectDisposedException("ground");
+                return ground == null ? IntPtr.Zero : ground.DangerousGetHandle();
+            }
+        }
+
+        int Start(int who)
+        {
+            if (who < 0 || who >= Count) throw new ArgumentOutOfRangeException("who");
+            return who * size;
+        }
+
+        static void Need(Array array, int length, string name)
+        {
+            if (array != null && array.Length != length)
+                throw new ArgumentException("needs a length of " + length, name);
+        }
+
+        public void Reset(int who, double x, double z, double heading)
+        {
+            Native.footwork_reset(Model, ref states[Start(who)], GroundAddress, mirror * x, z, mirror * heading, who);
+            GC.KeepAlive(ground);
+        }
+
+        /// <summary>A share for each of the model's styles.</summary>
+        public void SetStyles(int who, float[] shares)
+        {
+            Need(shares, Model.Styles.Length, "shares");
+            Native.footwork_set_styles(Model, ref states[Start(who)], shares ?? new float[Model.Styles.Length]);
+        }
+
+        /// <summary>After your own collisions.</summary>
+        public void SetRoot(int who, double x, double z, double heading)
+        {
+            Native.footwork_set_root(Model, ref states[Start(who)], mirror * x, z, mirror * heading, null);
+        }
+
+        /// <summary>Before each step, to drive the root yourself.</summary>
+        public void SetRoot(int who, double x, double z, double heading, double velocityX, double velocityZ)
+        {
+            var velocity = new[] { mirror * velocityX, velocityZ };
+            Native.footwork_set_root(Model, ref states[Start(who)], mirror * x, z, mirror * heading, velocity);
+        }
+
+        /// <summary>By any frame time, with a command for each.</summary>
+        public void Step(double seconds, params Command[] commands)
+        {
+            Need(commands, Count, "commands");
+            for (int who = 0; who < Count; who++)
+            {
+                mirrored[who] = commands[who];
+                mirrored[who].VelocityX *= mirror;
+                mirrored[who].FacingX *= mirror;
+            }
+            Native.footwork_step(Model, ref states[0], Count, mirrored, seconds, GroundAddress);
+            GC.KeepAlive(ground);
+        }
+
+        /// <summary>Fills those of `local` and `world` that are given, with a transform for each joint.</summary>
+        public Root Pose(int who, LocalTransform[] local, WorldTransform[] world = null)
+        {
+            Need(local, Model.Joints.Length, "local");
+            Need(world, Model.Joints.Length, "world");
+            Root root;
+            Native.footwork_pose(Model, ref states[Start(who)], GroundAddress, out root, local, world);
+            GC.KeepAlive(ground);
+            root.X *= mirror;
+            root.Heading *= mirror;
+            for (int joint = 0; local != null && joint < local.Length; joint++)
+            {
+                local[joint].X *= mirror;
+                local[joint].QY *= mirror;
+                local[joint].QZ *= mirror;
+            }
+            for (int joint = 0; world != null && joint < world.Length; joint++)
+            {
+                world[joint].X *= mirror;
+                world[joint].QY *= mirror;
+                world[joint].QZ *= mirror;
+            }
+            return root;
+        }
+
+        /// <summary>A snapshot of them all, for rollback.</summary>
+        public byte[] Save()
+        {
+            var saved = new byte[Buffer.ByteLength(states)];
+            Buffer.BlockCopy(states, 0, saved, 0, saved.Length);
+            return saved;
+        }
+
+        public void Restore(byte[] saved)
+        {
+            Need(saved, Buffer.ByteLength(states), "saved");
+            Buffer.BlockCopy(saved, 0, states, 0, saved.Length);
+        }
+    }
+
+    static class Native
+    {
+        const string Library = "footwork";
+        const CallingConvention C = CallingConvention.Cdecl;
+
+        [UnmanagedFunctionPointer(C)]
+        public delegate float Height(IntPtr user, double x, double z);
+
+        [StructLayout(LayoutKind.Sequential)]
+        public struct HeightField
+        {
+            public IntPtr Heights, Smooth;
+            public int Width, Depth;
+            public double Cell;
+        }
+
+        [DllImport(Library, CallingConvention = C)]
+        public static extern IntPtr footwork_load(byte[] bytes, UIntPtr size, out IntPtr error);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void footwork_free(IntPtr model);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern double footwork_self_test(Model model);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern int footwork_joint_count(Model model);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern IntPtr footwork_joint_name(Model model, int joint);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern int footwork_joint_parent(Model model, int joint);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern int footwork_style_count(Model model);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern IntPtr footwork_style_name(Model model, int style);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void footwork_blur(Model model, IntPtr field, IntPtr smooth, float[] scratch);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void footwork_field_ground(IntPtr field, IntPtr ground);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern UIntPtr footwork_character_size(Model model);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void footwork_set_styles(Model model, ref double character, float[] shares);
+
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void footwork_reset(Model model, ref double character, IntPtr ground, double x, double z,
+                                                 double heading, double idleSeconds);
+
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void footwork_set_root(Model model, ref double character, double x, double z,
+                                                    double heading, double[] velocity);
+
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void footwork_step(Model model, ref double characters, int count, Command[] commands,
+                                                double seconds, IntPtr ground);
+
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void footwork_pose(Model model, ref double character, IntPtr ground, out Root root,
+                                                [Out] LocalTransform[] local, [Out] WorldTransform[] world);
+    }
+}

@@ -1,0 +1,46 @@
+/* crowd MODEL.footwork COUNT
+ *
+ * Walks a crowd in circles, and prints the microseconds that one character's step and pose take at best. */
+#include <math.h>
+#include <time.h>
+
+#include "files.h"
+
+enum { ROUNDS = 7, STEPS_IN_A_ROUND = 3000 };
+
+int main(int given, char **arguments) {
+    int count = given == 3 ? atoi(arguments[2]) : 0;
+    if (count < 1) {
+        fprintf(stderr, "usage: crowd MODEL.footwork COUNT\n");
+        return 2;
+    }
+    FootworkModel *model = load_or_exit(arguments[1]);
+    size_t size = footwork_character_size(model);
+    char *crowd = calloc((size_t)count, size);
+    FootworkCommand *commands = calloc((size_t)count, sizeof *commands);
+    FootworkLocalTransform *bones = calloc((size_t)footwork_joint_count(model), sizeof *bones);
+    if (!crowd || !commands || !bones) return 1;
+    for (int who = 0; who < count; who++) footwork_reset(model, (void *)(crowd + who * size), NULL, who, 0, 0, who);
+
+    double least = INFINITY;
+    for (int round = 0, frames = STEPS_IN_A_ROUND / count + 10; round < ROUNDS; round++) {
+        for (int who = 0; who < count; who++) {
+            commands[who].velocity[0] = (1 + who % 3) * sin(who + round);
+            commands[who].velocity[1] = (1 + who % 3) * cos(who + round);
+        }
+        clock_t start = clock();
+        for (int frame = 0; frame < frames; frame++) {
+            FootworkRoot root;
+            footwork_step(model, (void *)crowd, count, commands, 1.0 / 60, NULL);
+            for (int who = 0; who < count; who++)
+                footwork_pose(model, (void *)(crowd + who * size), NULL, &root, bones, NULL);
+        }
+        least = fmin(least, 1e6 * (double)(clock() - start) / CLOCKS_PER_SEC / frames / count);
+    }
+    printf("%.3f\n", least);
+    free(bones);
+    free(commands);
+    free(crowd);
+    footwork_free(model);
+    return 0;
+}

@@ -1,0 +1,18 @@
+/* What JavaScript needs besides footwork.h: memory, and a ground that calls back into it. */
+#include <stdlib.h>
+
+#include "footwork.h"
+
+__attribute__((import_module("host"), import_name("height"))) float host_height(void *user, double x, double z);
+
+static float height(void *user, double x, double z) { return host_height(user, x, z); }
+
+FOOTWORK_API void *footwork_allocate(size_t size) { return calloc(1, size); }
+FOOTWORK_API void footwork_release(void *memory) { free(memory); }
+
+/* The host is given the ground's own address, to tell it from others. */
+FOOTWORK_API void footwork_host_ground(FootworkGround *ground) {
+    ground->height = height;
+    ground->smooth_height = NULL;
+    ground->user = ground;
+}

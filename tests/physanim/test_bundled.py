@@ -1,0 +1,95 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import footwork
+from footwork import Command
+from footwork.cli import main
+from locomotion.drivers.scripts import record
+from physanim import trials
+from tests.folders import FIXTURES
+from tests.physanim.flexing import flexing
+
+FIXTURE = FIXTURES / "policy-1.h5"
+
+
+def test_physics_walks_turns_and_stops_as_it_is_told():
+    controller = footwork.load("physics")
+    points = record(controller, [Command((0, 1.3))] * 300 + [Command((1.3, 0))] * 300 + [Command()] * 240).positions[
+        :, 0
+    ]
+    velocities = points[[299, 599, 839], 0, ::2] - points[[239, 539, 779], 0, ::2]
+    np.testing.assert_allclose(velocities, [[0, 1.3], [1.3, 0], [0, 0]], atol=0.2)
+    assert points[:, 0, 1].min() > 0.7 and points[..., 1].min() > -0.02
+    assert min(flexing(points[240:300]), flexing(points[540:600])) > 0.3 and flexing(points[780:]) < 0.05
+
+
+def test_a_light_shove_is_walked_off_and_a_heavy_one_fells_until_it_is_put_back_up():
+    pair = footwork.load("physics", count=2)
+    record(pair, [Command((0, 1.2))] * 200)
+    pair.shove([(120, 0), (1500, 0)])
+    points = record(pair, [Command((0, 1.2))] * 330).positions
+    hips = points[:, :, 0]
+    assert flexing(points[-60:]).min() > 0.3
+    assert hips[:, 0, 1].min() > 0.7 and hips[-1, 0, 0] > 0.03
+    assert 0 < hips[:, 1, 1].min() < 0.35 and hips[-1, 1, 1] > 0.7
+
+
+def test_a_standing_body_steps_to_catch_a_shove_but_not_its_own_stops_and_reversals():
+    crowd, ways = footwork.load("physics", count=4), np.array([(0.6, 0), (-0.6, 0), (0, 0.6), (0, -0.6)])
+    record(crowd, [Command(ways, 0)] * 240 + [Command(-ways, 0)] * 180)
+    before = crowd.position
+    record(crowd, [Command(-ways, 0)] * 120)
+    np.testing.assert_allclose((crowd.position - before) / 2, -ways, atol=0.2)
+    record(crowd, [Command()] * 240)
+    before = crowd.position
+    crowd.shove(300 * ways)
+    points = record(crowd, [Command()] * 200).positions
+    assert points[:, :, 0, 1].min() > 0.7 and flexing(points).min() > 0.1
+    assert (((crowd.position - before) * ways).sum(axis=1) > 0.1).all()
+
+
+def test_a_reset_leaves_nothing_of_what_went_before():
+    fresh, used = footwork.load("physics"), footwork.load("physics")
+    record(used, [Command((0, 1.2))] * 90)
+    used.reset()
+    for controller in (fresh, used):
+        controller.shove((200, 0))
+    first, second = (record(each, [Command()] * 50).positions for each in (fresh, used))
+    np.testing.assert_allclose(first, second, atol=1e-3)
+    assert flexing(first) > 0.1
+
+
+def test_the_swimmer_keeps_its_depth_and_repeats_its_stroke():
+    points = record(footwork.load("swimmer"), [Command((0.8, 0))] * 1200).positions[600:, 0]
+    assert (points[-1, 0, 0] - points[0, 0, 0]) / 10 > 0.5 and np.ptp(points[:, 0, 1]) < 0.5
+    body = (points - points[:, :1]).reshape(len(points), -1)
+    changes = [np.abs(body[lag:] - body[:-lag]).mean() for lag in range(30, 100)]
+    assert min(changes) < 0.2 * max(changes) and flexing(points[-120:]) > 0.5
+
+
+def test_policies_run_without_torch():
+    code = "import sys, footwork; footwork.load('physics').step(footwork.Command()); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "mujoco" in loaded and "torch" not in loaded
+
+
+def test_the_first_format_still_walks_and_is_evaluated(monkeypatch, capsys):
+    monkeypatch.setattr(trials, "EPISODES", 3)
+    monkeypatch.setattr("footwork.evaluation.results.CROWD", 2)
+    assert main(["evaluate", str(FIXTURE), "--json"]) == 0
+    figures = json.loads(capsys.readouterr().out)[0]["figures"]["skill stroll"]
+    assert figures["success_percent"] == 100 and 0.5 < figures["joint_error_cm"] < 6
+    assert main(["inspect", str(FIXTURE)]) == 0
+
+
+def test_a_trial_can_be_failed(monkeypatch, capsys):
+    monkeypatch.setattr(trials, "EPISODES", 3)
+    monkeypatch.setattr(trials, "NUDGE", 2000)
+    monkeypatch.setattr(trials, "SECONDS", 7)
+    monkeypatch.setattr("footwork.evaluation.results.CROWD", 2)
+    assert main(["evaluate", str(FIXTURE), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)[0]["figures"]["skill stroll"]["success_percent"] == pytest.approx(0)

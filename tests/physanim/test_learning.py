@@ -1,0 +1,149 @@
+import csv
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+import footwork
+from footwork.cli import main
+from footwork.methods import controller_file, gates
+from physanim import tasks
+from physanim.policy_file import read_policy
+from physanim.rl import ppo
+from physanim.rl.environment import Environment
+from physanim.rl.policy import Sampler
+from physanim.rl.task import StepResult
+from physanim.trained_policy import PolicyParameters
+from tests.system import require
+
+
+def test_a_time_out_is_worth_what_would_have_followed_and_a_fall_nothing():
+    values, rewards = np.full((3, 2), 0.5), np.ones((3, 2))
+    failed, timed_out = np.zeros((2, 3, 2), bool)
+    failed[1, 0] = timed_out[1, 1] = True
+    after = ppo.values_after(values, np.array([0.9, 0.6, 0.7]), failed, timed_out)
+    np.testing.assert_array_equal(after, [[0.5, 0.5], [0, 0.9], [0.6, 0.7]])
+    advantages = ppo.gae(rewards, values, after, failed | timed_out, discount=0.8)
+    np.testing.assert_allclose(advantages[1], [0.2 - 0.5, 0.2 + 0.8 * 0.9 - 0.5])  # with nothing of the next episode
+    np.testing.assert_allclose(advantages[0], 0.1 + 0.8 * ppo.GAE_LAMBDA * advantages[1])
+
+
+class Homing:
+    """A point that is rewarded for being at the origin, and sees its place in odd units."""
+
+    count, actions, discount = 64, 1, 0.9
+
+    def __init__(self):
+        self.places, self.ages = np.zeros((self.count, 1)), np.zeros(self.count)
+
+    def reset(self, who):
+        self.places[who], self.ages[who] = self.rng.uniform(-2, 2, (len(who), 1)), 0
+        return 1000 + 50 * self.places
+
+    def step(self, actions):
+        self.places, self.ages = self.places + 0.2 * actions, self.ages + 1
+        failed = np.abs(self.places[:, 0]) > 3
+        return StepResult(
+            1000 + 50 * self.places, {"near": np.exp(-(self.places[:, 0] ** 2))}, failed, (self.ages > 20) & ~failed
+        )
+
+
+def test_ppo_solves_a_task_whose_answer_is_known_and_carries_on_from_its_state():
+    learner, sampler = ppo.PPO((1, 16, 16, 1), 0.9, 6, 0, "cpu"), Sampler(Homing(), [0])
+    for turn in range(40):
+        learner.learn([sampler.collect(learner.policy, learner.noise(0), 32)], turn / 80)
+    left, right = learner.policy.act(np.array([[950.0], [1050.0]]))[:, 0]
+    assert left > 1 and right < -1
+    twin, batch = ppo.PPO((1, 16, 16, 1), 0.9, 6, 0, "cpu"), sampler.collect(learner.policy, learner.noise(0), 8)
+    twin.restore({name: values.copy() for name, values in learner.state().items()})
+    for each in (learner, twin):
+        each.learn([batch], 0.5)
+    np.testing.assert_allclose(twin.policy.weights["weight1"], learner.policy.weights["weight1"], atol=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore:.*not having a spec")
+@pytest.mark.parametrize("task", ["imitation", "steering", "swimming"])
+def test_every_task_passes_gymnasium_s_checker(task, body, walker_set):
+    if task == "imitation":
+        make_task = tasks.imitation(
+            body, PolicyParameters(), tasks.skills_named(body, walker_set, ["stroll"]), 0, True, True
+        )
+    elif task == "steering":
+        make_task = tasks.steering(
+            body, PolicyParameters(), [], read_policy(controller_file("physics"), gates()).planner, 0, 1
+        )
+    else:
+        make_task = tasks.swimming(body, PolicyParameters())
+    environment = Environment(make_task)
+    check_env(environment)
+    environment.reset(seed=0)
+    while not any(ends := environment.step(np.zeros(environment.action_space.shape, "f4"))[2:4]):
+        pass
+    assert ends == ((False, True) if task == "swimming" else (True, False))  # PD control alone cannot balance
+
+
+def test_a_training_survives_ctrl_c_and_resumes(walker_file, tmp_path, monkeypatch, capsys):
+    command = [
+        "train",
+        "physics",
+        str(walker_file),
+        "--clip",
+        "stroll",
+        "--minutes",
+        "0.05",
+        "-o",
+        str(tmp_path / "p.h5"),
+    ]
+    learn = ppo.PPO.learn
+    monkeypatch.setattr("physanim.rl.training.monotonic", iter(np.arange(100.0)).__next__)
+    monkeypatch.setattr("physanim.rl.workers.ENVIRONMENTS", 16)
+    with monkeypatch.context() as first:
+        first.setattr(ppo.PPO, "learn", lambda *given: (learn(*given), os.kill(os.getpid(), signal.SIGINT)))
+        assert main(command) == 130
+    assert footwork.load(tmp_path / "p.h5").step(footwork.Command()).positions.shape == (1, 21, 3)
+    assert main([*command, "--seed", "1"]) == 1 and "other seed" in capsys.readouterr().err
+    assert main(command) == 0 and "resuming at 33%" in capsys.readouterr().out
+    with (tmp_path / "p.curve.csv").open() as stream:
+        rows = list(csv.DictReader(stream))
+    assert [int(row["samples"]) for row in rows] == [16 * 24, 3 * 16 * 24] and "end effectors" in rows[0]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["p.curve.csv", "p.h5"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["physics", "--clip", "nothing"], "no clip named nothing"),
+        (["physics", "--clip", "stroll", "--swim"], "give one of"),
+        (["physics", "--planner", "dog"], "cannot plan"),
+        (["physics", "--swim", "--device", "abacus"], "cannot use the device"),
+        (["pfnn", "--swim"], "is for physics"),
+    ],
+)
+def test_what_cannot_be_trained_gets_one_line(flags, cause, walker_file, tmp_path, capsys):
+    assert main(["train", flags[0], str(walker_file), *flags[1:], "-o", str(tmp_path / "p.h5")]) == 1
+    assert cause in capsys.readouterr().err and not list(tmp_path.iterdir())
+
+
+def test_a_killed_ray_worker_loses_no_more_than_its_batch():
+    """The cluster is made inside a network namespace that has only loopback."""
+    inside = 'ip link set lo up && exec "$0" "$1"'
+    isolate = ["unshare", "--net", "--pid", "--fork", "--mount-proc", "--kill-child"] + ["--map-root-user"] * (
+        os.getuid() > 0
+    )
+    require("iproute2")
+    if subprocess.run([*isolate, "true"], capture_output=True).returncode:
+        pytest.skip("needs the right to make a network namespace")
+    script = Path(__file__).with_name("on_a_cluster.py")
+    done = subprocess.run(
+        [*isolate, "sh", "-c", inside, sys.executable, script], capture_output=True, text=True, timeout=400
+    )
+    assert done.returncode == 0, done.stderr[-2000:]
+    found = json.loads(done.stdout.splitlines()[-1])
+    assert found["interfaces"] == ["lo"]
+    assert found["batches"] == [2, 1, 2] and found["workers differ"] and found["same history"]

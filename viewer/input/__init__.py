@@ -1,0 +1,4 @@
+"""Input devices. Start at `controls`, which maps keys and gamepads to the named actions in `bindings`.
+
+`pads` handles hot-plugging, `mouse` tells a click from a drag, and `picking` finds what is under the cursor.
+"""
