@@ -6,14 +6,11 @@ Each module here whose name has no leading underscore is a part, found by itself
 
 import importlib
 import pkgutil
-import sys
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-# Processor time, which other programs disturb least. On Windows that ticks every 16 ms, so there it is the wall clock.
-clock = time.perf_counter if sys.platform == "win32" else time.process_time
+from locomotion.metrics.clock import clock
 
 
 @dataclass(frozen=True)

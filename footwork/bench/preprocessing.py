@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from locomotion.metrics.clock import clock
 from mocap.base import rotations as rot
 from mocap.clip import FPS, Clip
 from mocap.dataset.cache import Cache
@@ -16,7 +17,7 @@ from mocap.dataset.sources import find_sources
 from mocap.formats import write_clip
 from mocap.skeleton import Skeleton
 
-from . import Row, clock
+from . import Row
 from ._memory import alone
 
 BUDGET_MB, BUDGET_MINUTES = 1000, 20

@@ -7,10 +7,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from footwork.api import load
-from footwork.bench import clock
 from footwork.methods import controller_file, method_of
 from locomotion.command import Command
 from locomotion.controller import Controller
+from locomotion.metrics.clock import clock
 from locomotion.metrics.courses import Take, courses, perform, style_course
 from locomotion.metrics.motion import Motion
 from locomotion.metrics.scores import Figures, capture_scores, score, stretches_of, usual_speed
