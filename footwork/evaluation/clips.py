@@ -1,64 +1,126 @@
 """What preprocessing made of each clip, and what the set lacks, as one page."""
 
+import os
+import re
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from html import escape
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
+from mocap.base.arrays import Floats
 from mocap.clip import FPS, Clip, DataSet, Gait
 from mocap.dataset.coverage import ENOUGH, SPEEDS, TURNS, coverage, gaps
-from mocap.dataset.summary import minutes_by_gait, names_by_note
+from mocap.dataset.overrides import NAME, Overrides
+from mocap.dataset.summary import names_by_note, summarise
 from mocap.labels.phase import footsteps
 from mocap.root_motion import root_motion
 
 from . import plots
-from .page import key, write_sections
+from .page import Cell, bullets, table, wide, write_sections
+from .plots import Pen
+from .unused import unused_parts
 
-GAIT_COLOURS = {gait: "#b0b0b0" if gait == Gait.OTHER else plots.colour(gait - (gait > Gait.OTHER)) for gait in Gait}
+_COLOURS = {gait: "#b0b0b0" if gait == Gait.OTHER else plots.colour(gait - (gait > Gait.OTHER)) for gait in Gait}
+GAITS = {int(gait): Pen(gait.name.lower(), colour, plots.BAR) for gait, colour in _COLOURS.items()}
+THIN = Pen(f"under {ENOUGH} s: too little", "#fbe3cf", plots.BAR)
+COVERED = Pen(f"{ENOUGH} s or more", "#c5e2f6", plots.BAR)
 STRIP = 20 * FPS  # the most frames in one timeline, so that each step can be seen
+LONGEST_LIST = 12  # lines of the summary that are shown unfolded
 
 
 def write_report(data: DataSet, skipped: list[str], path: Path) -> None:
-    clips, minutes = data.originals, minutes_by_gait(data.clips)
-    keys = "".join(key(f"{name} {share:.2f} min", GAIT_COLOURS[Gait[name.upper()]]) for name, share in minutes.items())
+    clips = data.originals
     notes = [
         f"{note}: " + ("all clips" if len(names) == len(clips) else ", ".join(names))
         for note, names in names_by_note(clips)
     ]
-    body = f"{len(data.skeleton.roles.legs)} legs of {data.skeleton.leg_length:.2f} m"
+    unused = (
+        "Motion that is not standing, stepping, crouching or jumping is labelled “other”, and no controller learns "
+        f"from it. To use a part that is labelled wrongly, give its times a gait under “ranges” in a {NAME}."
+    )
+    gaits = [GAITS[gait] for gait in np.unique(np.concatenate([clip.labels.gait for clip in clips]))]
+    keys = plots.legend([*gaits, plots.PHASE, plots.CONTACT])
     sections = (
-        ("Coverage", f"{len(clips)} clips, {sum(minutes.values()):.2f} minutes, on {body}.", _coverage(data)),
-        ("Assumed or changed", "A footwork.toml beside the clips overrides any of these.", map(_line, notes)),
-        ("Skipped", "These are not in the data set.", map(_line, skipped)),
+        ("Summary", "", _summary(summarise(data, skipped, reused=0))),
+        ("Not trained on", unused, _unused(clips)),
+        ("Coverage", "A controller moves best at the speeds and turns that it has seen.", _coverage(data)),
+        ("Assumed or changed", "The summary's list, with every clip named.", [wide(bullets(notes))] if notes else []),
         ("Clips", f"Labels are automatic unless noted. Times are by each file's clock.<br/>{keys}", map(_clip, clips)),
     )
-    write_sections("Footwork data set", sections, path)
+    write_sections("Footwork data set", _source(clips), sections, path)
 
 
-def _line(text: str) -> str:
-    return f'<div class="wide">{escape(text)}</div>'
+def _source(clips: list[Clip]) -> str:
+    """The deepest folder that holds the clips, on each drive, and the overrides that they have."""
+    origins, drives = [clip.origin for clip in clips if clip.origin], defaultdict(list)
+    for origin in origins:
+        drives[origin.file.anchor].append(origin.file)
+    overrides = sorted({str(origin.overrides.absolute()) for origin in origins if origin.overrides.exists()})
+    return "Made by footwork preprocess from:" + bullets([*map(os.path.commonpath, drives.values()), *overrides])
+
+
+def _summary(text: str) -> Iterator[str]:
+    """What the terminal prints, so that the page lacks none of its warnings. Indented lines make a list."""
+    blocks = []
+    for heading, *lines in (block.split("\n") for block in re.split(r"\n(?! )", text)):
+        if len(lines) > LONGEST_LIST:
+            blocks.append(f"<details><summary>{escape(heading)}</summary>{bullets(lines)}</details>")
+        else:
+            blocks.append(f"<h3>{escape(heading)}</h3>{bullets(lines)}")
+    yield wide("".join(blocks))
+
+
+def _unused(clips: list[Clip]) -> Iterator[str]:
+    whole, partly, load = list[list[Cell]](), list[list[Cell]](), cache(Overrides.load)
+    for clip in clips:
+        assert clip.origin
+        settings, times = load(clip.origin.overrides).settings(clip.origin.file, clip.origin.take), defaultdict(list)
+        for start, stop, reason in unused_parts(clip, settings):
+            times[reason].append(f"{start:.2f} to {stop:.2f} s")
+        text = "; ".join(f"{reason} ({', '.join(parts)})" for reason, parts in times.items())
+        if times:
+            rows = whole if (clip.labels.gait == Gait.OTHER).all() else partly
+            rows.append([Cell(clip.name, "name"), Cell(text, "text")])
+    for title, rows in (("All of", whole), ("Parts of", partly)):
+        if rows:
+            yield wide(table(["clip", Cell("why", "text")], rows, f"{title} {len(rows)} clip{'s' * (len(rows) > 1)}"))
+
+
+def _bands(edges: Floats) -> list[str]:
+    return [f"{low:g} to {high:g}" if np.isfinite(high) else f"over {low:g}" for low, high in pairwise(edges)]
 
 
 def _coverage(data: DataSet) -> Iterator[str]:
     seconds = coverage(data)
-    caption = "Seconds of stepping by speed and turn rate. Mirroring makes left and right alike."
-    yield plots.grid(caption, seconds, SPEEDS, TURNS, ("m/s", "°/s"), ENOUGH)
-    advice = "".join(f"<li>{escape(line)}</li>" for line in gaps(data, seconds))
-    yield f"<div><b>Capture next</b><ul>{advice or '<li>Nothing is lacking.</li>'}</ul></div>"
+    rows = (
+        [band, *(Cell(f"{value:.1f}", fill=(THIN if value < ENOUGH else COVERED).colour) for value in row)]
+        for band, row in zip(_bands(SPEEDS), seconds, strict=True)
+    )
+    heads = ["m/s", *(f"{band}°/s" for band in _bands(TURNS))]
+    grid = table(heads, rows, "Seconds of stepping", "By speed and rate of turn, to the left or the right.")
+    yield f"<div>{grid}{plots.legend([THIN, COVERED])}</div>"
+    yield f"<div><h3>Capture next</h3>{bullets(gaps(data, seconds) or ['Nothing is lacking.'])}</div>"
 
 
 def _clip(clip: Clip) -> str:
     assert clip.origin
     labels, legs = clip.labels, [leg.name for leg in clip.skeleton.roles.legs]
-    colours, times = np.array([*GAIT_COLOURS.values()])[labels.gait], clip.origin.seconds(np.arange(len(clip) + 1))
+    times = clip.origin.seconds(np.arange(len(clip) + 1))
     place, _ = root_motion(clip.skeleton.roles, clip.poses)
     metres = np.linalg.norm(np.diff(place, axis=0), axis=1).sum()
-    facts = [f"{len(clip) / FPS:.1f} s, {metres:.1f} m, {len(footsteps(labels.contacts)[0])} footsteps", *clip.notes]
+    stated, true = f"{times[-1] - times[0]:.1f} s", f"{len(clip) / FPS:.1f} s"
+    length = stated if stated == true else f"{stated} by the file's clock ({true} at its true rate)"
+    steps = len(footsteps(labels.contacts)[0])
+    facts = [f"{length}, {metres:.1f} m, {steps} footstep{'s' * (steps != 1)}", *clip.notes]
     strips = (
-        plots.timeline(times[part[0] : part[-1] + 2], colours[part], labels.phase[part], labels.contacts[part], legs)
+        plots.timeline(
+            times[part[0] : part[-1] + 2], labels.gait[part], GAITS, labels.phase[part], labels.contacts[part], legs
+        )
         for part in np.array_split(np.arange(len(clip)), -(-len(clip) // STRIP))
     )
-    title = f"<b>{escape(clip.name)}</b> {escape('; '.join(facts))}"
-    figures = f"{plots.route(place, colours)}<div>{''.join(strips)}</div>"
-    return f'<div class="wide">{title}<div class="grid">{figures}</div></div>'
+    figures = f"{plots.route(place, labels.gait, GAITS)}<div>{''.join(strips)}</div>"
+    return wide(f'<h3>{escape(clip.name)}</h3>{escape("; ".join(facts))}<div class="grid">{figures}</div>')

@@ -1,7 +1,7 @@
 // Plays the recordings that lineage.py wrote, as capsules over a grid. Lengths are body lengths.
 "use strict";
 const recordings = JSON.parse(document.getElementById("recordings").textContent);
-const [canvas, choice, terms] = ["replay", "genome", "terms"].map((id) => document.getElementById(id));
+const [canvas, choice, command, terms] = ["replay", "genome", "command", "terms"].map((id) => document.getElementById(id));
 const pen = canvas.getContext("2d");
 const COLOURS = { "-1": "#a34700", 0: "#d55e00", 1: "#f08a3a" };
 const PITCH = 0.25, CELL = 0.5, CELLS = 6;
@@ -11,9 +11,11 @@ function choose() {
   const recording = recordings[choice.value];
   const bytes = Uint8Array.from(atob(recording.ends), (letter) => letter.charCodeAt(0));
   playing = { ...recording, ends: new DataView(bytes.buffer), began: performance.now() };
+  command.textContent = recording.command;
   terms.replaceChildren();
+  const body = terms.createTBody();
   for (const [name, value] of recording.rows) {
-    const row = terms.insertRow();
+    const row = body.insertRow();
     row.appendChild(document.createElement("th")).textContent = name;
     row.insertCell().textContent = value;
   }
@@ -54,8 +56,9 @@ function draw(frame) {
   for (const limb of limbs.sort((a, b) => nearness(a) - nearness(b))) {
     stroke(limb.start, limb.end, 2 * limb.radius, COLOURS[limb.side]);
   }
-  Object.assign(pen, { fillStyle: "#555", font: "24px system-ui, sans-serif" });
-  pen.fillText(`${(frame / fps).toFixed(1)} s`, 16, 36);
+  const size = 13 * canvas.width / canvas.clientWidth;
+  Object.assign(pen, { fillStyle: "#555", font: `${size}px system-ui, sans-serif` });
+  pen.fillText(`${(frame / fps).toFixed(1)} s`, 0.7 * size, 1.5 * size);
 }
 
 function tick(now) {
@@ -64,6 +67,7 @@ function tick(now) {
 }
 
 choice.addEventListener("change", choose);
+window.addEventListener("pageshow", choose); // Back restores the menu after this script has run, with no change event
 canvas.addEventListener("pointermove", (event) => (yaw -= event.buttons ? event.movementX / 150 : 0));
 choose();
 requestAnimationFrame(tick);

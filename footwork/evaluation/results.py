@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -14,10 +15,23 @@ from locomotion.metrics.clock import clock
 from locomotion.metrics.courses import Take, courses, perform, style_course
 from locomotion.metrics.motion import Motion
 from locomotion.metrics.scores import Figures, capture_scores, score, stretches_of, usual_speed
+from locomotion.world.ground import World
 from mocap.base.errors import FootworkError, at
 from mocap.clip import STEPPING, DataSet
+from mocap.skeleton import Skeleton
 
 CROWD = 100  # characters, for the cost of one among many
+
+
+class Performance(NamedTuple):
+    """A take, with the body that made it and the ground that it was on."""
+
+    take: Take
+    skeleton: Skeleton
+    world: World
+
+    def motion(self, frames: slice = slice(None)) -> Motion:
+        return Motion(self.skeleton, self.take.poses[frames], self.world)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,15 +39,18 @@ class Result:
     """One column of the table."""
 
     name: str
+    file: Path
     kind: str  # "controller" or "mocap"
     figures: dict[str, Figures]  # by course, and under "cost"
-    legs: tuple[str, ...] = ()
-    takes: dict[str, tuple[Take, Motion]] = field(default_factory=dict)  # by course
+    performances: dict[str, Performance] = field(default_factory=dict)  # by course
+
+    def figure(self, course: str, key: str) -> float | None:
+        return self.figures.get(course, {}).get(key)
 
 
 def of_controller(name: str, data: DataSet | None) -> Result:
     alone = load(name)
-    skeleton, controllers, takes = alone.skeleton, {"flat": alone}, dict[str, tuple[Take, Motion]]()
+    skeleton, controllers, performances = alone.skeleton, {"flat": alone}, dict[str, Performance]()
     path = controller_file(name)
     module = method_of(path).module
     figures, walks = module.trials(path, data) if hasattr(module, "trials") else (dict[str, Figures](), True)
@@ -50,17 +67,17 @@ def of_controller(name: str, data: DataSet | None) -> Result:
         if not np.isfinite(take.poses.positions).all():
             raise FootworkError(at(name, f"gave poses that are not finite on the course {course.name}"))
         figures[course.name] = score(take, skeleton, controller.world, clips.get(course.style or "", []) * alike)
-        takes[course.name] = take, Motion(skeleton, take.poses, controller.world)
+        performances[course.name] = Performance(take, skeleton, controller.world)
     figures["cost"] = {
         "step_ms": _step_ms(alone),
         "crowd_step_ms": _step_ms(load(name, CROWD)) / CROWD,
         "size_mb": path.stat().st_size / 1e6,
     }
-    return Result(name, "controller", figures, tuple(leg.name for leg in skeleton.roles.legs), takes)
+    return Result(name, path, "controller", figures, performances)
 
 
 def of_capture(path: Path, data: DataSet) -> Result:
-    return Result(str(path), "mocap", capture_scores(data))
+    return Result(str(path), path, "mocap", capture_scores(data))
 
 
 def _step_ms(controller: Controller, steps: int = 120) -> float:

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from footwork.evaluation.page import write_page
+    from footwork.evaluation.comparison import write_comparison
     from footwork.evaluation.results import of_capture, of_controller
     from footwork.evaluation.table import as_json, as_text
     from footwork.methods import controller_file
@@ -28,5 +28,5 @@ def run(args: argparse.Namespace) -> None:
     results = [of_controller(name, data) for name in tqdm(args.controllers, "evaluating", leave=False, disable=None)]
     results += [of_capture(args.data, data)] if data else []
     if args.report:
-        write_page(results, args.report)
+        write_comparison(results, args.report)
     print(as_json(results) if args.json else as_text(results))

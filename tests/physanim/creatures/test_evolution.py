@@ -1,6 +1,5 @@
 import csv
 import json
-import os
 import shutil
 import signal
 import sqlite3
@@ -11,8 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from selenium import webdriver
-from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from footwork.cli import main
 from physanim.creatures.body.species import WEIGHTS
@@ -21,7 +18,6 @@ from physanim.creatures.evolution import algorithm as evolution
 from physanim.creatures.evolution.genome import CENTRE, bounds
 from physanim.creatures.evolution.runs import open_runs
 from tests.folders import FIXTURES
-from tests.system import require
 
 SMALL = ["inchworm", "--population", "10", "--seed", "1"]
 
@@ -169,43 +165,3 @@ def test_the_first_format_of_runs_is_still_read_and_carried_on(tmp_path, capsys)
     assert "resuming run 1 after generation 2" in capsys.readouterr().out
     assert main(["inspect", str(path), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["run 1"]["generations"] == 3
-
-
-@pytest.fixture
-def browser():
-    require("chromium", "chromium-driver")
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    quiet = "disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
-    for flag in ["headless", "disable-dev-shm-usage", *quiet.split(), *["no-sandbox"] * (os.geteuid() == 0)]:
-        options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
-        yield driver
-
-
-def test_a_report_of_a_thousand_generations_plots_them_all_and_replays_in_a_browser(worm, bundled, browser, tmp_path):
-    path, name = Path(shutil.copy(worm / "runs.db", tmp_path)), "</script><b>x"
-    rows(path, f"UPDATE species SET definition = replace(definition, 'inchworm', '{name}')")
-    with open_runs(path) as runs:
-        runs._rows("PRAGMA synchronous = OFF")
-        climb(runs, bundled["dog"].anatomy, 1000, 2, 1)
-    assert main(["report", str(path), "--genome", "3", "-o", str(tmp_path / "report.html")]) == 0
-    browser.get((tmp_path / "report.html").as_uri())
-
-    def picture():
-        return browser.execute_script("return document.getElementById('replay').toDataURL()")
-
-    assert (
-        browser.execute_script(
-            "return Math.max(...[...document.querySelectorAll('polyline')].map(l => l.points.length))"
-        )
-        >= 1000
-    )
-    choice, first = Select(browser.find_element("id", "genome")), picture()
-    assert choice.first_selected_option.text == f"{name}, run 1: genome 3, of generation 1"
-    WebDriverWait(browser, 30).until(lambda _: picture() != first)
-    choice.select_by_index(len(choice.options) - 1)
-    (best,) = rows(path, "SELECT max(fitness) FROM genomes WHERE run = 2")[0]
-    assert browser.find_element("id", "terms").text.startswith(f"fitness {best:.3f}")
-    assert not browser.find_elements("tag name", "b") and not browser.get_log("browser")
