@@ -211,11 +211,14 @@ def fbx(
     keyed=None,
     skinned=True,
     texture=None,
+    bound_at=None,
+    crouch=0,
 ):
     """ASCII FBX 7.4, with a green square skinned to each joint. `takes` are (name, root positions, XYZ degrees).
 
     Their keys are at the frames `keyed`, or else at each frame. A `texture` is (its file's name, its properties), and
-    covers each square; it gives the opacity too.
+    covers each square; it gives the opacity too. `bound_at` is the matrix of the mesh's node when it was bound; that
+    node now stands at the origin. With a `crouch`, each joint's node stands that much lower than it was bound.
     """
     objects, links, ids = [], [], iter(range(10_000, 10**6))
 
@@ -237,13 +240,15 @@ def fbx(
 
     bones, binds, before = [], [], np.zeros((len(names), 3)) if pre_rotations is None else pre_rotations
     for name, parent, offset, pre in zip(names, parents, offsets, before, strict=True):
-        own = properties(Lcl_Translation=offset, PreRotation=pre, RotationActive=1)
+        own = properties(Lcl_Translation=np.subtract(offset, [0, crouch, 0]), PreRotation=pre, RotationActive=1)
         bones.append(add("Model", name, "LimbNode", own, bones[parent] if parent >= 0 else 0))
         add("NodeAttribute", name, "LimbNode", 'TypeFlags: "Skeleton"', bones[-1])
         turn = Rotation.from_euler("xyz", pre, degrees=True).as_quat()
         binds.append((binds[parent] if parent >= 0 else np.eye(4)) @ matrix(offset, turn))
     if skinned:
         corners = np.array(binds)[:, None, :3, 3] + np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]]) / centimetres
+        bound_at = np.eye(4) if bound_at is None else bound_at
+        corners = (corners - bound_at[:3, 3]) @ np.linalg.inv(bound_at[:3, :3]).T
         faces = np.arange(4 * len(names)).reshape(-1, 4) * [1, 1, 1, -1] - [0, 0, 0, 1]
         body = add("Model", "Body", "Mesh", "Version: 232", 0)
         suit = add("Material", "suit", "", 'ShadingModel: "phong"\n' + properties(DiffuseColor=[0.0, 1.0, 0.0]), body)
@@ -258,7 +263,7 @@ def fbx(
         skin = add("Deformer", "", "Skin", "Version: 101", mesh)
         for joint, bind in enumerate(binds):
             weights = listed("Indexes", 4 * joint + np.arange(4)) + listed("Weights", np.ones(4))
-            frames = listed("Transform", np.linalg.inv(bind).T) + listed("TransformLink", bind.T)
+            frames = listed("Transform", (np.linalg.inv(bind) @ bound_at).T) + listed("TransformLink", bind.T)
             links.append(f'C: "OO",{bones[joint]},{add("Deformer", "", "Cluster", weights + frames, skin)}')
     for name, places, angles in takes:
         ticks = (np.array(range(len(places)) if keyed is None else keyed) * TICKS // fps).astype(int)

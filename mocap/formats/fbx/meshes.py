@@ -24,13 +24,24 @@ def _floats(vectors: Any, width: int) -> Floats:
     return np.fromiter(chain.from_iterable(vectors), float).reshape(-1, width)
 
 
+def _bind_shape(deformer: Any) -> Floats:
+    """From a skinned mesh's own space to the scene's, as it was when bound. Its node may stand anywhere now.
+
+    It is baked into the vertices, as glTF's bind pose lies in the mesh's space, which posed joints cannot locate.
+    """
+    cluster = deformer.clusters[0]
+    matrix = _matrix(cluster.bind_to_world) @ _matrix(cluster.geometry_to_bone)
+    return matrix if np.linalg.det(matrix) else np.eye(4)
+
+
 def add_skins(document: Document, scene: Any, index: dict[int, int]) -> dict[int, int]:
     """Gives each deformer's skin by its `typed_id`. One more skin, with no mesh, lists every bone."""
     skins = {}
     for deformer in scene.skin_deformers:
         if clusters := list(deformer.clusters):
             binds = {index[cluster.bone_node.typed_id]: _matrix(cluster.geometry_to_bone) for cluster in clusters}
-            skins[deformer.typed_id] = add_skin(document, list(binds), np.array(list(binds.values())))
+            from_scene = np.array(list(binds.values())) @ np.linalg.inv(_bind_shape(deformer))
+            skins[deformer.typed_id] = add_skin(document, list(binds), from_scene)
     bones = [node for node in scene.nodes if node.bone is not None and not node.is_root]
     if not bones and not skins:  # some capture is exported as a tree of nulls
         bones = [node for node in scene.nodes if node.attrib_type.name in ("EMPTY", "UNKNOWN") and not node.is_root]
@@ -48,11 +59,10 @@ def add_meshes(document: Document, scene: Any, index: dict[int, int], skins: dic
             continue
         made, corners = document.json["nodes"][index[node.typed_id]], _corners(mesh)
         deformer = next((found for found in mesh.skin_deformers if found.typed_id in skins), None)
-        if deformer is None:
-            move = _matrix(node.geometry_to_node)
-            corners["POSITION"] = corners["POSITION"] @ move[:3, :3].T + move[:3, 3]
-            corners["NORMAL"] = corners["NORMAL"] @ np.linalg.pinv(move[:3, :3])
-        else:
+        move = _matrix(node.geometry_to_node) if deformer is None else _bind_shape(deformer)
+        corners["POSITION"] = corners["POSITION"] @ move[:3, :3].T + move[:3, 3]
+        corners["NORMAL"] = corners["NORMAL"] @ np.linalg.pinv(move[:3, :3])
+        if deformer is not None:
             made["skin"] = skins[deformer.typed_id]
             if "children" not in made:
                 set_parts(made, UNMOVED)  # a skinned mesh is placed by its joints alone

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,9 @@ MOST_SECONDS = 600
 def read_fbx(path: Path, meshes: bool) -> Document:
     """In the file's own unit and axes."""
     raw = read_bytes(path)
+    if find_spec("ufbx") is None:
+        remedy = "run `pip install ufbx` (on Windows with Python 3.14, that needs a C compiler), or export glTF"
+        raise FootworkError(at(path, f"reading FBX needs the package ufbx; {remedy}"))
     if not raw.startswith(b"Kaydara FBX Binary"):
         as_text(path, raw[:4096])
         bare = re.sub(rb'"[^"\n]*"|;[^\n]*', b"", raw)

@@ -1,5 +1,6 @@
 import io
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from mocap.formats import read_source
 from mocap.formats.gltf.images import embed_images
 from mocap.formats.gltf.meshes import read_mesh
 from mocap.formats.gltf.reader import read_takes
-from tests.scenes import fbx
+from tests.scenes import fbx, matrix
 
 PARENTS = [-1, 0, 1, 2, 1, 0, 5]
 NAMES = tuple(f"rig:joint {joint}" for joint in range(len(PARENTS)))
@@ -74,6 +75,18 @@ def test_the_mesh_comes_with_its_skin_and_colour(tmp_path):
     assert np.allclose(np.cross(b - a, c - a), [0, 0, 1], atol=1e-3) and np.allclose(mesh.normals, [0, 0, 1], atol=1e-3)
 
 
+@pytest.mark.parametrize("crouch", [0, 5])
+def test_a_skinned_mesh_rests_where_it_was_bound_wherever_its_node_was_or_is(tmp_path, crouch):
+    moved = matrix([30, 100, -20], Rotation.from_rotvec([0.3, 2, 0]).as_quat()) @ np.diag([1, 2, 0.5, 1])
+    (path := tmp_path / "a.fbx").write_text(fbx(NAMES, PARENTS, np.full((7, 3), 10), bound_at=moved, crouch=crouch))
+    clip, armature = read_source(path, meshes=True)
+    mesh, joints = read_mesh(armature), clip.skeleton.rest.positions
+    np.testing.assert_allclose(joints, np.outer([1, 2, 3, 4, 3, 2, 3], [10, 10, 10]), atol=1e-3)
+    from_joints = mesh.points - joints[mesh.joints[:, 0]]
+    assert {tuple(corner) for corner in from_joints.round(3) + 0} == {(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)}
+    np.testing.assert_allclose(mesh.normals, np.tile([0, 0, 1], (len(mesh.points), 1)), atol=1e-3)
+
+
 def test_a_texture_is_found_near_the_file_with_its_placement_or_is_said_to_be_missing(tmp_path):
     def read():
         clip, armature = read_source(path, meshes=True)
@@ -120,3 +133,13 @@ def test_a_crash_of_the_reader_is_only_a_message(read, monkeypatch):
     )
     with pytest.raises(FootworkError, match=r"a\.fbx: is damaged.*status 139"):
         read(sample()[0], "a.fbx")
+
+
+def test_without_ufbx_only_fbx_is_refused(tmp_path, make_bvh):
+    (tmp_path / "a.fbx").write_text(sample()[0])
+    (tmp_path / "a.bvh").write_text(make_bvh().text)
+    code = "import sys; sys.modules['ufbx'] = None; from footwork.cli import main\n"
+    code += "print(main(['convert', 'a.bvh', 'b.bvh']), main(['convert', 'a.fbx', 'b.bvh']))"
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.endswith("0 1\n")
+    assert done.stderr.count("\n") == 1 and "a.fbx: reading FBX needs the package ufbx; run `pip" in done.stderr
