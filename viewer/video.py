@@ -4,7 +4,6 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -98,13 +97,19 @@ def _write_mp4(shot: _TrackingShot, path: Path) -> None:
     source = f"-f rawvideo -pix_fmt rgb24 -s {MP4_SIZE[0]}x{MP4_SIZE[1]} -r {MP4_FPS} -i -"
     command = [*f"ffmpeg -v error -y {source} -pix_fmt yuv420p -movflags +faststart".split(), f"file:{path}"]
     with tempfile.TemporaryFile() as log:
-        with suppress(BrokenPipeError), subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log) as ffmpeg:
-            assert ffmpeg.stdin is not None
-            for picture in shot.pictures(shot.frames_at(MP4_FPS), MP4_SIZE):
-                ffmpeg.stdin.write(picture.tobytes())
-        if ffmpeg.wait():
+        ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log)
+        try:
+            with ffmpeg:
+                assert ffmpeg.stdin is not None
+                for picture in shot.pictures(shot.frames_at(MP4_FPS), MP4_SIZE):
+                    ffmpeg.stdin.write(picture.tobytes())
+        except OSError:  # the pipe of a dead process gives EPIPE, or on Windows EINVAL
+            if not ffmpeg.returncode:
+                raise
+        if ffmpeg.returncode:
             log.seek(0)
-            raise FootworkError(f"ffmpeg failed: {' '.join(log.read(300).decode(errors='replace').split())}")
+            last_words = " ".join(log.read(300).decode(errors="replace").split())
+            raise FootworkError(f"ffmpeg failed: {last_words or f'status {ffmpeg.returncode}'}")
 
 
 def _write_gif(shot: _TrackingShot, path: Path) -> None:

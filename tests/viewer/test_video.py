@@ -1,6 +1,10 @@
+import errno
+import io
+import os
 import subprocess
 import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -17,6 +21,7 @@ from mocap.root_motion import placed
 from tests.folders import ROOT
 from tests.puppets import Puppet, biped, glide, quadruped
 from tests.system import require
+from viewer import video
 from viewer.render.mannequin import mannequin
 from viewer.session.playlist import Entry
 from viewer.video import write_video
@@ -61,6 +66,7 @@ def test_a_video_decodes_to_the_same_length_and_the_right_way_up(tmp_path, orang
         ("out.png", 0, None, "no frames"),
         ("out.mp4", 2, None, "needs ffmpeg on the PATH"),
         ("out.mp4", 2, "#!/bin/sh\necho no encoder >&2; exit 1", "ffmpeg failed: no encoder"),
+        ("out.mp4", 2, "#!/bin/sh\nexit 7", "ffmpeg failed: status 7"),
     ],
 )
 def test_a_failure_is_one_line_and_keeps_the_previous_file(tmp_path, monkeypatch, name, frames, ffmpeg, cause):
@@ -72,6 +78,23 @@ def test_a_failure_is_one_line_and_keeps_the_previous_file(tmp_path, monkeypatch
     with pytest.raises(FootworkError, match=cause):
         write_video(glide(frames), World(), tmp_path / name)
     assert [path.read_text() for path in tmp_path.glob("*out*")] == ["before"]
+
+
+def test_a_dead_ffmpeg_is_quoted_where_its_pipe_fails_as_on_windows(tmp_path, monkeypatch):
+    class DeadPipe(io.RawIOBase):
+        def write(self, _):
+            raise OSError(errno.EINVAL, os.strerror(errno.EINVAL))
+
+    def start(_, **streams):
+        process = subprocess.Popen([sys.executable, "-c", "raise SystemExit('no encoder')"], **streams)
+        process.stdin.close()
+        process.stdin = DeadPipe()
+        return process
+
+    monkeypatch.setattr(video, "subprocess", SimpleNamespace(Popen=start, PIPE=subprocess.PIPE))
+    monkeypatch.setattr(video.shutil, "which", lambda name: name)
+    with pytest.raises(FootworkError, match="ffmpeg failed: no encoder"):
+        write_video(glide(2), World(), tmp_path / "out.mp4")
 
 
 @pytest.mark.parametrize(("make", "stretch"), [(biped, [1, 1.6, 1]), (quadruped, [1, 1, 2.5])], ids=["tall", "long"])
