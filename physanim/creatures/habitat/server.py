@@ -144,6 +144,9 @@ class _Handler(BaseHTTPRequestHandler):
     def send_error(self, code: int, message: str | None = None, explain: str | None = None) -> None:
         """For what the base class refuses, such as a PUT."""
         self.close_connection = True
+        if code == HTTPStatus.NOT_IMPLEMENTED:
+            with suppress(_Refusal):
+                self._body()  # or the sender may never read the answer
         self._reply(code, {"error": message or HTTPStatus(code).phrase})
 
     def _reply(self, status: int, content: Any) -> None:
@@ -154,7 +157,8 @@ class _Handler(BaseHTTPRequestHandler):
         if status == HTTPStatus.UNAUTHORIZED:
             self.send_header("WWW-Authenticate", "Bearer")
         self.end_headers()
-        self.wfile.write(data)
+        if self.command != "HEAD":
+            self.wfile.write(data)
 
     def _body(self) -> bytes:
         given = self.headers.get("Content-Length", "0" * (self.command == "GET"))

@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -109,6 +110,17 @@ def test_a_bad_request_gets_its_cause_and_changes_nothing(method, path, body, he
     assert found == status and cause in answer["error"]
     world = ask(server, "GET", "/world")[1]
     assert not world["creatures"] and len(world["food"]) == habitat.WILD_FOOD
+
+
+@pytest.mark.parametrize("method", ["PUT", "DELETE", "PATCH", "OPTIONS", "TRACE", "CONNECT", "get", "HEAD"])
+def test_an_unsupported_method_is_refused_in_json(method, server):
+    body = b'{"x": 0, "z": 0}'.ljust(200_000)
+    with socket.create_connection(server.server_address, timeout=30) as connection:
+        connection.sendall(f"{method} /food HTTP/1.1\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body)
+        head, _, content = connection.makefile("rb").read().partition(b"\r\n\r\n")
+    assert head.split()[1] == b"501" and b"Content-Type: application/json" in head
+    assert content == b"" if method == "HEAD" else method in json.loads(content)["error"]
+    assert len(ask(server, "GET", "/world")[1]["food"]) == habitat.WILD_FOOD
 
 
 def test_a_giant_is_refused(bundled):
