@@ -21,7 +21,7 @@ class Viewer:
     def __init__(self, mode: Mode, size: tuple[int, int] = SIZE) -> None:
         self.mode = mode
         self.window = open_window(size)
-        self.pads = Pads(mode.controls)
+        self.pads = Pads(mode.controls, mode.show_error)
         self._screen = Screen()
         self.draw_list = self._new_draw_list()  # as it was last drawn
         self.window.push_handlers(self, mode.controls)

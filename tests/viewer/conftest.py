@@ -16,7 +16,7 @@ def pytest_collect_file():
 def xvfb():
     """The name of a display of our own."""
     require("xvfb", "xdotool")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "640x480x24", "-nolisten", "tcp", "-noreset"]
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "800x600x24", "-nolisten", "tcp", "-noreset"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         yield f":{int(server.stdout.readline())}"
         server.terminate()

@@ -1,6 +1,8 @@
 """A real window under Xvfb, with real key presses."""
 
 import subprocess
+from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
 import pyglet
@@ -9,6 +11,8 @@ import pytest
 from mocap.clip import Gait
 from tests.puppets import Puppet, quadruped
 from tests.viewer.harness import near, playlist_of
+from viewer.render import context
+from viewer.screen import SIZE
 from viewer.ui.debug_draw import PREDICTED
 
 
@@ -81,6 +85,25 @@ def test_a_dense_screen_gets_more_pixels_larger_letters_and_the_same_clicks(open
     assert np.abs(np.diff(picture[y - 6 : y + 6, x : x + 50, 0], axis=1)).max() > 190  # edges one pixel wide
     app.click(*app.where((1, 0, 2)))
     np.testing.assert_allclose(app.session.viewports[0].player.path[-1], (1, 2), atol=0.05)
+
+
+@pytest.mark.parametrize(
+    ("platform", "screen", "dpi", "pixels"),
+    [
+        ("win32", (1920, 1080), 96, (1280, 720)),
+        ("win32", (1920, 1080), 144, (1536, 864)),
+        ("darwin", (1728, 1117), 192, (2560, 1440)),  # the screen is in points
+    ],
+)
+def test_a_new_window_fits_on_the_screen(xvfb, monkeypatch, platform, screen, dpi, pixels):
+    monkeypatch.setenv("DISPLAY", xvfb)
+    monkeypatch.setattr(context, "sys", SimpleNamespace(platform=platform))
+    monkeypatch.setattr("pyglet.display.xlib.XlibScreen.get_dpi", lambda _: dpi)
+    monitor = pyglet.display.get_display().get_default_screen()
+    monitor.width, monitor.height = screen
+    monkeypatch.setattr(pyglet.display.get_display(), "get_default_screen", lambda: monitor)
+    with closing(context.open_window(SIZE, visible=False)) as window:
+        assert window.get_framebuffer_size() == pixels
 
 
 def test_a_resized_window_is_filled(app, orange):

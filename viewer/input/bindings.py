@@ -1,6 +1,7 @@
 """Which keys and buttons do what, and the file in which a user changes that."""
 
 import difflib
+import sys
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +27,8 @@ _KEYS = {
     "overlays": "T", "ghost": "G", "pause": "P", "slow": "O", "step_back": "COMMA", "step_on": "PERIOD",
     "save_bvh": "B", "save_glb": "N", "exclude": "X DELETE", "undo": "Z", "redo": "Y", "help": "H",
 }
+# macOS takes Ctrl with the arrows for Mission Control, and with Space for the input source.
+_MAC_KEYS = _KEYS | {"strafe": "LOPTION ROPTION LCTRL RCTRL"}
 _PAD = {
     "run": "righttrigger", "strafe": "lefttrigger", "crouch": "b", "jump": "a", "shove": "guide",
     "closer": "rightshoulder", "further": "leftshoulder", "next": "y", "side_by_side": "x", "reset": "back",
@@ -40,6 +43,7 @@ _BUTTON_LABELS = {
 }
 _KEY_LABELS = {
     "LSHIFT": "Shift", "RSHIFT": "Shift", "LCTRL": "Ctrl", "RCTRL": "Ctrl", "LALT": "Alt", "RALT": "Alt",
+    "LOPTION": "Option", "ROPTION": "Option",
     "PLUS": "+", "EQUAL": "=", "MINUS": "-", "BRACKETLEFT": "[", "BRACKETRIGHT": "]", "COMMA": ",", "PERIOD": ".",
     "SEMICOLON": ";", "APOSTROPHE": "'", "SLASH": "/", "BACKSLASH": "\\", "GRAVE": "`",
 }
@@ -62,7 +66,7 @@ class Bindings:
 
 
 DEFAULT = Bindings(
-    {action: tuple(keys.split()) for action, keys in _KEYS.items()},
+    {action: tuple(keys.split()) for action, keys in (_MAC_KEYS if sys.platform == "darwin" else _KEYS).items()},
     {action: tuple(_PAD.get(action, "").split()) for action in _KEYS},
     dead_zone=0.2,
 )

@@ -1,28 +1,41 @@
 """Finding gamepads as they are plugged in and out."""
 
+import re
 import sys
+import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import pyglet
 
+from mocap.base.errors import warn
+
 from .controls import Controls
+from .mac_mappings import add_mac_mappings
 
 _LINUX_DEVICES = (Path("/dev/input"), Path("/proc/bus/input/devices"))
+# pyglet's only sign of a pad that it passes over. On Linux the warning has a second line, as the pad is used anyway.
+_UNMAPPED = re.compile(r".*\(GUID: (\w+)\) has no controller mappings.*")
 
 
 class Pads:
-    """Sends the events of every connected pad to `controls`."""
+    """Sends the events of every connected pad to `controls`, and tells `show` of any that cannot be used."""
 
-    def __init__(self, controls: Controls) -> None:
+    def __init__(self, controls: Controls, show: Callable[[str], None]) -> None:
         self._controls = controls
+        self._show = show
         self._open: list[Any] = []
         self._manager: Any = None
+        self._show_other_warning = warnings.showwarning
+        warnings.showwarning = self._on_warning
 
     def watch(self) -> None:
         """Start watching, if that is possible yet. Linux has no device folder until it has a device."""
         if self._manager or (sys.platform == "linux" and not all(path.exists() for path in _LINUX_DEVICES)):
             return
+        if sys.platform == "darwin":
+            add_mac_mappings()
         try:
             self._manager = pyglet.input.ControllerManager()
         except OSError:
@@ -37,7 +50,7 @@ class Pads:
         try:
             pad.open()
         except (pyglet.input.DeviceException, OSError) as error:
-            print(f"footwork: cannot use the gamepad {pad.name}: {error}", file=sys.stderr)
+            self._report(f"cannot use the gamepad {pad.name}: {error}")
             return
         pad.push_handlers(self._controls)
         self._open.append(pad)
@@ -56,3 +69,17 @@ class Pads:
             self.on_disconnect(pad)
         if self._manager:
             self._manager.remove_handlers(self)
+        warnings.showwarning = self._show_other_warning
+
+    def _on_warning(self, message: Warning | str, *details: Any, **named: Any) -> None:
+        if unmapped := _UNMAPPED.fullmatch(str(message)):
+            self._report(
+                "the gamepad's layout is unknown; set SDL_GAMECONTROLLERCONFIG to an SDL mapping that begins with "
+                f"{unmapped[1]}, and start again"
+            )
+        else:
+            self._show_other_warning(message, *details, **named)
+
+    def _report(self, text: str) -> None:
+        warn([text])  # to be copied from
+        self._show(text)

@@ -35,6 +35,9 @@ class Mode(Protocol):
     def draw_ui(self, draw_list: DrawList) -> None:
         """Add what lies over the views."""
 
+    def show_error(self, text: str) -> None:
+        """Put it in the window for long enough to be read."""
+
     def open(self, paths: Sequence[Path]) -> None:
         """Take files that were dropped on the window."""
 

@@ -39,6 +39,9 @@ class SessionMode:
     def draw_ui(self, draw_list: DrawList) -> None:
         draw_hud(draw_list, self.session)
 
+    def show_error(self, text: str) -> None:
+        self.session.notify(text, failure=True)
+
     def open(self, paths: Sequence[Path]) -> None:
         self.session.open(paths)
 

@@ -95,6 +95,10 @@ class SpectatorMode:
         if error := self.state.trouble or (self._notice if self._notice_seconds > 0 else ""):
             draw_notice(draw_list, error, True, draw_list.height - HINTS_HEIGHT * draw_list.em)
 
+    def show_error(self, text: str) -> None:
+        self._notice = text
+        self._notice_seconds = _NOTICE_SECONDS
+
     def open(self, paths: Sequence[Path]) -> None:
         """A live scene takes no files."""
 
@@ -113,8 +117,7 @@ class SpectatorMode:
             try:
                 self._scene.drop(*place.tolist())
             except FootworkError as error:
-                self._notice = str(error)
-                self._notice_seconds = _NOTICE_SECONDS
+                self.show_error(str(error))
 
     def scroll(self, draw_list: DrawList, at: Point, up: float) -> None:
         self.camera.zoom(ZOOM_PER_NOTCH * up)

@@ -1,6 +1,7 @@
 """Getting an OpenGL 3.3 core context, with a window or without."""
 
 import ctypes
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -14,16 +15,18 @@ _EGL_OPENGL_API = 0x30A2
 _EGL_PLATFORM_DEVICE = 0x313F
 _EGL_CORE_3_3 = (0x3098, 3, 0x30FB, 3, 0x30FD, 1, _EGL_NONE)  # major version, minor version, profile
 _MOST_DEVICES = 8
+_SCREEN_SHARE = 0.8  # of its width or height, at most, for a new window; that leaves room for title and task bars
 
 
 def open_window(size: tuple[int, int], visible: bool = True) -> Any:
-    """A pyglet window whose context is current."""
+    """A pyglet window whose context is current. Its size is before the screen's scaling, and shrinks to fit."""
     try:
         display = pyglet.display.get_display()
     except Exception as error:  # each platform has its own exception, and a missing X library raises ImportError
         raise FootworkError(
             "there is no display to open a window on; use --screenshot out.png, or `footwork run -o out.mp4`"
         ) from error
+    size = _fitted(size, display.get_default_screen())
     config = pyglet.gl.Config(major_version=3, minor_version=3, forward_compatible=True, double_buffer=True)  # type: ignore[abstract]
     try:
         return pyglet.window.Window(
@@ -31,6 +34,12 @@ def open_window(size: tuple[int, int], visible: bool = True) -> Any:
         )
     except Exception as error:  # an old driver fails at the config, the context or the first shader
         raise FootworkError("the viewer needs OpenGL 3.3, which this display lacks; update its driver") from error
+
+
+def _fitted(size: tuple[int, int], screen: Any) -> tuple[int, int]:
+    scale = 1 if sys.platform == "darwin" else screen.get_scale()  # macOS measures its screens in points, not pixels
+    room = _SCREEN_SHARE * min(screen.width / size[0], screen.height / size[1]) / scale
+    return size if room >= 1 else (round(size[0] * room), round(size[1] * room))
 
 
 @contextmanager

@@ -1,8 +1,13 @@
+import runpy
+import sys
+
+import pyglet
 import pytest
 
 from footwork.cli import main
 from mocap.base.errors import FootworkError
 from viewer.input.bindings import DEFAULT, find_bindings, read_bindings
+from viewer.input.controls import Controls
 
 SAMPLE = (
     'format_version = 1\ndead_zone = 0.1\n\n[keys]\nforward = ["Z", "Up"]\nghost = []\n\n[pad]\npause = "D-pad up"\n'
@@ -29,6 +34,19 @@ def test_a_named_action_takes_its_controls_from_the_others(tmp_path, encoding):
 )
 def test_keys_are_named_as_people_name_them(tmp_path, word, keys):
     assert read(tmp_path, f'[keys]\n"Look up" = "{word}"').keys["look_up"] == tuple(keys.split())
+
+
+def test_on_macos_option_strafes_as_well_as_ctrl(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "darwin")
+        mac = runpy.run_path(sys.modules[read_bindings.__module__].__file__)
+    assert (mac["DEFAULT"].label("strafe", False), DEFAULT.label("strafe", False)) == ("Option", "Ctrl")
+    key = pyglet.window.key
+    for symbol in (key.LOPTION, key.ROPTION, key.LCTRL):
+        controls = Controls(mac["DEFAULT"])
+        controls.key(key.symbol_string(symbol), True)
+        assert controls.held("strafe")
+    assert read(tmp_path, '[keys]\nrun = "option"').keys["run"] == ("LOPTION", "ROPTION")
 
 
 def test_every_label_that_the_help_shows_can_be_written_in_the_file(tmp_path):
