@@ -93,6 +93,7 @@ def test_passing_faults_are_retried_and_a_dead_server_stops_the_run(server, caps
 def test_the_manifest_is_well_formed_and_its_checksums_are_of_real_files(shared):
     entries = download.manifest("cmu")
     assert len({entry.name for entry in entries}) == len(entries) > 200
+    assert {"136_09", "36_01", "104_57", "38_03", "40_11"} < {entry.name.removesuffix(".bvh") for entry in entries}
     for entry in entries:
         folder, subject = re.fullmatch(r"(\d{3})/(\d{2,3})_\d\d\.bvh", entry.path).groups()
         assert int(folder) == int(subject)
