@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -63,11 +64,11 @@ def _command(row: Row, styles: Sequence[str]) -> Command:
 
 
 def parse_style(text: str, styles: Sequence[str]) -> Style:
-    """A name in any letter case, or a blend such as `old=0.3 + angry=0.7`."""
-    known = {style.casefold(): style for style in styles} | {style: style for style in styles}
+    """A name in any letter case and Unicode form, or a blend such as `old=0.3 + angry=0.7`."""
+    known = {normalize("NFC", style.casefold()): style for style in styles}
 
     def named(name: str) -> str:
-        return known.get(name, known.get(name.casefold(), name))
+        return name if name in styles else known.get(normalize("NFC", name.casefold()), name)
 
     style: Style = named(text) or None
     if style not in styles and "=" in text:

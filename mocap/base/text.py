@@ -49,8 +49,8 @@ def as_text(path: Path, raw: bytes) -> str:
     for start, cause in _PACKED.items():
         if raw.startswith(start):
             raise FootworkError(at(path, cause, 1))
-    text = raw.decode(chardet.detect(raw, max_bytes=len(raw) + 1)["encoding"] or "utf-8", "replace")
-    text = text.lstrip("\ufeff").rstrip("\0\x1a")
+    found = chardet.detect(raw, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(raw) + 1)
+    text = raw.decode(found["encoding"] or "utf-8", "replace").lstrip("\ufeff").rstrip("\0\x1a")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     opening = text[:1000].lstrip().lower()

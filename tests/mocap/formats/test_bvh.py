@@ -93,6 +93,11 @@ def test_a_name_is_told_from_comments_and_braces(make_bvh, read, opening, name):
     assert read(make_bvh().text.replace("bone1\n{", opening)).skeleton.names[:3] == ("bone0", name, "bone2")
 
 
+@pytest.mark.parametrize(("name", "encoding"), [("Tête", "cp1252"), ("センター", "shift_jis"), ("+ADw-", "ascii")])
+def test_a_single_name_shows_the_encoding(make_bvh, read, name, encoding):
+    assert read(make_bvh().text.replace("bone1", name).encode(encoding)).skeleton.names[1] == name
+
+
 def test_names(make_bvh, read):
     text = make_bvh().text
     for joint, name in enumerate(["Fuß L", "Arm", "Arm", "Arm_2", "MOTION", "rig:Head_End.001"]):
