@@ -39,9 +39,9 @@ def write_comparison(results: Sequence[Result], path: Path) -> None:
         "way is better. “failed” means that it never did what was asked. A mocap column is the capture."
     )
     parts = (
-        ("Summary", "All had the same tasks, at speeds that suit the length of their legs.", _summary(results, names)),
-        ("Figures", "Each is measured on every course that it applies to.", _definitions(results)),
-        ("Courses", marks, _tables(results, names)),
+        ("Summary", "The figures in which each controller leads, and on which courses.", _summary(results, names)),
+        ("Figures", "With --data SET.h5, the tables also give those of the capture.", _definitions(results)),
+        ("Courses", f"Speeds suit the length of each body's legs. {marks}", _tables(results, names)),
         ("Paths", "Where the body went. Where two lines agree, their colours alternate.", _paths(walkers)),
         ("Speeds", "Smoothed as for the start, turn and stop times. Each step makes a ripple.", _speeds(walkers)),
         (
@@ -82,7 +82,7 @@ def _summary(results: Sequence[Result], names: Sequence[str]) -> Iterator[str]:
         wins = {course: _winners(results, course, key) for course, keys in found.items() if key in keys}
         for index, name in enumerate(names):
             if courses := [course for course, marks in wins.items() if marks[index]]:
-                leads[name].append(f"{figure.label} ({', '.join(courses)})")
+                leads[name].append(f"{figure.label.rsplit(', ', 1)[0]} ({', '.join(courses)})")
     lines = [f"{name} is better in: {'; '.join(own) or 'nothing'}." for name, own in leads.items()]
     yield wide(bullets([*lines, "Any other gap is noise, or is in a figure for which neither way is better."]))
 

@@ -36,7 +36,7 @@ td { white-space: nowrap; }
 th { overflow-wrap: break-word; }
 th:first-child { text-align: left; padding-left: 0; }
 tbody th { font-weight: normal; }
-.name { overflow-wrap: anywhere; }
+.name { overflow-wrap: anywhere; min-width: 3.7em; }
 .text { text-align: left; white-space: normal; }
 .better { font-weight: bold; background: #dff3e4; white-space: normal; overflow-wrap: normal; }
 .better::before { content: "✓ "; }

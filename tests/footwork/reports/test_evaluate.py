@@ -98,7 +98,7 @@ def test_the_better_controller_is_marked_and_named_at_the_top(page):
     assert [cell.get("class") for cell in walk["start, s\u00a0↓"]] == [None, "better"]
     assert [cell.get("class") for cell in walk["facing error, degrees\u00a0↓"] + walk["speed, m/s"]] == [None] * 4
     slow, quick, _ = map(text_of, section(page, "Summary").iter("li"))
-    assert quick.startswith(f"{SHORT} is better in: start, s (walk, run,") and "start" not in slow
+    assert quick.startswith(f"{SHORT} is better in: start (walk, run,") and "start" not in slow
 
 
 @pytest.mark.parametrize(
@@ -149,13 +149,13 @@ def test_every_line_is_in_its_legend_and_none_hides_another(page):
 
 @pytest.mark.parametrize("course", ["walk", "run"])
 def test_the_plots_agree_with_the_table(page, course):
-    rows = rows_of(tables_of(page)[course])
+    rows, late = rows_of(tables_of(page)[course]), 1.5 / 60  # the table counts to the end of a whole frame
     for column, name in enumerate(("slow", SHORT)):
         start, stop, skate = (float(rows[f"{x}\u00a0↓"][column].text) for x in ("start, s", "stop, s", "skate, cm/s"))
         times, speeds = values_of(plot_of(page, f"{course}, speed"), name)
         shares, rising = speeds / float(rows["speed, m/s"][column].text), times < 3
-        assert np.interp(0.8, shares[rising], times[rising]) - 1 == pytest.approx(start - 1 / 40, abs=0.015)
-        assert np.interp(-0.2, -shares[times > 9], times[times > 9]) - 9 == pytest.approx(stop - 1 / 40, abs=0.015)
+        assert np.interp(0.8, shares[rising], times[rising]) - 1 == pytest.approx(start - late, abs=0.015)
+        assert np.interp(-0.2, -shares[times > 9], times[times > 9]) - 9 == pytest.approx(stop - late, abs=0.015)
         times, skates = values_of(plot_of(page, f"{course}, skate"), name)
         assert skates[(times > 3) & (times < 9)] == pytest.approx(skate, rel=0.02)
 
