@@ -72,3 +72,9 @@ def test_a_file_that_is_open_on_windows_loses_no_work(monkeypatch, capsys, refus
     written = "go.new1.csv" if refusals > 3 else "go.csv"
     assert Path(written).read_text().startswith("frame") and not list(Path().glob(".*part*"))
     assert refusals < 3 or (written in capsys.readouterr().err and Path("go.csv").read_text().startswith("time"))
+
+
+def test_a_graph_does_not_replace_a_model(walker_file):
+    before = Path("model.h5").read_bytes()
+    assert main(["graph", str(walker_file), "-o", "model.h5"]) == 0
+    assert Path("model.h51").read_bytes() == before != Path("model.h5").read_bytes()

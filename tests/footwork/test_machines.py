@@ -1,9 +1,11 @@
 """What goes wrong on other people's machines, simulated."""
 
 import os
+import runpy
 import shutil
 import subprocess
 import sys
+import time
 import unicodedata
 from pathlib import Path
 
@@ -12,6 +14,8 @@ import torch
 
 import footwork
 from footwork.cli import main
+from locomotion.drivers.tables import read_commands
+from locomotion.metrics import clock
 from locomotion.neural.device import training_device
 from mocap.dataset.pipeline import preprocess
 from physanim.creatures.habitat.server import Server
@@ -25,12 +29,22 @@ def folder(tmp_path, monkeypatch):
     write_walker(Path("a.bvh"), WALK, fps=30)
 
 
-def test_a_damaged_numba_cache_is_done_without(tmp_path):
-    code = "import numpy, locomotion.world.ground as ground\n"
+def compile_a_kernel(cache, first=""):
+    code = f"{first}\nimport numpy, locomotion.world.ground as ground\n"
     code += "print(ground.World(numpy.ones((2, 2))).height(numpy.zeros((99, 2))).sum())"
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(cache), "PYTHONDONTWRITEBYTECODE": "1"}
+    return float(subprocess.check_output([sys.executable, "-c", code], env=environment))
+
+
+def test_a_full_numba_cache_is_done_without(tmp_path):
+    no_room = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))"
+    assert compile_a_kernel(tmp_path / "cache", no_room) == 99
+    assert not list(tmp_path.glob("cache/**/*.nbc"))
+
+
+def test_a_damaged_numba_cache_is_done_without(tmp_path):
     for _ in range(2):
-        assert float(subprocess.check_output([sys.executable, "-c", code], env=environment)) == 99
+        assert compile_a_kernel(tmp_path / "cache") == 99
         cached = list(tmp_path.glob("cache/**/*.nb?"))
         assert cached
         for file in cached:
@@ -67,6 +81,12 @@ def test_a_card_that_torch_cannot_use_falls_back_with_a_note(monkeypatch, capsys
         training_device("cuda")
 
 
+@pytest.mark.parametrize(("platform", "wanted"), [("win32", time.perf_counter), ("linux", time.process_time)])
+def test_work_is_not_timed_by_windows_coarse_processor_clock(monkeypatch, platform, wanted):
+    monkeypatch.setattr(sys, "platform", platform)
+    assert runpy.run_path(clock.__file__)["clock"] is wanted
+
+
 def test_a_windows_shells_wildcards_are_expanded(monkeypatch):
     from footwork.cli.dispatch import _expanded
 
@@ -81,6 +101,13 @@ def test_an_override_matches_a_name_however_its_accents_are_composed(on_disk, ty
     Path("a.bvh").rename(unicodedata.normalize(on_disk, "gå.bvh"))
     Path("footwork.toml").write_text(unicodedata.normalize(typed, f'[clips."{key}"]\nstyle = "old"\n'), "utf-8")
     assert preprocess([Path()])[0].styles == ("old",)
+
+
+@pytest.mark.parametrize(("stored", "typed"), [("NFD", "NFC"), ("NFC", "NFD")])
+def test_a_commands_file_names_a_style_however_its_accents_are_composed(stored, typed):
+    style = unicodedata.normalize(stored, "âgé")
+    Path("go.csv").write_text(unicodedata.normalize(typed, "time,vx,vz,style\n0,0,1,Âgé\n1,,,\n"), "utf-8")
+    assert read_commands(Path("go.csv"), [style])[0][1].style == style
 
 
 @pytest.mark.parametrize("encoding", ["shift_jis", "utf-8", "utf-16"])
@@ -100,7 +127,8 @@ def test_japanese_joint_names_are_read(encoding):
     assert set(names.values()) <= set(footwork.read_clip("a.bvh").skeleton.names)
 
 
-def test_a_column_that_nothing_reads_gets_a_warning(capsys):
-    Path("go.csv").write_text("time,vx,vz,yaw\n0,0,1,90\n0.5,0,0,\n")
+@pytest.mark.parametrize("title", ["yaw", "Direction"])
+def test_a_column_that_nothing_reads_gets_a_warning(capsys, title):
+    Path("go.csv").write_text(f"time,vx,vz,{title}\n0,0,1,90\n0.5,0,0,\n")
     assert main(["run", "mann", "--commands", "go.csv", "-o", "out.npz"]) == 0
-    assert "go.csv, line 1: 'yaw' is not read" in capsys.readouterr().err
+    assert f"go.csv, line 1: '{title}' is not read" in capsys.readouterr().err

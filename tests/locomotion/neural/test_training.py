@@ -22,7 +22,7 @@ def facts(path, capsys):
 
 @pytest.mark.parametrize("kind", ["pfnn", "mann"])
 def test_a_short_training_learns_to_step(kind, walker_file, tmp_path, budget):
-    assert train(kind, walker_file, tmp_path / "model.h5", 0.5) == 0
+    assert train(kind, walker_file, tmp_path / "model.h5", 0.5, "--device", "cpu") == 0
     check_steps(footwork.load(tmp_path / "model.h5", raw=True))
     assert [path.name for path in tmp_path.iterdir()] == ["model.h5"]
 
