@@ -1,7 +1,8 @@
 """From a data set to a motion graph."""
 
-import networkx as nx
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from locomotion.frames import FrameTable
 from mocap.base import rotations as rot
@@ -14,7 +15,7 @@ from .frames.distance import MARGIN, Clouds, alignment, cloud_joints
 from .frames.traits import frame_costs, upcoming_kinds
 from .frames.usable import locomotion
 from .goals import find_goals
-from .graph import EDGE, Graph, network_of
+from .graph import EDGE, Graph
 from .search import Search
 from .steps.graph import build_steps
 from .transitions import Candidates, blend_cost, find_transitions
@@ -45,7 +46,7 @@ def _candidates(table: FrameTable, running_cost: Floats) -> Candidates:
     stance = rot.turn(ankles - ankles.mean(axis=1, keepdims=True), -table.root_motion[:, 2:])
     return Candidates(
         frames=frames,
-        clouds=Clouds.around(points, weights, frames),
+        clouds=Clouds.around(points, weights, frames).turned(-table.root_motion[frames, 2]),
         contacts=table.contacts[frames],
         stance=stance[frames],
         froude=table.froude[frames],
@@ -66,9 +67,6 @@ def _transitions(table: FrameTable, candidates: Candidates, nodes: Ints) -> np.n
     for start in range(0, len(edges), CHUNK):
         part = slice(start, start + CHUNK)
         edges["turn"][part] = alignment(candidates.clouds[left[part]], candidates.clouds[joined[part]])
-    edges["turn"] = rot.wrap(
-        edges["turn"] + table.root_motion[edges["entry"], 2] - table.root_motion[edges["source"], 2]
-    )
     twins = edges[~table.sided[edges["source"]] & ~table.sided[edges["entry"]]]
     twins["source"], twins["entry"] = table.twins(twins["source"]), table.twins(twins["entry"])
     twins["turn"] *= -1
@@ -88,15 +86,14 @@ def _edges(table: FrameTable, running_cost: Floats) -> np.ndarray:
 
 def _core(table: FrameTable, edges: np.ndarray) -> np.ndarray:
     """The edges of the largest strongly connected part, preferring one that both stands and travels."""
-
-    def worth(part: set[int]) -> tuple[bool, int]:
-        standing = table.gait[list(part)] == Gait.STAND
-        return bool(standing.any() and not standing.all()), len(part)
-
-    core = list(max(nx.strongly_connected_components(network_of(edges)), key=worth))
-    if len(core) < 2:
+    links = csr_array((np.ones(len(edges)), (edges["source"], edges["target"])), shape=(len(table), len(table)))
+    parts = connected_components(links, connection="strong")[1]
+    sizes = np.bincount(parts)
+    standing = np.bincount(parts, table.gait == Gait.STAND)
+    core = np.lexsort((sizes, (standing > 0) & (standing < sizes)))[-1]
+    if sizes[core] < 2:
         raise FootworkError("no clips are alike enough to join into a loop; add longer clips, or more of them")
-    return edges[np.isin(edges["source"], core) & np.isin(edges["target"], core)]
+    return edges[(parts[edges["source"]] == core) & (parts[edges["target"]] == core)]
 
 
 def build_graph(data: DataSet) -> Graph:

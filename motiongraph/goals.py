@@ -36,9 +36,11 @@ def _solve(search: Search, goal: np.ndarray) -> tuple[Floats, Ints]:
     costs, targets = search.straight_on(goal).T.copy(), search.targets.T.copy()
     values = np.zeros(len(search.frames), np.float32)
     for _ in range(SWEEPS):
-        totals = costs + (DISCOUNT * values).take(targets)
-        values = totals.min(axis=0)
-    return values - values.min(), targets[totals.argmin(axis=0), np.arange(len(values))]
+        to_come, values = DISCOUNT * values, np.full_like(values, np.inf)
+        for slot_costs, slot_targets in zip(costs, targets, strict=True):  # so that the work stays in the cache
+            np.minimum(values, slot_costs + to_come.take(slot_targets), out=values)
+    best = (costs + to_come.take(targets)).argmin(axis=0)
+    return values - values.min(), targets[best, np.arange(len(values))]
 
 
 def _holds(search: Search, goal: np.ndarray, onward: Ints, start: int) -> bool:

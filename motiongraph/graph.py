@@ -15,6 +15,7 @@ from mocap.base import store
 from mocap.base.arrays import Floats
 from mocap.clip import FPS, Gait
 from mocap.dataset.file import read_clips, write_clips
+from mocap.stored_skeleton import describe_body, read_skeleton
 
 from .steps.graph import StepGraph, describe_steps
 from .steps.steps import Steps
@@ -41,20 +42,17 @@ class Graph:
 
     @cached_property
     def network(self) -> nx.MultiDiGraph:
-        return network_of(self.edges)
-
-
-def network_of(edges: np.ndarray) -> nx.MultiDiGraph:
-    """Nodes are frames of the table, and each edge's key is its row in `edges`."""
-    network = nx.MultiDiGraph()
-    for row, (source, target) in enumerate(edges[["source", "target"]].tolist()):
-        network.add_edge(source, target, row)
-    return network
+        """Nodes are frames of the table, and each edge's key is its row in `edges`."""
+        network = nx.MultiDiGraph()
+        for row, (source, target) in enumerate(self.edges[["source", "target"]].tolist()):
+            network.add_edge(source, target, row)
+        return network
 
 
 def write_graph(graph: Graph, path: Path) -> None:
     with store.create(path, KIND, VERSION) as file:
         write_clips(file, graph.table.data)
+        file["summary"] = json.dumps(describe_graph(graph))
         for name in ("edges", "goals", "values"):
             file.create_dataset(name, data=getattr(graph, name), fletcher32=True)
         group = file.create_group("steps")
@@ -75,6 +73,14 @@ def read_graph(path: Path) -> Graph:
         return Graph(table, file["edges"][()], file["goals"][()], file["values"][()], steps, store.version_of(file) > 1)
 
 
+def read_summary(path: Path) -> dict[str, Any]:
+    """What `describe_graph` says of the file, and its body. Only a file that stores no summary is read whole."""
+    with store.read(path, KIND, VERSION) as file:
+        body = describe_body(read_skeleton(file))
+        stored = json.loads(file["summary"][()]) if "summary" in file else None
+    return (stored or describe_graph(read_graph(path))) | body
+
+
 def describe_graph(graph: Graph) -> dict[str, Any]:
     """Plain values. Clips and minutes are counted before mirroring; speeds are the least and most that it can hold."""
     table, edges, goals = graph.table, graph.edges, graph.goals[1:]
@@ -89,7 +95,7 @@ def describe_graph(graph: Graph) -> dict[str, Any]:
         "joints": len(table.skeleton),
         "clips": len(np.unique(table.clip[edges["source"]] // 2)),
         "minutes": {Gait(gait).name.lower(): round(int(n) / FPS / 120, 3) for gait, n in enumerate(frames) if n},
-        "nodes": len(graph.network),
+        "nodes": len(np.unique(edges["source"])),
         "transitions": len(jumps),
         "median_distance_cm": round(100 * table.skeleton.leg_length * float(np.median(jumps["distance"])), 1),
         "speeds": {name: [min(held), max(held)] for name, held in speeds.items()},

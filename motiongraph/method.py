@@ -6,11 +6,10 @@ from typing import Any
 from locomotion.world.ground import World
 from mocap.base.errors import FootworkError, UnfitData
 from mocap.clip import DataSet
-from mocap.stored_skeleton import describe_body
 
 from .build import build_graph
 from .controller import GraphController
-from .graph import describe_graph, read_graph, write_graph
+from .graph import describe_graph, read_graph, read_summary, write_graph
 from .steps.graph import write_graphml
 
 NAMED = 3  # of the clips that were pruned for one reason
@@ -21,8 +20,7 @@ def load(path: Path, world: World, count: int, raw: bool) -> GraphController:
 
 
 def describe(path: Path) -> dict[str, Any]:
-    graph = read_graph(path)
-    return describe_graph(graph) | describe_body(graph.table.skeleton)
+    return read_summary(path)
 
 
 def train(data: DataSet, out: Path, minutes: float, seed: int, graphml: Path | None = None) -> None:

@@ -1,1 +1,1 @@
-"""The graph's frames: which are `usable`, the `distance` between two, and the `traits` of each."""
+"""The graph's frames: which are `usable`, the `distance` between two, their `neighbours`, and their `traits`."""

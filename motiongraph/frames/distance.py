@@ -51,6 +51,11 @@ class Clouds:
     def sizes(self) -> Floats:
         return np.einsum("mp,mp->m", self.ground, self.ground) + np.einsum("mp,mp->m", self.heights, self.heights)
 
+    def turned(self, radians: Floats) -> "Clouds":
+        """Each by its own angle about +Y."""
+        cos, sin = (part(radians).astype(np.float32)[:, None] for part in (np.cos, np.sin))
+        return Clouds(cos * self.ground - sin * self.quarter_turned(), self.heights)
+
     def quarter_turned(self) -> Floats:
         z, x = np.hsplit(self.ground, 2)
         return np.hstack([x, -z])

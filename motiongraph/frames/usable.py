@@ -12,8 +12,8 @@ SHORTEST = FPS // 2  # frames of a usable stretch
 
 def locomotion(data: DataSet) -> DataSet:
     """The stretches of the default style's clips on level ground that have a gait, each as a clip."""
-    kept = []
-    for clip in filter(on_level_ground, (clip for clip in data.originals if clip.style in ("", data.styles[0]))):
+    kept, styles = [], ("", data.styles[0])
+    for clip in filter(on_level_ground, (clip for clip in data.originals if clip.style in styles)):
         for start, stop in spans(clip.labels.gait != Gait.OTHER):
             if stop - start >= SHORTEST:
                 stretch = replace(clip.cut(slice(start, stop)), notes=())

@@ -14,6 +14,7 @@ from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats, Ints
 from mocap.clip import Gait
 
+from .links import link_cost
 from .steps import Steps
 
 # Speeds are Froude numbers, bearings are eighths of a turn from the way that the body faces, and turns are radians.
@@ -22,6 +23,7 @@ TURNS = ((0.38, 0, 0.55), (0.3, 0, 1.0), (0.1, 0, 1.4), (0.25, 4, 0.6), (0.9, 0,
 JUMPS = 4
 HURDLE, LEAST_LEAP = 0.38, 1.0  # leg lengths: the height at which a jump's reach is measured, and the least of use
 ALIKE = 20  # steps of one kind that are looked at
+LEAST_COST = 1e-9  # of a link, as a sparse matrix takes 0 for none
 NEWCOMER = 0.35  # the cost of one more step to plan with
 FASTEST_SHUFFLE = 0.65  # a run that is slower than this looks like marking time
 
@@ -38,10 +40,21 @@ def shortlist(steps: Steps, costs: Floats) -> Ints:
     return np.c_[2 * kept, 2 * kept + 1].ravel()
 
 
-def joined(steps: Steps, links: Floats) -> Bools:
+def _repeat_costs(steps: Steps, links: np.ndarray) -> Floats:
+    """(steps,): of the link from each step to itself; infinite where there is none."""
+    costs, loops = np.full(len(steps), np.inf), links[links["source"] == links["target"]]
+    costs[loops["source"]] = link_cost(loops["distance"])
+    return costs
+
+
+def _matrix(steps: Steps, links: np.ndarray, values: Floats) -> csr_array:
+    return csr_array((values, (links["source"], links["target"])), shape=(len(steps), len(steps)))
+
+
+def joined(steps: Steps, links: np.ndarray) -> Bools:
     """The largest set of steps that all lead to each other and to a stand. Both sides of the body must be in it."""
-    parts = connected_components(csr_array(np.isfinite(links)), connection="strong")[1]
-    idle = np.flatnonzero((steps.rows["gait"] == Gait.STAND) & np.isfinite(links.diagonal()))
+    parts = connected_components(_matrix(steps, links, np.ones(len(links))), connection="strong")[1]
+    idle = np.flatnonzero((steps.rows["gait"] == Gait.STAND) & np.isfinite(_repeat_costs(steps, links)))
     if not len(idle):
         return np.zeros(len(steps), bool)
     core = parts == parts[idle[np.bincount(parts)[parts[idle]].argmax()]]
@@ -66,21 +79,25 @@ def _wanted(speed: float, eighths: int) -> Floats:
 
 
 class _Chooser:
-    def __init__(self, steps: Steps, costs: Floats, links: Floats, core: Bools) -> None:
+    def __init__(self, steps: Steps, costs: Floats, links: np.ndarray, core: Bools) -> None:
         self.steps, self.chosen, gait = steps, np.zeros(len(steps), bool), steps.rows["gait"]
         shuffling = (gait == Gait.RUN) & (np.hypot(*steps.velocity.T) < FASTEST_SHUFFLE)
-        self.costs, self.links = np.where(core, costs + shuffling + 3 * (gait == Gait.JUMP), np.inf), links
-        self._sources, self._targets = np.nonzero(np.isfinite(links) & core & core[:, None])
-        self._prices = links[self._sources, self._targets] + (self.costs + steps.seconds / 2)[self._targets]
+        self.costs = np.where(core, costs + shuffling + 3 * (gait == Gait.JUMP), np.inf)
+        links = links[core[links["source"]] & core[links["target"]]]
+        self._onward = _matrix(steps, links, link_cost(links["distance"].astype(float)) + LEAST_COST)
+        self._backward = self._onward.T.tocsr()
+        mutual = self._onward.astype(bool).multiply(self._backward.astype(bool))
+        self._round_trips = (self._onward + self._backward).multiply(mutual).tocoo()
 
     def take(self, steps: list[int]) -> None:
         self.chosen[steps] = self.chosen[np.array(steps) ^ 1] = True
 
     def search(self, origins: Ints, backward: bool = False) -> tuple[Floats, Ints]:
         """The cost of the way from any origin to each step, or from each to any, and the next step back along it."""
-        prices = self._prices + NEWCOMER * ~self.chosen[self._targets]
-        ends = (self._targets, self._sources) if backward else (self._sources, self._targets)
-        ways = csr_array((prices, ends), shape=self.links.shape)
+        entering = self.costs + self.steps.seconds / 2 + NEWCOMER * ~self.chosen
+        links = self._backward if backward else self._onward
+        prices = np.repeat(entering, np.diff(links.indptr)) if backward else entering.take(links.indices)
+        ways = csr_array((links.data + prices, links.indices, links.indptr), shape=links.shape)
         return dijkstra(ways, indices=origins, min_only=True, return_predecessors=True)[:2]
 
     def take_way(self, step: int, back: Ints) -> None:
@@ -99,20 +116,21 @@ class _Chooser:
         """The two steps that best repeat to travel so, or none."""
         steps, wanted = self.steps, _wanted(speed, eighths)
         off = np.hypot(*(steps.velocity - wanted).T) / speed
-        near = np.flatnonzero((off < 0.6) & np.isin(steps.rows["gait"], (Gait.WALK, Gait.RUN)))
-        links, velocity, turn = self.links[np.ix_(near, near)], steps.velocity[near], steps.turn[near]
-        error = rot.length((velocity[:, None] + velocity) / 2 - wanted)[..., 0] / speed
-        own = self.costs[near] + off[near]
-        totals = 2 * (links + links.T) + own[:, None] + own + 2 * np.abs(turn[:, None] + turn) + 3 * error
+        near = (off < 0.6) & np.isin(steps.rows["gait"], (Gait.WALK, Gait.RUN))
+        pairs = near[self._round_trips.row] & near[self._round_trips.col]
+        first, second, links = self._round_trips.row[pairs], self._round_trips.col[pairs], self._round_trips.data[pairs]
+        error = rot.length((steps.velocity[first] + steps.velocity[second]) / 2 - wanted)[..., 0] / speed
+        own = self.costs + off
+        totals = 2 * links + own[first] + own[second] + 2 * np.abs(steps.turn[first] + steps.turn[second]) + 3 * error
         if eighths % 4 == 0:  # a step and its own mirror image cannot limp
-            totals += 0.5 * (near[:, None] != near ^ 1)
+            totals += 0.5 * (first != second ^ 1)
         if not np.isfinite(totals := np.where(error < 0.36, totals, np.inf)).any():
             return []
-        return near[list(np.unravel_index(totals.argmin(), totals.shape))].tolist()
+        return [int(first[totals.argmin()]), int(second[totals.argmin()])]
 
 
-def choose(steps: Steps, costs: Floats, links: Floats, core: Bools) -> Bools:
-    """From the `core`, given the costs of the steps and of the links (steps, steps). None, if it has no stride."""
+def choose(steps: Steps, costs: Floats, links: np.ndarray, core: Bools) -> Bools:
+    """From the `core`, given the steps' costs and their `links`, of LINK. None, if it has no stride."""
     chooser, gait = _Chooser(steps, costs, links, core), steps.rows["gait"]
     strides = [stride for target in STRIDES if (stride := chooser.stride(*target))]
     if not strides:
@@ -120,7 +138,8 @@ def choose(steps: Steps, costs: Floats, links: Floats, core: Bools) -> Bools:
     onward, back = (chooser.search(np.array(strides[0]), way)[0] for way in (False, True))
     stands = np.flatnonzero(gait == Gait.STAND)
     fidgets = [np.ptp(_points(steps, stand), axis=0).max() for stand in stands.tolist()]
-    restless = (4 * (chooser.costs + links.diagonal())[stands] + 20 * np.array(fidgets) + 0.5) / steps.seconds[stands]
+    repeating = chooser.costs + _repeat_costs(steps, links)
+    restless = (4 * repeating[stands] + 20 * np.array(fidgets) + 0.5) / steps.seconds[stands]
     hubs = [[int(stands[(restless + (onward + back)[stands]).argmin()])], *strides]
     for hub in hubs:
         chooser.take(hub)

@@ -16,11 +16,10 @@ from mocap.clip import DataSet, Gait
 from motiongraph.frames.usable import SHORTEST
 
 from .choice import choose, joined, shortlist
-from .links import link_cost, link_distances
+from .links import LINK, find_links, links_among
 from .steps import Steps, find_steps
 
 FRAME_COST_SECONDS = 0.2  # seconds that a unit of the frames' costs is worth
-LINK = np.dtype([("source", "i4"), ("target", "i4"), ("distance", "f4")])  # rows of the steps, and leg lengths
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,18 +56,17 @@ def build_steps(data: DataSet, table: FrameTable, running_cost: Floats) -> StepG
     stages: dict[str, Steps] = {}
     steps = find_steps(table)
     costs = FRAME_COST_SECONDS * (running_cost[steps.rows["stop"]] - running_cost[steps.rows["start"]])
-    distances: Floats = np.zeros((0, 0))
+    links = np.zeros(0, LINK)
     stages["no whole step" if table.contacts.shape[1] == 2 else "not on two legs"] = steps
     if len(steps):
         kept = shortlist(steps, costs)
         listed, costs = Steps(table, steps.rows[kept]), costs[kept]
-        distances = link_distances(listed)
-        core = joined(listed, distances)
+        links = find_links(listed)
+        core = joined(listed, links)
         stages["does not join up with the rest"] = Steps(table, np.delete(steps.rows, kept[~core]))
-        kept = np.flatnonzero(choose(listed, costs, link_cost(distances), core))
-        steps, costs, distances = Steps(table, listed.rows[kept]), costs[kept], distances[np.ix_(kept, kept)]
-        stages["others do the same better" if len(kept) else "no stride joins up with a stand"] = steps
-    links = np.array([(a, b, distances[a, b]) for a, b in np.argwhere(np.isfinite(distances))], LINK)
+        chosen = choose(listed, costs, links, core)
+        steps, costs, links = Steps(table, listed.rows[chosen]), costs[chosen], links_among(links, chosen)
+        stages["others do the same better" if len(steps) else "no stride joins up with a stand"] = steps
     return StepGraph(steps, costs, links, _pruned(data, table, stages))
 
 
