@@ -1,19 +1,13 @@
 """The time to solve a scene, against value iteration in plain numpy; and to learn a style, against trying them all."""
 
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from footwork.api import load
-from footwork.export import export
-from locomotion.command import Command
-from locomotion.drivers.scripts import record, script
 from locomotion.frames import FrameTable
 from mocap.base.arrays import Floats
 from mocap.base.errors import naming
-from mocap.clip import DataSet
 from mocap.dataset.pipeline import preprocess
 from motiongraph.frames.traits import frame_costs
 from motiongraph.frames.usable import locomotion
@@ -28,6 +22,7 @@ from motiongraph.navigation.values import UNREACHABLE_COST, Problem, solve
 from motiongraph.steps.graph import build_steps
 
 from . import Row, seconds
+from ._walks import walks
 
 SIDE = 12  # metres
 OBSTACLES = 5
@@ -38,7 +33,7 @@ LEVELS = 3  # of each weight, in the search over all styles
 
 
 def measure(clips: Path | None) -> Iterator[Row]:
-    data = preprocess([clips])[0] if clips else _generated()
+    data = preprocess([clips])[0] if clips else walks()
     table = FrameTable(locomotion(data))
     with naming(clips or Path()):
         moves = Moves(build_steps(data, table, np.cumsum(frame_costs(table), dtype=float)))
@@ -90,18 +85,3 @@ def _scene(seed: int) -> Scene:
     random, corner = np.random.default_rng(seed), np.full(2, SIDE / 2)
     places, radii = random.uniform(-4, 4, (OBSTACLES, 2)), random.uniform(0.2, 0.5, OBSTACLES)
     return Scene(-corner, corner, np.c_[places, radii, np.resize([2, 0.25], OBSTACLES)])
-
-
-def _generated() -> DataSet:
-    """The bundled PFNN stands, and walks every way and from each way into each other; it turns, and runs."""
-    ways = [1.2 * np.array([np.sin(angle), np.cos(angle)]) for angle in np.arange(5) * np.pi / 4]
-    moves = [Command(way * (1 if index == 0 else 0.75), 0) for index, way in enumerate(ways)]
-    order = [part for first in range(5) for second in range(first) for part in (moves[first], moves[second], Command())]
-    order += [Command(velocity) for velocity in ((0, 1.2), (1.2, 0), (0, 1), (0, -1.2), (0, -2.8), (0, -1.2), (0, 0))]
-    controller = load("pfnn")
-    poses = record(
-        controller, script([(2.5 * number, command) for number, command in enumerate([Command(), *order, Command()])])
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        export(controller.skeleton, controller.world, poses[:, 0], file := Path(folder, "walks.bvh"))
-        return preprocess([file])[0]

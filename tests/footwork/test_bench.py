@@ -3,8 +3,10 @@ import json
 import pytest
 
 from footwork import bench
-from footwork.bench import reading
+from footwork.bench import growth, reading
 from footwork.cli import main
+from motiongraph.graph import read_graph
+from tests.folders import FIXTURES
 
 PART = """
 from threadpoolctl import threadpool_info
@@ -39,3 +41,16 @@ def test_reading_takes_a_real_clip_and_refuses_an_empty_folder(shared, tmp_path,
     assert main(["bench", "reading", "--clips", str(shared / "mocap/cmu/127_03.amc")]) == 0
     assert "127_03" in capsys.readouterr().out
     assert main(["bench", "reading", "--clips", str(tmp_path)]) == 1 and "holds no clips" in capsys.readouterr().err
+
+
+def test_growth_builds_two_sizes_of_graph_and_inspects_the_larger(monkeypatch, capsys):
+    data = read_graph(FIXTURES / "graph-1.h5").table.data
+    monkeypatch.setattr(growth, "walks", lambda: data)
+    monkeypatch.setattr(growth, "VARIANTS", 2)
+    monkeypatch.setattr(growth, "MORE", 2)
+    monkeypatch.setattr(growth, "REPEATS", 1)
+    assert main(["bench", "growth", "--json"]) == 0
+    building, *inspecting = json.loads(capsys.readouterr().out)
+    minutes = sum(map(len, data.originals)) / 3600
+    assert f"{2 * minutes:.1f} minutes" in building["what"] and f"{minutes:.1f} minutes" in building["peer"]
+    assert [row["peer"] for row in inspecting] == ["the budget", "reading it whole"]
