@@ -104,7 +104,8 @@ class GraphBuilder:
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> Symbol:
         names = [(each if isinstance(each, Symbol) else self.constant(each)).name for each in inputs]
-        self._nodes.append(helper.make_node(kind, names, [name := f"{kind}{len(self._nodes)}"], **attributes))
+        name = f"{kind}{len(self._nodes)}"  # the node's too: onnxruntime 1.19 cannot optimise nodes with no name
+        self._nodes.append(helper.make_node(kind, names, [name], name, **attributes))
         return Symbol(self, name)
 
     def input(self, name: str, *shape: int) -> Symbol:
