@@ -47,7 +47,7 @@ class Method:
 
 
 _NETWORK = ("experts", "hidden", "response", "device")
-_TASKS = ("hidden", "clip", "swim", "planner", "without", "device", "ray")
+_TASKS = ("hidden", "clip", "swim", "planner", "without", "init", "get_up", "device", "ray")
 _ROWS = (
     Method("pfnn", "model", "pfnn.method", "train", _NETWORK, ("precomputed", "device"), (".onnx",), kinematic=True),
     Method("mann", "model", "mann.method", "train", _NETWORK, ("device",), (".onnx",), kinematic=True),

@@ -35,6 +35,8 @@ OPTIONS = {
     "swim": Option(bool, "physics: learn to swim; the data set gives only the body"),
     "planner": Option(str, "physics: the network whose steps it follows (default: the bundled pfnn)", "MODEL"),
     "without": Option(list, "physics: imitate without this trick", choices=("random-starts", "early-termination")),
+    "init": Option(str, "physics: start from this policy, such as the bundled physics, in place of chance", "POLICY"),
+    "get_up": Option(list, "physics: teach the --init policy to get up, by this clip; may be repeated", "NAME"),
     "device": Option(str, "where torch learns, such as cpu or cuda (default: cuda for a network, if it can)", "D"),
     "ray": Option(str, "physics: make the roll-outs on this Ray cluster", "ADDRESS"),
     "graphml": Option(Path, "also write the step graph as GraphML", "STEPS.graphml"),
@@ -78,7 +80,7 @@ def _checked(method: Method, options: dict[str, Any]) -> dict[str, Any]:
             continue
         if name not in method.train_options:
             others = " and ".join(other.name for other in METHODS.values() if name in other.train_options)
-            raise FootworkError(f"--{name} is for {others}, not for {method.name}")
+            raise FootworkError(f"--{name.replace('_', '-')} is for {others}, not for {method.name}")
         given[name] = _typed(name, OPTIONS[name], value)
     return given
 

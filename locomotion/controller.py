@@ -17,6 +17,7 @@ from .command import Command, style_shares
 from .world.ground import World
 
 DT = 1 / FPS
+BALL = "ball"  # the name of an overlay
 
 
 class Controller(Protocol):
@@ -90,3 +91,11 @@ class Pushable(Protocol):
 
     def shove(self, forces: ArrayLike) -> None:
         """Push each chest for 0.2 s, by (2,) or (count, 2) newtons as (x, z)."""
+
+
+@runtime_checkable
+class Hittable(Protocol):
+    """A controller whose characters a ball can hit. While one flies, the overlay BALL has its centre and its top."""
+
+    def throw_ball(self, velocities: ArrayLike) -> None:
+        """Throw one at each chest, with (2,) or (count, 2) m/s as (x, z); zero throws none."""

@@ -14,7 +14,7 @@ from mocap.base.errors import WrongArgument
 from mocap.pose import Pose
 
 from .command import Command
-from .controller import Controller, Debuggable, DebugInfo, Pushable
+from .controller import Controller, Debuggable, DebugInfo, Hittable, Pushable
 from .fixed_step import FixedStep
 from .respawning import state_arrays
 from .rigged_controller import RetargetedController
@@ -42,6 +42,8 @@ class GameController:
         self._origins: Floats | None = None  # (count, 3), if any character is far out
         if isinstance(inner, Pushable):
             self.shove = inner.shove
+        if isinstance(inner, Hittable):
+            self.throw_ball = inner.throw_ball
         if isinstance(inner, Debuggable):
             self.workings = self._workings
 

@@ -11,7 +11,7 @@ from mocap.pose import Pose
 from mocap.rig.model import Rig
 
 from .command import Command, unpack
-from .controller import Controller, Debuggable, DebugInfo, Pushable
+from .controller import Controller, Debuggable, DebugInfo, Hittable, Pushable
 from .fixed_step import FixedStep
 from .retargeting import Retargeter
 from .world.ground import World
@@ -22,7 +22,7 @@ class RetargetedController:
 
     With a `scale`, the controller inside works in a world that much smaller, and so must have been given one. Its time
     is scaled by the square root, which keeps gravity and the Froude number: a child takes short, quick steps and a
-    giant long, slow ones, at the speed that was commanded. It is `Pushable` or `Debuggable` if that one is.
+    giant long, slow ones, at the speed that was commanded. It offers the same optional protocols as that one.
     """
 
     def __init__(
@@ -47,6 +47,8 @@ class RetargetedController:
         }
         if isinstance(inner, Pushable):
             self.shove = inner.shove
+        if isinstance(inner, Hittable):
+            self.throw_ball = inner.throw_ball
         if isinstance(inner, Debuggable):
             self.workings = self._workings
 

@@ -18,6 +18,7 @@ Positive = Annotated[float, 1e-4, 1e5]
 Share = Annotated[float, 0, 1]
 Degrees = Annotated[float, -360, 360]
 Count = Annotated[int, 1, 1000]
+Switch = Annotated[int, 0, 1]
 
 Group = TypeVar("Group")
 

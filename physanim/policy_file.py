@@ -22,12 +22,13 @@ from mocap.base.store import read_arrays, write_arrays
 from mocap.stored_skeleton import read_skeleton, write_skeleton
 
 from . import version_1
-from .controller import controller_for
+from .controllers.swimming import SwimmingController
+from .controllers.tracking import TrackingController
 from .humanoid.body import ANGLES, Body
 from .parameters import parameter_table, parameters_from
 from .rl.policy import Policy
-from .tracking.skills import ROOT, Skill
-from .trained_policy import PolicyParameters, TrainedPolicy
+from .tracking.planners.skills import ROOT, Skill
+from .trained_policy import GetUp, PolicyParameters, TrainedPolicy
 
 KIND, VERSION = "policy", 2
 PROBE_VELOCITY = (0.6, 0.8)  # m/s
@@ -36,12 +37,13 @@ PROBE_TOLERANCE = 0.02  # leg lengths, in the mean; another version of MuJoCo gi
 
 
 def write_policy(trained: TrainedPolicy, planner_file: Path | None, path: Path) -> None:
-    policy = trained.policy
+    """The planner is copied from its model's file or, when getting up is added, from the policy's."""
     skills = trained.skills
     spec = {
         "skills": [[skill.name, skill.loops] for skill in skills],
         "parameters": parameter_table(trained.parameters),
         "about": trained.about,
+        "get_up": trained.get_up and trained.get_up.about,
     }
     velocity = np.array(PROBE_VELOCITY)
     frames = np.array(PROBE_FRAMES)
@@ -49,13 +51,16 @@ def write_policy(trained: TrainedPolicy, planner_file: Path | None, path: Path) 
     with store.create(path, KIND, VERSION) as file:
         file["spec"] = json.dumps(spec)
         write_skeleton(file, trained.body.skeleton)
-        write_arrays(file, "weights", policy.weights)
-        write_arrays(file, "observations", {"mean": policy.mean, "scale": policy.scale})
+        _write_network(file, trained.policy)
+        if trained.get_up:
+            _write_network(file.create_group("get_up"), trained.get_up.policy)
+            write_arrays(file["get_up"], "reference", {"rise": trained.get_up.rise})
         write_arrays(file, "skills", {str(index): skill.frames for index, skill in enumerate(skills)})
         write_arrays(file, "probe", probe)
         if planner_file:
-            with store.read(planner_file, models.KIND, models.VERSION) as source:
-                source.copy("/", file, "planner")
+            kind, version, group = (KIND, VERSION, "planner") if trained.get_up else (models.KIND, models.VERSION, "/")
+            with store.read(planner_file, kind, version) as source:
+                source.copy(group, file, "planner")
 
 
 def read_policy(path: Path, gates: Mapping[str, Gate]) -> TrainedPolicy:
@@ -64,20 +69,40 @@ def read_policy(path: Path, gates: Mapping[str, Gate]) -> TrainedPolicy:
         parameters = parameters_from(PolicyParameters, spec.get("parameters", {}), version_1.POLICY)
         frames = read_arrays(file, "skills")
         skills = [Skill(name, frames[str(index)], loops) for index, (name, loops) in enumerate(spec["skills"])]
-        statistics = read_arrays(file, "observations")
-        policy = Policy(
-            read_arrays(file, "weights"), statistics["mean"], statistics["scale"], parameters.observation_clip
-        )
-        if not np.isfinite(policy.act(policy.mean)).all() or any(
-            s.frames.shape[1] != ROOT + 7 + ANGLES for s in skills
-        ):
+        if any(skill.frames.shape[1] != ROOT + 7 + ANGLES for skill in skills):
             raise ValueError("its parts do not fit together")
+        policy = _read_network(file, parameters)
+        get_up = None
+        if spec.get("get_up"):
+            rise = read_arrays(file["get_up"], "reference")["rise"]
+            get_up = GetUp(_read_network(file["get_up"], parameters), rise, spec["get_up"])
         planner = model_in(file["planner"], gates) if "planner" in file else None
         body = Body(read_skeleton(file), parameters.body)
-        trained = TrainedPolicy(body, parameters, policy, skills, planner, spec["about"])
+        trained = TrainedPolicy(body, parameters, policy, skills, planner, spec["about"], get_up)
         if "probe" in file:
             _check_probe(trained, **read_arrays(file, "probe"))
         return trained
+
+
+def _write_network(group: store.Group, policy: Policy) -> None:
+    write_arrays(group, "weights", policy.weights)
+    write_arrays(group, "observations", {"mean": policy.mean, "scale": policy.scale})
+
+
+def _read_network(group: store.Group, parameters: PolicyParameters) -> Policy:
+    statistics = read_arrays(group, "observations")
+    policy = Policy(read_arrays(group, "weights"), statistics["mean"], statistics["scale"], parameters.observation_clip)
+    if not np.isfinite(policy.act(policy.mean)).all():
+        raise ValueError("its parts do not fit together")
+    return policy
+
+
+def controller_for(trained: TrainedPolicy, world: World, count: int) -> TrackingController | SwimmingController:
+    if not trained.swims:
+        return TrackingController(trained, world, count)
+    if world.heights is not None or len(world.obstacles):
+        raise FootworkError("swims in a pool of its own; leave out the terrain")
+    return SwimmingController(trained, count)
 
 
 def _probed(trained: TrainedPolicy, velocity: Floats, frames: np.ndarray) -> Floats:
@@ -95,9 +120,9 @@ def _check_probe(trained: TrainedPolicy, velocity: Floats, frames: np.ndarray, p
         )
 
 
-def training_parameters(path: Path) -> PolicyParameters:
-    """For a policy that is to be written to `path`: those in its checkpoint if there is one, or else the defaults."""
+def training_parameters(path: Path, defaults: PolicyParameters) -> PolicyParameters:
+    """For a policy that is to be written to `path`: those in its checkpoint if there is one, or else `defaults`."""
     if earlier := checkpoint.resume(path, {}):
         with naming(checkpoint.path_for(path)):
             return parameters_from(PolicyParameters, earlier[0].get("parameters", {}), version_1.POLICY)
-    return PolicyParameters()
+    return defaults

@@ -1,5 +1,8 @@
 """Setting up the three tasks: imitating clips, being steered, and swimming."""
 
+import math
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -10,19 +13,24 @@ from locomotion.drivers.stick import random_stick
 from locomotion.frames import on_level_ground
 from locomotion.neural.model import Model
 from locomotion.world.ground import World
-from locomotion.world.terrain import load_terrain
+from mocap.base import rotations as rot
+from mocap.base.arrays import Floats
 from mocap.base.errors import FootworkError
 from mocap.clip import FPS, Clip, DataSet, Gait
 
+from .controllers.tracking import TrackingController
 from .humanoid.body import Body
 from .rl.task import MakeTask
 from .swimming.task import SwimmingTask
-from .tracking.reference import ReferenceMotion, ReferenceRecorder, joined
-from .tracking.selector import SkillSelector
-from .tracking.skills import Skill, skill_of, with_stand
-from .tracking.steering import SteeringPlanner
-from .tracking.task import Conditions, TrackingTask
-from .trained_policy import PolicyParameters
+from .tracking.planners.getting_up import GetUpTakes
+from .tracking.planners.recovery import RecoveryTakes
+from .tracking.planners.reference import ReferenceMotion, ReferenceRecorder, joined
+from .tracking.planners.selector import SkillSelector
+from .tracking.planners.skills import Skill, skill_of, with_stand
+from .tracking.planners.steering import SteeringPlanner
+from .tracking.task import Conditions, Falls, TrackingTask, Zone
+from .tracking.training_ground import FLAT, HILLS, ROUGH, training_ground
+from .trained_policy import PolicyParameters, TrainedPolicy
 
 TAKE = 25 * FPS  # frames of a planner's motion under a random stick
 SKILL_TAKES, STEERING_TAKES = 24, 240
@@ -30,19 +38,29 @@ SKILL_HOLD = 2  # times longer that the stick is held for skills, as their switc
 SLOWEST_STICK = 0.2  # m/s, which asks for a stand
 SPEEDS = (0.3, 0.9, 1.2, 1.4, 1.8, 3.0)  # m/s that the stick asks for in steering, with the top speed
 STRAFING_SHARE = 0.15  # of those commands
-HILLS_SHARE = 0.3  # of steering's episodes
-IMITATION_PUSH, STEERING_PUSH = 70.0, 330.0  # newtons, the strongest, for a body of size 1
+HILLS_SHARE, ROUGH_SHARE = 0.1, 0.45  # of steering's takes; the rest are on the flat
+ROUGH_SPEEDS = (0.4, 0.85, 1, 1, 1.1)  # as shares of the most on rough ground
+CALM_SHARE = 0.7  # of the takes off the flat, that hold their course; on it, that do not
+IMITATION_PUSH, STEERING_PUSH = 70.0, 360.0  # newtons, the strongest, for a body of size 1
+UNEVEN_PUSH = 0.25  # the share of that which is given off the flat
+FELLING_PUSHES = (500, 1300)  # newtons
+FELLING_EVERY, FELLING_FRAMES = 4 * FPS, 12 * FPS
+GET_UP_ZONES = *[FLAT] * 6, HILLS, ROUGH  # which share its episodes evenly
 UNSEEN = 5  # one walking clip in so many is kept out of training
 
 
-def skills_named(body: Body, data: DataSet, names: list[str]) -> list[Skill]:
+def clips_named(data: DataSet, names: Sequence[str]) -> list[Clip]:
     clips = {clip.name: clip for clip in data.originals}
     for name in names:
         if name not in clips:
             raise FootworkError(f"has no clip named {name}; `footwork inspect` lists the {len(clips)} that it has")
         if len(clips[name]) < FPS:
             raise FootworkError(f"its clip {name} lasts under a second, which is too short to imitate")
-    return with_stand(body, [skill_of(body, clips[name]) for name in dict.fromkeys(names)])
+    return [clips[name] for name in dict.fromkeys(names)]
+
+
+def skills_named(body: Body, data: DataSet, names: Sequence[str]) -> list[Skill]:
+    return with_stand(body, [skill_of(body, clip) for clip in clips_named(data, names)])
 
 
 def imitation(
@@ -61,8 +79,8 @@ def imitation(
     selector = SkillSelector(skills, parameters.selector, SKILL_TAKES)
     recorder = ReferenceRecorder(body, parameters.tracking.mirror_lift)
     takes = recorder.from_planner(selector.step(command) for command in commands for _ in range(SKILL_HOLD))
-    conditions = Conditions(World(), 0, IMITATION_PUSH * body.size**3, random_starts, early_termination)
-    return _tracking(body, parameters, takes, conditions)
+    zones = [Zone(joined(takes), IMITATION_PUSH * body.size**3)]
+    return _tracking(body, parameters, Conditions(World(), zones, None, None, random_starts, early_termination))
 
 
 def walks(data: DataSet) -> list[Clip]:
@@ -75,19 +93,52 @@ def steering(
     body: Body, parameters: PolicyParameters, clips: list[Clip], model: Model, seed: int, count: int
 ) -> MakeTask:
     """The reference motion is `count` takes of the network's, and the `clips`."""
-    speeds = *SPEEDS, parameters.steering.top_speed
-    stick = random_stick(np.random.default_rng(seed), count, speeds, strafing=STRAFING_SHARE)
-    planner = SteeringPlanner(body, model, parameters.steering, count)
+    rng = np.random.default_rng(seed)
+    limits = parameters.steering
     recorder = ReferenceRecorder(body, parameters.tracking.mirror_lift)
-    takes = recorder.from_planner(map(planner.step, islice(stick, TAKE))) + [recorder.from_clip(clip) for clip in clips]
-    conditions = Conditions(load_terrain("hills"), HILLS_SHARE, STEERING_PUSH * body.size**3)
-    return _tracking(body, parameters, takes, conditions)
+
+    def takes(share: float, speeds: Sequence[float], calm_share: float) -> list[ReferenceMotion]:
+        characters = math.ceil(share * count)
+        stick = random_stick(rng, characters, speeds, strafing=STRAFING_SHARE, calm=rng.random(characters) < calm_share)
+        planner = SteeringPlanner(body, model, limits, characters)
+        return recorder.from_planner(map(planner.step, islice(stick, TAKE)))
+
+    speeds = *SPEEDS, limits.top_speed
+    flat = takes(1 - HILLS_SHARE - ROUGH_SHARE, speeds, 1 - CALM_SHARE) + [recorder.from_clip(clip) for clip in clips]
+    rough = takes(ROUGH_SHARE, [share * limits.rough_speed for share in ROUGH_SPEEDS], CALM_SHARE)
+    push = STEERING_PUSH * body.size**3
+    zones = [
+        Zone(joined(flat), push, *FLAT),
+        Zone(joined(takes(HILLS_SHARE, speeds, CALM_SHARE)), UNEVEN_PUSH * push, *HILLS),
+        Zone(joined(rough), UNEVEN_PUSH * push, *ROUGH),
+    ]
+    recovery = RecoveryTakes(body, model, parameters.recovery, parameters.tracking)
+    return _tracking(body, parameters, Conditions(training_ground(rng), zones, recovery))
 
 
-def _tracking(
-    body: Body, parameters: PolicyParameters, takes: list[ReferenceMotion], conditions: Conditions
-) -> MakeTask:
-    return partial(TrackingTask, body, parameters.tracking, parameters.frame_skip, joined(takes), conditions)
+def getting_up(trained: TrainedPolicy, rise: Floats, seed: int, count: int) -> MakeTask:
+    """Episodes start from the falls of `count` bodies that the `trained` policy steers, and along the reference."""
+    rng = np.random.default_rng(seed)
+    body = trained.body
+    parameters = trained.parameters
+    controller = TrackingController(replace(trained, get_up=None), World(), count)
+    fallen = []
+    for frame, command in enumerate(islice(random_stick(rng, count, SPEEDS), FELLING_FRAMES)):
+        if frame % FELLING_EVERY == FPS:
+            sizes = rng.uniform(*FELLING_PUSHES, (count, 1)) * body.size**3
+            controller.shove(sizes * rot.turn(np.array([0.0, 1.0]), rng.uniform(-np.pi, np.pi, count)))
+        controller.step(command)
+        fallen.append(controller.states[controller.frames_down == parameters.get_up.limp_frames])
+    takes = GetUpTakes(body, rise, parameters.get_up)
+    push = IMITATION_PUSH * body.size**3
+    zones = [Zone(takes.reference, push, *place) for place in GET_UP_ZONES]
+    return _tracking(
+        body, parameters, Conditions(training_ground(rng), zones, None, Falls(np.concatenate(fallen), takes))
+    )
+
+
+def _tracking(body: Body, parameters: PolicyParameters, conditions: Conditions) -> MakeTask:
+    return partial(TrackingTask, body, parameters.tracking, parameters.frame_skip, conditions)
 
 
 def swimming(body: Body, parameters: PolicyParameters) -> MakeTask:

@@ -3,15 +3,28 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from locomotion.neural.model import Model
+from locomotion.world.ground import World
+from mocap.base.arrays import Floats
 
 from .humanoid.body import Body
 from .humanoid.parameters import BodyParameters
+from .humanoid.state import WIDTH
 from .parameters import Count, Positive
-from .rl.policy import Policy
+from .rl.policy import Policy, transferred
 from .swimming.parameters import SwimmingParameters
-from .tracking.parameters import RecoveryParameters, SelectorParameters, SteeringParameters, TrackingParameters
-from .tracking.skills import Skill
+from .tracking.parameters import (
+    BODY_OBSERVATIONS,
+    GetUpParameters,
+    RecoveryParameters,
+    SelectorParameters,
+    SteeringParameters,
+    TrackingParameters,
+)
+from .tracking.planners.skills import Skill
+from .tracking.tracker import Tracker
 
 
 @dataclass(frozen=True)
@@ -24,8 +37,22 @@ class PolicyParameters:
     tracking: TrackingParameters = field(default_factory=TrackingParameters)
     steering: SteeringParameters = field(default_factory=SteeringParameters)
     recovery: RecoveryParameters = field(default_factory=RecoveryParameters)
+    get_up: GetUpParameters = field(default_factory=GetUpParameters)
     selector: SelectorParameters = field(default_factory=SelectorParameters)
     swimming: SwimmingParameters = field(default_factory=SwimmingParameters)
+
+
+# Imitation trains on the flat, where a policy could not learn what to make of the ground.
+IMITATION = PolicyParameters(tracking=TrackingParameters(BODY_OBSERVATIONS))
+
+
+@dataclass(frozen=True, eq=False)
+class GetUp:
+    """A second policy, which gets a steered body up by tracking its `rise`. See `learned_rise`."""
+
+    policy: Policy
+    rise: Floats
+    about: dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +65,21 @@ class TrainedPolicy:
     skills: list[Skill]
     planner: Model | None
     about: dict[str, Any]  # how it was trained, and on what
+    get_up: GetUp | None = None
 
     @property
     def swims(self) -> bool:
         return not self.skills and self.planner is None
+
+    def policy_for(self, parameters: PolicyParameters) -> Policy:
+        """Its tracking policy, as a start for one with other `parameters`. Observations are matched by name."""
+        own = {label: column for column, label in enumerate(_labels(self.body, self.parameters))}
+        columns = np.array([own.get(label, -1) for label in _labels(self.body, parameters)])
+        return transferred(self.policy, columns, parameters.tracking.actions)
+
+
+def _labels(body: Body, parameters: PolicyParameters) -> list[tuple[str, int]]:
+    """Of each observation: its feature, and its place in that."""
+    tracker = Tracker(body, parameters.tracking, parameters.frame_skip, World(), 1)
+    features = tracker.features(np.zeros((1, len(tracker.observed_frames), WIDTH), np.float32), np.zeros(1, bool))
+    return [(name, index) for name in parameters.tracking.observations for index in range(features[name].size)]

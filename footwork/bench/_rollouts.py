@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 from unittest.mock import patch
 
-from . import clock
+from locomotion.metrics.clock import clock
 
 PEER, TARGET = "bare mujoco.rollout", 0.7
 

@@ -71,5 +71,5 @@ def _building(clips: list[Clip], path: Path, repeats: int) -> float:
 
 def _inspecting(path: Path) -> float:
     """The CPU seconds of the whole command, with Python's start and the imports."""
-    command, environment = [sys.executable, "-c", INSPECT, "inspect", path], os.environ | {"OMP_NUM_THREADS": "1"}
+    command, environment = [sys.executable, "-c", INSPECT, "inspect", str(path)], os.environ | {"OMP_NUM_THREADS": "1"}
     return float(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout.split()[-1])

@@ -33,6 +33,8 @@ class Figure(NamedTuple):
 
 
 _RESPONSE = "The time until the body's velocity has made 80% of the change, when told to"
+_UNDER_WAY = "the time until it is within 15 degrees of the course, at over half the speed"
+_MOSTLY = "at most, in nine tries of ten"
 _BUMP = "the furthest that any joint lies off a smooth curve through its neighbouring frames"
 _STEP = "Processor time on one thread for one frame"
 
@@ -41,6 +43,10 @@ FIGURES = {
     "clips": Figure("clips", "How many clips it was asked to follow."),
     "joint_error_cm": Figure("joint error, cm", "The joints' mean distance from the clip it imitates.", LOWER, 0.2),
     "depth_error_cm": Figure("worst depth error, cm", "The furthest that a swimmer strays from its depth.", LOWER, 2),
+    "foot_depth_cm": Figure("deepest foot, cm", f"How far a sole goes into the stairs, {_MOSTLY}.", LOWER, 0.2),
+    "get_up_s": Figure("getting up, s", "The median time from a fall until it stands and takes commands.", LOWER, 0.1),
+    "start_time_s": Figure("under way after, s", f"From a stand, {_UNDER_WAY}, {_MOSTLY}.", LOWER, 0.05),
+    "turn_time_s": Figure("turned after, s", f"From another course, {_UNDER_WAY}, {_MOSTLY}.", LOWER, 0.05),
     "start_s": Figure("start, s", f"{_RESPONSE} set off.", LOWER, 0.05),
     "turn_s": Figure("turn, s", f"{_RESPONSE} go another way.", LOWER, 0.05),
     "stop_s": Figure("stop, s", f"{_RESPONSE} stop.", LOWER, 0.05),

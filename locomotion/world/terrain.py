@@ -74,13 +74,17 @@ def _playground() -> World:
 
 PRESETS: dict[str, Callable[[], World]] = {
     "flat": World,
-    "hills": lambda: World(_noise(np.random.default_rng(0), PRESET_METRES, 9, 0.17)),
+    "hills": lambda: hills(np.random.default_rng(0), PRESET_METRES),
     "slopes": lambda: World(_ridges(0.3)),
     "stairs": lambda: World(_terraced(_ridges(0.375), 0.15)),
     "rocks": lambda: World(np.maximum(_noise(np.random.default_rng(0), PRESET_METRES, 1.6, 0.3), 0)),
     "walls": _walls,
     "playground": _playground,
 }
+
+
+def hills(rng: np.random.Generator, metres: float) -> World:
+    return World(_noise(rng, metres, 9, 0.17))
 
 
 def random_patch(rng: np.random.Generator, metres: float) -> World:
@@ -91,6 +95,21 @@ def random_patch(rng: np.random.Generator, metres: float) -> World:
     elif kind < 0.4:
         heights = heights / 2 + np.maximum(_noise(rng, metres, rng.uniform(1.2, 2.5), 0.2), 0)
     return World(heights)
+
+
+def rough_patch(rng: np.random.Generator, metres: float) -> World:
+    """A flight of steps, terraces or stones, with level ground at zero all round."""
+    x, z = _grid(metres)
+    inside = metres / 2 - np.maximum(np.abs(x), np.abs(z))
+    rise = rng.uniform(0.08, 0.16)
+    border = np.minimum(inside / 2, 1)
+    kind = rng.random()
+    if kind < 0.45:
+        flight = np.minimum(inside / rng.uniform(0.38, 0.65), rng.integers(5, 10))
+        return World(_terraced(flight * rise * rng.choice([-1, 1]), rise).astype(np.float32))
+    if kind < 0.6:
+        return World(_terraced(_noise(rng, metres, rng.uniform(6, 10), 0.2) * border, rise))
+    return World(np.maximum(_noise(rng, metres, rng.uniform(1.2, 2.2), rng.uniform(0.2, 0.36)), 0) * border)
 
 
 def _cliff_posts(heights: Floats) -> Floats:

@@ -81,8 +81,8 @@ def rotate(q: Floats, vectors: Floats) -> Floats:
 
 def about_y(angles: Floats) -> Floats:
     """Turns about +Y, in radians: a quarter turn takes +Z to +X."""
-    half = np.asarray(angles) / 2
-    q = np.zeros((*half.shape, 4), np.float32)
+    half = np.divide(angles, 2)
+    q = np.zeros_like(half, np.float32, shape=(*half.shape, 4))
     q[..., 1], q[..., 3] = np.sin(half), np.cos(half)
     return q
 
@@ -144,7 +144,7 @@ def turn(points: Floats, angles: Floats) -> Floats:
     cos, sin = np.cos(angles), np.sin(angles)
     x, z = points[..., 0], points[..., -1]
     new_x = x * cos + z * sin
-    out = np.empty((*new_x.shape, points.shape[-1]), points.dtype)
+    out = np.empty_like(points, shape=(*new_x.shape, points.shape[-1]))
     out[..., 0], out[..., -1] = new_x, z * cos - x * sin
     if points.shape[-1] == 3:
         out[..., 1] = points[..., 1]

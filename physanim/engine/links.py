@@ -33,7 +33,9 @@ class Geom(NamedTuple):
     end: Floats
     radius: float
     mass: float
-    ground: int | None  # which of the ground planes it can touch
+    ground: int | None  # which of the ground planes it can touch; with any, it touches terrain and obstacles too
+    side: int | None = None  # 0 or 1: it collides with the geoms of the other side
+    impedance: Range = (0.9, 0.95)  # MuJoCo's, as a contact begins and once it is deep; a light link needs more
 
 
 class Link(NamedTuple):
@@ -62,7 +64,7 @@ class Linkage:
 
     def rotations(self, coordinates: Floats) -> Floats:
         """(count, links, 4): the links' rotations in the world."""
-        halves = np.zeros((3, len(coordinates), len(self._parents)), np.float32)
+        halves = np.zeros_like(coordinates, np.float32, shape=(3, len(coordinates), len(self._parents)))
         halves[self._axis_of, :, self._link_of] = coordinates[:, 7:].T / 2
         (sx, sz, sy), (cx, cz, cy) = np.sin(halves), np.cos(halves)
         x, y, z, w = sx * cz, -sx * sz, cx * sz, cx * cz

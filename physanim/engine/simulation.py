@@ -11,7 +11,6 @@ from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats, Ints
 
 from .links import Link
-from .mjcf import build_model
 
 _STATE = mujoco.mjtState
 _EXTERNAL = _STATE.mjSTATE_XFRC_APPLIED | _STATE.mjSTATE_MOCAP_POS | _STATE.mjSTATE_MOCAP_QUAT
@@ -30,10 +29,9 @@ class Simulation:
     `stable` (count,) is false for a body whose simulation diverged in the last advance.
     """
 
-    def __init__(
-        self, links: Sequence[Link], time_step: float, contact_softness: float, count: int, threads: int = 1
-    ) -> None:
-        self.model = model = build_model(links, time_step, contact_softness)
+    def __init__(self, model: mujoco.MjModel, links: Sequence[Link], count: int, threads: int = 1) -> None:
+        """`model` is what `build_model` made of the `links`."""
+        self.model = model
         hinges = np.array([model.joint(link.hinge_name(hinge)).qposadr[0] for link in links for hinge in link.hinges])
         self._coordinate_columns = 1 + np.r_[0, 1, 2, 4, 5, 6, 3, hinges]  # in a state, which begins with the time
         self._velocity_columns = 1 + model.nq + np.r_[:6, hinges - 1]
@@ -77,10 +75,20 @@ class Simulation:
         self._state[who[:, None], self._coordinate_columns] = coordinates
         self._state[who[:, None], self._velocity_columns] = velocities
 
+    @property
+    def balls(self) -> Floats:
+        """(count, 3): their places, if the model has one."""
+        return self._state[:, self.model.nq - 6 : self.model.nq - 3]
+
+    def set_balls(self, who: Bools, places: Floats, velocities: Floats) -> None:
+        end = 1 + self.model.nq
+        self._state[who, end - 7 : end] = np.c_[places, np.tile([1, 0, 0, 0], (len(places), 1))]
+        self._state[who, -6:] = np.c_[velocities, 0 * velocities]
+
     def set_ground_planes(self, places: Floats, slopes: Floats) -> None:
         """The planes pass through `places` (count, planes, 3), and rise by `slopes` (count, planes, 2) along x, z."""
         planes = self.model.nmocap
-        rotations = np.zeros((*slopes.shape[:2], 4))  # wxyz, from +Y to each slope's normal
+        rotations = np.zeros_like(slopes, shape=(*slopes.shape[:2], 4))  # wxyz, from +Y to each slope's normal
         rotations[..., 0] = 1 + np.sqrt(1 + rot.dot(slopes, slopes)[..., 0])
         rotations[..., 1] = -slopes[..., 1]
         rotations[..., 3] = slopes[..., 0]
@@ -124,4 +132,4 @@ def staggered_phases(count: int) -> Floats:
 def velocities_between(before: Floats, after: Floats, seconds: float) -> Floats:
     """The velocities, (count, 6 + angles), that lead from one set of coordinates to another."""
     spin = rot.to_vector(rot.multiply(rot.inverse(before[:, 3:7]), after[:, 3:7]))
-    return np.c_[after[:, :3] - before[:, :3], spin, after[:, 7:] - before[:, 7:]] / seconds
+    return np.concatenate([after[:, :3] - before[:, :3], spin, after[:, 7:] - before[:, 7:]], axis=1) / seconds

@@ -4,13 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from locomotion.world.ground import World
 from mocap.base.arrays import Floats
+from mocap.base.rotations import UP
+from physanim.engine.engine import PROCESSOR, Engine
 from physanim.engine.links import Geom, Hinge, Link
+from physanim.engine.mjcf import build_model
 from physanim.engine.simulation import Simulation
 
-from .body import CHEST, FEET, NAMES, PARENTS, PELVIS, THIGHS, Body
+from .body import CHEST, FEET, FOREARMS, NAMES, PARENTS, PELVIS, SHINS, THIGHS, Body
 
 GROUNDS = 3  # planes that are laid on the terrain: one under each foot, and one under the rest
+BALL_RADIUS, BALL_MASS = 0.14, 4.0  # metres and kg: a medicine ball
 
 
 class Capsule(NamedTuple):
@@ -61,26 +66,45 @@ def capsules(body: Body) -> list[Capsule]:
     return [*found, _capsule(body, CHEST, body.head - [0, sizes.head * body.length, 0], body.head, head_share)]
 
 
-def _links(body: Body, grounded: bool) -> list[Link]:
+def _geoms(body: Body, part: int, geometry: list[Capsule]) -> list[Geom]:
+    sizes = body.parameters.proportions
+    side = part % 2 if body.parameters.solid else None
+    own = [Geom(*each[1:], GROUNDS - 1) for each in geometry if each.part == part]
+    if part in FEET:
+        least, most = sole_corners(body)
+        return [Geom(least[part % 2], most[part % 2], 0, own[0].mass, part % 2, side, body.parameters.foot_impedance)]
+    if part in THIGHS + SHINS:
+        return [own[0]._replace(radius=sizes.leg_girth * own[0].radius, side=side)]
+    if part in FOREARMS and sizes.palm != sizes.hand:
+        palm = own[0].end + (sizes.hand - sizes.palm) * body.length * UP
+        return [own[0]._replace(ground=None), own[0]._replace(end=palm, mass=0)]
+    return own
+
+
+def links_of(body: Body, grounded: bool = True) -> list[Link]:
     """Gains go with the powers of the size that make a larger body move alike, only more slowly."""
     parameters = body.parameters
     size = body.size
     geometry = capsules(body)
-    least, most = sole_corners(body)
     links = []
     for index, part in enumerate(body.parts):
         gains = part.stiffness * size**4, parameters.damping * part.stiffness * size**4.5, part.max_torque * size**4
         hinges = [Hinge(axis, span, *gains, parameters.armature * size**5) for axis, span in enumerate(part.ranges)]
-        if index in FEET:
-            foot = FEET.index(index)
-            geoms = [Geom(least[foot], most[foot], 0, geometry[index].mass, foot if grounded else None)]
-        else:
-            geoms = [Geom(*each[1:], GROUNDS - 1 if grounded else None) for each in geometry if each.part == index]
+        geoms = _geoms(body, index, geometry)
+        if not grounded:
+            geoms = [geom._replace(ground=None, side=None) for geom in geoms]
         links.append(Link(NAMES[index], PARENTS[index], body.places[index], hinges, geoms))
     return links
 
 
-def simulation_of(body: Body, count: int, threads: int = 1, grounded: bool = True) -> Simulation:
-    """Unless it is `grounded`, there is nothing to touch."""
+def simulation_of(
+    body: Body, world: World | None, count: int, engine: Engine = PROCESSOR, ball: bool = False
+) -> Simulation:
+    """With no `world` there is nothing to touch."""
     parameters = body.parameters
-    return Simulation(_links(body, grounded), parameters.time_step, parameters.contact_softness, count, threads)
+    links = links_of(body, world is not None)
+    solid = world if parameters.solid else None
+    sphere = Geom(np.zeros(3), np.zeros(3), BALL_RADIUS, BALL_MASS, GROUNDS - 1) if ball else None
+    stepping = parameters.time_step, parameters.contact_softness
+    model = build_model(links, *stepping, solid, bool(parameters.warm_start), sphere)
+    return engine.simulation(model, links, count)

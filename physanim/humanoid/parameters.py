@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 from mocap.clip import FPS
-from physanim.parameters import Degrees, Positive, Share
+from physanim.parameters import Degrees, Positive, Share, Switch
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,13 @@ class Part:
 
 @dataclass(frozen=True)
 class Proportions:
-    """In leg lengths, but for the last three."""
+    """In leg lengths, but for the shares."""
 
     waist: Positive = 0.12  # above the hips; the nearest joint of the spine is the chest's
     neck: Positive = 0.25  # from between the shoulders to the head
     head: Positive = 0.02  # its capsule's length
     hand: Positive = 0.14
+    palm: Positive = 0.01  # how much of the hand collides: the wrist would bend, but has no hinge
     sole: Positive = 0.025  # under the toe joint
     foot_half_width: Positive = 0.055
     foot_height: Positive = 0.05
@@ -33,6 +34,7 @@ class Proportions:
     pelvis_width: Share = 0.7  # of that between the hip joints
     chest_inset: tuple[Share, Share] = (0.3, 0.2)  # of the way from waist to neck, at the bottom and the top
     foot_half_length: Share = 0.4  # of a foot's box, for the capsule that stands for it in water
+    leg_girth: Share = 0.7  # of a leg's radius, that collides; flesh gives way, and thighs brush
 
 
 @dataclass(frozen=True)
@@ -47,13 +49,16 @@ class BodyParameters:
     damping: Positive = 0.06  # seconds: each PD controller's damping over its stiffness
     armature: Positive = 0.06  # kg m^2 at each hinge
     substeps: Annotated[int, 2, 100] = 2  # time steps in a frame
-    contact_softness: Positive = 2.4  # as `build_model` takes it
+    contact_softness: Positive = 2.0  # as `build_model` takes it
+    foot_impedance: tuple[Share, Share] = (0.95, 0.99)  # as a `Geom` takes it
+    warm_start: Switch = 0  # of MuJoCo's solver, which is a fifth slower with it, as the PD targets keep changing
+    solid: Switch = 1  # it collides with terrain and obstacles, and leg with leg; or else with the ground planes alone
     chest: Part = Part(0.368, ((-40, 80), (-40, 40), (-60, 60)), 900, 250)
     thigh: Part = Part(0.1, ((-140, 50), (-35, 80), (-60, 70)), 550, 250)
     shin: Part = Part(0.0465, ((-2, 160),), 550, 250)
     foot: Part = Part(0.0145, ((-55, 60), (-35, 35), (-45, 45)), 250, 170)
-    arm: Part = Part(0.028, ((-200, 90), (-40, 100), (-110, 110)), 200, 90)
-    forearm: Part = Part(0.022, ((-155, 2),), 120, 60)
+    arm: Part = Part(0.028, ((-200, 90), (-40, 190), (-130, 130)), 400, 120)
+    forearm: Part = Part(0.022, ((-155, 2),), 300, 90)
     proportions: Proportions = field(default_factory=Proportions)
 
     @property

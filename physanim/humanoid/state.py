@@ -19,6 +19,7 @@ TILT, SPIN, VELOCITY, TURN, POSE, RATES, POINTS = (
 WIDTH = POINTS.stop
 HEIGHT = POINTS.stop - 2  # the pelvis's
 HEAD_HEIGHT = HEIGHT - 3
+POINT_HEIGHTS = slice(POINTS.start + 1, POINTS.stop, 3)
 SOLES = slice(POINTS.start, POINTS.start + 12)
 _TWIN_POINTS = POINTS.start + 3 * np.array([2, 3, 0, 1, 5, 4, 6, 7])[:, None] + np.arange(3)
 _TWINS = np.r_[: POSE.start, POSE.start + MIRROR, RATES.start + MIRROR, _TWIN_POINTS.ravel()]
@@ -30,6 +31,15 @@ def mirrored(states: Floats, which: Bools) -> Floats:
     result = states.copy()
     result[which] = states[which][..., _TWINS] * _SIGNS
     return result
+
+
+def difference(states: Floats, wanted: Floats) -> Floats:
+    """A rotation has a second vector, the other way round, which is the nearer one when a body is upside down."""
+    errors = states - wanted
+    tilt = states[..., TILT]
+    other = errors[..., TILT] - 2 * np.pi * rot.unit(tilt)
+    errors[..., TILT] = np.where(rot.length(other) < rot.length(errors[..., TILT]), other, errors[..., TILT])
+    return errors
 
 
 def foot_heights(states: Floats) -> Floats:
@@ -67,13 +77,13 @@ class StateEncoder:
 
     def encode(self, before: Floats, now: Floats, heading: Floats) -> tuple[Floats, Floats]:
         """(count, WIDTH) from coordinates a frame apart, on ground at zero and with no TURN; and `points` now."""
-        both = self.points(np.r_[before, now])
+        both = self.points(np.concatenate([before, now]))
         points = both[len(now) :]
         local = points - points[:, -1:] * [1, 0, 1]
         local[:, -1] = (points[:, -1] - both[: len(now), -1]) * FPS
         local[:] = rot.turn(local, -heading[:, None])
         velocities = velocities_between(before, now, 1 / FPS)
-        states = np.zeros((len(now), WIDTH), np.float32)
+        states = np.zeros_like(now, np.float32, shape=(len(now), WIDTH))
         states[:, TILT] = rot.to_vector(rot.multiply(rot.about_y(-heading), now[:, 3:7]))
         states[:, SPIN] = velocities[:, 3:6]
         states[:, VELOCITY] = local[:, -1]
@@ -91,9 +101,9 @@ class StateEncoder:
     def decode(self, states: Floats, position: Floats, heading: Floats) -> tuple[Floats, Floats]:
         """The coordinates of states put at (count, 2) places, a frame before and now."""
         pelvis = rot.multiply(rot.about_y(heading), rot.from_vector(states[:, TILT]))
-        now = np.c_[position[:, 0], states[:, HEIGHT], position[:, 1], pelvis, states[:, POSE]]
+        now = np.concatenate([position[:, :1], states[:, HEIGHT, None], position[:, 1:], pelvis, states[:, POSE]], 1)
         earlier = rot.multiply(pelvis, rot.from_vector(-states[:, SPIN] / FPS))
-        before = np.c_[now[:, :3], earlier, states[:, POSE] - states[:, RATES] / FPS]
+        before = np.concatenate([now[:, :3], earlier, states[:, POSE] - states[:, RATES] / FPS], 1)
         moved = self.points(now)[:, -1] - self.points(before)[:, -1]
         before[:, :3] += moved - rot.turn(states[:, VELOCITY], heading) / FPS
         return before, now

@@ -6,6 +6,7 @@ import gymnasium
 import numpy as np
 
 from mocap.base.arrays import Floats
+from physanim.engine.engine import PROCESSOR
 
 from .task import MakeTask
 
@@ -17,7 +18,7 @@ class Environment(gymnasium.Env[Floats, Floats]):
     """`info` holds the reward's terms by name. A fall terminates an episode, and a time-out truncates it."""
 
     def __init__(self, make_task: MakeTask) -> None:
-        self._task = make_task(1, 1)
+        self._task = make_task(1, PROCESSOR)
         size = self._task.reset(np.arange(1)).shape[1:]
         self.observation_space = gymnasium.spaces.Box(-LARGEST_OBSERVATION, LARGEST_OBSERVATION, size)
         self.action_space = gymnasium.spaces.Box(-1, 1, (self._task.actions,))

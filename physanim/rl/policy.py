@@ -1,13 +1,14 @@
 """A policy, in numpy, and the roll-outs that it makes."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from locomotion.neural.experts import NUMPY, Array, Backend, Weights
-from mocap.base.arrays import Bools, Floats
+from mocap.base.arrays import Bools, Floats, Ints
+from physanim.engine.engine import PROCESSOR, Engine
 
 from .task import Task
 
@@ -38,6 +39,22 @@ class Policy:
         return mlp(self.weights, "", self.normalized(observations), NUMPY)
 
 
+def transferred(policy: Policy, columns: Ints, actions: int) -> Policy:
+    """A policy that acts alike, for a task whose observations are these `columns` of its own, or -1 where they are new.
+
+    It ignores the new ones, and leaves any further `actions` at zero. Their scale is infinite, as it is unknown.
+    """
+    known = columns >= 0
+    last = len(policy.weights) // 2 - 1
+    weights = policy.weights | {"weight0": policy.weights["weight0"][columns] * known[:, None]}
+    for name in (f"weight{last}", f"bias{last}"):
+        kept = weights[name][..., :actions]
+        weights[name] = np.concatenate([kept, np.zeros_like(kept, shape=(*kept.shape[:-1], actions))], -1)[
+            ..., :actions
+        ]
+    return Policy(weights, policy.mean[columns] * known, np.where(known, policy.scale[columns], np.inf), policy.clip)
+
+
 class Batch(NamedTuple):
     """Each array is (steps, environments, ...)."""
 
@@ -53,7 +70,8 @@ class Batch(NamedTuple):
 class Sampler:
     """Its episodes carry on from one batch to the next."""
 
-    def __init__(self, task: Task, seed: list[int]) -> None:
+    def __init__(self, task: Task, seed: list[int], engine: Engine = PROCESSOR) -> None:
+        self._engine = engine
         self._task = task
         task.rng = np.random.default_rng(seed)
         self._observations = task.reset(np.arange(task.count))
@@ -61,17 +79,19 @@ class Sampler:
     def collect(self, policy: Policy, noise: Floats, steps: int) -> Batch:
         """`noise` (actions,) is the standard deviation that is added to the policy's actions."""
         task = self._task
+        policy = replace(policy, weights={name: self._engine.array(each) for name, each in policy.weights.items()})
         rows = []
         last = []
-        totals: dict[str, float] = {}
+        totals: dict[str, Floats] = {}
         for _ in range(steps):
             actions = policy.act(self._observations)
-            actions += noise * task.rng.standard_normal(actions.shape, np.float32)
+            actions += self._engine.array(noise * task.rng.standard_normal(actions.shape, np.float32))
             observations, terms, failed, timed_out = task.step(actions)
-            rows.append((self._observations, actions, np.sum(list(terms.values()), axis=0), failed, timed_out))
+            rows.append((self._observations, actions, sum(terms.values()), failed, timed_out))
             last.append(observations[timed_out])
-            totals = {name: totals.get(name, 0) + float(values.mean()) / steps for name, values in terms.items()}
+            totals = {name: totals.get(name, 0) + values for name, values in terms.items()}
             ended = np.flatnonzero(failed | timed_out)
             self._observations = task.reset(ended) if len(ended) else observations
         observed, taken, rewards, failures, time_outs = map(np.stack, zip(*rows, strict=True))
-        return Batch(observed, taken, rewards, failures, time_outs, np.concatenate([*last, self._observations]), totals)
+        means = {name: float(total.mean()) / steps for name, total in totals.items()}
+        return Batch(observed, taken, rewards, failures, time_outs, np.concatenate([*last, self._observations]), means)

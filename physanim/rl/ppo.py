@@ -9,7 +9,8 @@ from torch.nn import functional
 
 from locomotion.neural.device import check_device
 from locomotion.neural.experts import Backend
-from mocap.base.arrays import Bools, Floats
+from mocap.base.arrays import Floats
+from physanim.engine.device_array import DeviceArray
 
 from .policy import Batch, Policy, mlp
 
@@ -18,20 +19,27 @@ CLIP = 0.2  # of the probability ratio
 MAX_LOG_RATIO = 2
 ADVANTAGE_CLIP = 5  # standard deviations
 EPOCHS = 3
-MINIBATCH = 512
+MINIBATCH, MINIBATCHES = 512, 12  # its least size, and the most that a batch is split into
 LEARNING_RATE = 6e-4
 RATE_DECAY, FINAL_RATE_SHARE = 1.5, 0.03  # the rate falls linearly over about the last 1 / RATE_DECAY of a training
+# The actor takes a share of that rate, which adapts so that an update moves the policy by this KL divergence at most.
+DIVERGENCE = 0.05
+FIRST_ACTOR_SHARE, ACTOR_SHARE_STEPS = 0.2, (0.5, 1.3)
 ADAM_BETAS = (0.9, 0.99)
 OUTPUT_INIT_SCALE = 0.02
 FIRST_NOISE, LAST_NOISE = 0.55, 0.3  # the standard deviation of the exploration noise
+# From a trained policy, the critic first catches up alone, and neither the noise nor the statistics undo its work.
+CRITIC_UPDATES = 15
+WARM_NOISE = 0.75  # as a share of the usual
+WARM_SAMPLES = 1e6  # that its statistics count as
 LEAST_SCALE = 0.01  # added to each observation's standard deviation
 TORCH = Backend(functional.elu, lambda x: x.softmax(-1), torch.as_tensor)
 
 
-def gae(rewards: Floats, values: Floats, after: Floats, ended: Bools, discount: float) -> Floats:
+def gae(rewards: Tensor, values: Tensor, after: Tensor, ended: Tensor, discount: float) -> Tensor:
     """Generalised advantage estimates. All are (steps, environments), and `after` is the value after each step."""
-    advantages = np.empty_like(values)
-    running = np.zeros_like(values[0])
+    advantages = torch.empty_like(values)
+    running = torch.zeros_like(values[0])
     for step in reversed(range(len(values))):
         td_error = (1 - discount) * rewards[step] + discount * after[step] - values[step]
         running = td_error + discount * GAE_LAMBDA * running * ~ended[step]
@@ -39,9 +47,9 @@ def gae(rewards: Floats, values: Floats, after: Floats, ended: Bools, discount: 
     return advantages
 
 
-def values_after(values: Floats, last: Floats, failed: Bools, timed_out: Bools) -> Floats:
+def values_after(values: Tensor, last: Tensor, failed: Tensor, timed_out: Tensor) -> Tensor:
     """Nothing follows a failure, but an episode that ran out of time would have gone on. `last` is as in a Batch."""
-    after = np.r_[values[1:], last[None, len(last) - values.shape[1] :]]
+    after = torch.cat([values[1:], last[None, len(last) - values.shape[1] :]])
     after[timed_out] = last[: len(last) - values.shape[1]]
     after[failed] = 0
     return after
@@ -67,32 +75,51 @@ class PPO:
                 matrix = self._rng.normal(size=shape) / np.sqrt(shape[0]) * scale
                 self._weights[f"{prefix}weight{layer}"] = self._tensor(matrix).requires_grad_()
                 self._weights[f"{prefix}bias{layer}"] = self._tensor(np.zeros(shape[1])).requires_grad_()
-        self._optimiser = torch.optim.Adam(self._weights.values(), LEARNING_RATE, ADAM_BETAS, fused=True)
+        weights = list(self._weights.values())
+        groups = [{"params": weights[len(weights) // 2 :]}, {"params": weights[: len(weights) // 2]}]  # critic, actor
+        self._optimiser = torch.optim.Adam(groups, LEARNING_RATE, ADAM_BETAS, fused=True)
         self._sums = np.zeros((3, sizes[0]))  # of ones, of the observations, and of their squares
+        self._noise_share = 1.0
+        self._actor_share = FIRST_ACTOR_SHARE  # of the learning rate
+        self._critic_updates = 0  # that are left
 
-    def _tensor(self, values: np.ndarray) -> Tensor:
-        return torch.as_tensor(values, dtype=torch.float32, device=self._device)
+    def start_from(self, policy: Policy) -> None:
+        """Which has this one's sizes."""
+        for name, values in policy.weights.items():
+            self._weights[name].data.copy_(self._tensor(values))
+        known = np.isfinite(policy.scale)
+        deviation = np.where(known, policy.scale - LEAST_SCALE, 0)
+        self._sums = WARM_SAMPLES * known * np.array([known, policy.mean, policy.mean**2 + deviation**2], float)
+        self._noise_share = WARM_NOISE
+        self._critic_updates = CRITIC_UPDATES
+
+    def _tensor(self, values: np.ndarray | DeviceArray) -> Tensor:
+        return torch.as_tensor(
+            values.tensor if isinstance(values, DeviceArray) else values, dtype=torch.float32, device=self._device
+        )
 
     @property
     def policy(self) -> Policy:
         count = np.maximum(self._sums[0], 1)
         mean = self._sums[1] / count
         variance = np.maximum(self._sums[2] / count - mean**2, 0)
-        scale = np.sqrt(variance) + LEAST_SCALE if self._sums[0, 0] else np.ones_like(mean)
+        scale = np.where(self._sums[0] > 0, np.sqrt(variance) + LEAST_SCALE, 1)
         own = {name: w.detach().cpu().numpy().copy() for name, w in self._weights.items() if "value_" not in name}
         return Policy(own, mean.astype(np.float32), scale.astype(np.float32), self._observation_clip)
 
     def noise(self, progress: float) -> Floats:
-        return np.full(self._actions, FIRST_NOISE + (LAST_NOISE - FIRST_NOISE) * progress, np.float32)
+        deviation = FIRST_NOISE + (LAST_NOISE - FIRST_NOISE) * progress
+        return np.full(self._actions, self._noise_share * deviation, np.float32)
 
     def _value(self, inputs: Tensor) -> Tensor:
         return mlp(self._weights, "value_", inputs, TORCH)[..., 0]
 
-    def _advantages(self, batch: Batch, values: Tensor, policy: Policy) -> Floats:
-        last = self._value(self._tensor(policy.normalized(batch.last))).cpu().numpy()
-        now = values.cpu().numpy().reshape(batch.rewards.shape)
-        after = values_after(now, last, batch.failed, batch.timed_out)
-        return gae(batch.rewards, now, after, batch.failed | batch.timed_out, self._discount).ravel()
+    def _advantages(self, batch: Batch, values: Tensor, policy: Policy) -> Tensor:
+        last = self._value(self._tensor(policy.normalized(batch.last)))
+        now = values.reshape(batch.rewards.shape)
+        failed, timed_out = self._tensor(batch.failed).bool(), self._tensor(batch.timed_out).bool()
+        after = values_after(now, last, failed, timed_out)
+        return gae(self._tensor(batch.rewards), now, after, failed | timed_out, self._discount).ravel()
 
     def learn(self, batches: list[Batch], progress: float) -> None:
         """From batches that `policy` and `noise(progress)` made."""
@@ -109,31 +136,45 @@ class PPO:
             old_log_probability = log_probability(slice(None))
             values = self._value(inputs)
             each = zip(batches, values.split([batch.rewards.size for batch in batches]), strict=True)
-            advantages = self._tensor(np.concatenate([self._advantages(batch, own, policy) for batch, own in each]))
+            advantages = torch.cat([self._advantages(batch, own, policy) for batch, own in each])
         returns = values + advantages
         spread = advantages.std() + 1e-6
         advantages = ((advantages - advantages.mean()) / spread).clamp(-ADVANTAGE_CLIP, ADVANTAGE_CLIP)
 
-        self._optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(1, RATE_DECAY * (1 - progress) + FINAL_RATE_SHARE)
+        decay = min(1, RATE_DECAY * (1 - progress) + FINAL_RATE_SHARE)
+        critic, actor = self._optimiser.param_groups
+        critic["lr"], actor["lr"] = LEARNING_RATE * decay, LEARNING_RATE * decay * self._actor_share
+        size = max(MINIBATCH, -(-len(inputs) // MINIBATCHES))
         for _ in range(EPOCHS):
-            for rows in torch.as_tensor(self._rng.permutation(len(inputs)), device=self._device).split(MINIBATCH):
+            for rows in torch.as_tensor(self._rng.permutation(len(inputs)), device=self._device).split(size):
                 ratio = (log_probability(rows) - old_log_probability[rows]).clamp(max=MAX_LOG_RATIO).exp()
                 clipped = ratio.clamp(1 - CLIP, 1 + CLIP)
                 policy_loss = -torch.minimum(ratio * advantages[rows], clipped * advantages[rows]).mean()
                 value_loss = ((self._value(inputs[rows]) - returns[rows]) / spread).square().mean()
                 self._optimiser.zero_grad()
-                (policy_loss + value_loss).backward()
+                (policy_loss * (self._critic_updates == 0) + value_loss).backward()
                 self._optimiser.step()
-        self._sums += [np.full(len(policy.mean), len(observations)), observations.sum(0), (observations**2).sum(0)]
+        if self._critic_updates:
+            self._critic_updates -= 1
+        else:
+            with torch.no_grad():
+                divergence = float((log_probability(rows) - old_log_probability[rows]).square().mean()) / 2
+            change = np.clip((DIVERGENCE * decay**2 / (divergence + 1e-12)) ** 0.25, *ACTOR_SHARE_STEPS)
+            self._actor_share = min(self._actor_share * float(change), 1)
+        seen = self._tensor(observations)
+        self._sums += torch.stack([torch.ones_like(seen), seen, seen**2]).sum(1).cpu().numpy()
 
     def state(self) -> dict[str, np.ndarray]:
-        found = {"sums": self._sums} | {name: w.detach().cpu().numpy() for name, w in self._weights.items()}
+        found = {"sums": self._sums, "actor_share": np.array([self._actor_share])}
+        found |= {name: w.detach().cpu().numpy() for name, w in self._weights.items()}
         for name, weight in self._weights.items():
             found |= {f"{name} {key}": value.cpu().numpy() for key, value in self._optimiser.state[weight].items()}
         return found
 
     def restore(self, state: dict[str, np.ndarray]) -> None:
         self._sums = state["sums"]
+        self._actor_share = float(state.get("actor_share", [FIRST_ACTOR_SHARE])[0])
+        self._critic_updates = 0
         for name, weight in self._weights.items():
             weight.data.copy_(self._tensor(state[name]))
             own = {key.split()[1]: values for key, values in state.items() if key.startswith(f"{name} ")}

@@ -7,6 +7,7 @@ import numpy as np
 
 from mocap.base.arrays import Bools, Floats, Ints
 from mocap.base.errors import FootworkError
+from physanim.engine.engine import Engine
 
 
 class StepResult(NamedTuple):
@@ -34,7 +35,7 @@ class Task(Protocol):
         """Actions are (count, actions), and mostly within 3 of zero."""
 
 
-MakeTask = Callable[[int, int], Task]  # from the number of environments and of threads
+MakeTask = Callable[[int, Engine], Task]  # from the number of environments, and what steps them
 
 
 def laid_out(features: Mapping[str, Floats], layout: Sequence[str]) -> Floats:

@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -12,7 +13,9 @@ import torch
 from tqdm import tqdm
 
 from locomotion.neural.training import checkpoint
+from mocap.base.errors import warn
 from mocap.base.files import atomic
+from physanim.engine.engine import PROCESSOR, Engine
 
 from . import workers
 from .policy import Batch, Policy
@@ -30,10 +33,21 @@ class Settings:
     observation_clip: float
     device: str
     ray: str | None
+    initial: Policy | None = None  # to start from, with these `hidden` sizes and the task's observations and actions
 
 
 def curve_path(policy: Path) -> Path:
     return policy.with_name(f"{policy.stem}.curve.csv")
+
+
+def engine_for(device: str) -> Engine:
+    if torch.device(device).type == "cuda":
+        if find_spec("mujoco_warp"):
+            from physanim.engine.warp import WarpEngine
+
+            return WarpEngine(device)
+        warn(["the bodies are simulated on the processor; the `gpu` extra would simulate them on the card too"])
+    return Engine(torch.get_num_threads())
 
 
 def _row(batches: list[Batch], minutes: float, samples: int, step_seconds: float) -> dict[str, float]:
@@ -66,17 +80,21 @@ def train(
     the task was made with.
     """
     job = job | {"minutes": settings.minutes, "seed": settings.seed, "hidden": [*settings.hidden]}
-    example = make_task(1, 1)
+    example = make_task(1, PROCESSOR)
     sizes = example.reset(np.arange(1)).shape[1], *settings.hidden, example.actions
     ppo = PPO(sizes, example.discount, settings.observation_clip, settings.seed, settings.device)
+    if settings.initial:
+        ppo.start_from(settings.initial)
     start, samples, curve = 0.0, 0, []
     if earlier := checkpoint.resume(path, job):
         start, samples, curve = (earlier[0][name] for name in ("progress", "samples", "curve"))
         ppo.restore(earlier[1])
         print(f"resuming at {start:.0%}", flush=True)
     seed = [settings.seed, samples]
-    threads = torch.get_num_threads()
-    pool = workers.cluster(make_task, seed, settings.ray) if settings.ray else workers.local(make_task, seed, threads)
+    if settings.ray:
+        pool = workers.cluster(make_task, seed, settings.ray)
+    else:
+        pool = workers.local(make_task, seed, engine_for(settings.device))
     bar = tqdm(total=100, initial=round(100 * start), bar_format="{l_bar}{bar}| {remaining} left", disable=None)
     with pool as collect, checkpoint.deferred_interrupt() as stop, bar:
         began = reported = monotonic()

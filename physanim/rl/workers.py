@@ -5,19 +5,20 @@ from contextlib import contextmanager
 
 from mocap.base.arrays import Floats
 from physanim.engine.cluster import WorkerPool, connect
+from physanim.engine.engine import PROCESSOR, Engine
 
 from .policy import Batch, Policy, Sampler
 from .task import MakeTask
 
-ENVIRONMENTS, STEPS = 256, 24  # of a batch; a cluster's workers share the environments out
-FEWEST = 32  # environments for one worker
+STEPS = 24  # of a batch
+FEWEST = 32  # environments for one of a cluster's workers, which share them out
 
 Collect = Callable[[Policy, Floats], list[Batch]]
 
 
 @contextmanager
-def local(make_task: MakeTask, seed: list[int], threads: int) -> Iterator[Collect]:
-    sampler = Sampler(make_task(ENVIRONMENTS, threads), seed)
+def local(make_task: MakeTask, seed: list[int], engine: Engine) -> Iterator[Collect]:
+    sampler = Sampler(make_task(engine.environments, engine), seed, engine)
     yield lambda policy, noise: [sampler.collect(policy, noise, STEPS)]
 
 
@@ -26,7 +27,7 @@ def cluster(make_task: MakeTask, seed: list[int], address: str) -> Iterator[Coll
     """A worker that dies loses its batch, and the others carry on."""
 
     def make_worker(number: int, count: int) -> Callable[[tuple[Policy, Floats]], Batch]:
-        sampler = Sampler(make_task(max(ENVIRONMENTS // count, FEWEST), 1), [*seed, number])
+        sampler = Sampler(make_task(max(PROCESSOR.environments // count, FEWEST), PROCESSOR), [*seed, number])
         return lambda job: sampler.collect(*job, STEPS)
 
     with connect(address):

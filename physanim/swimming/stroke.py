@@ -4,6 +4,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from mocap.base.arrays import Floats
+from physanim.engine.engine import Engine
 from physanim.humanoid.body import MIRROR, MIRROR_SIGNS, PART_OF
 
 from .parameters import StrokeParameters
@@ -20,10 +21,10 @@ def _angles(key: tuple[float, ...]) -> Floats:
 
 
 class Stroke:
-    def __init__(self, parameters: StrokeParameters) -> None:
+    def __init__(self, parameters: StrokeParameters, engine: Engine) -> None:
         phases = np.add.outer([-1, 0, 1], parameters.phases).ravel()
         cycle = PchipInterpolator(phases, [*map(_angles, parameters.poses)] * 3)
-        self._table = cycle(np.linspace(0, 1, _SAMPLES + 1))
+        self._table = engine.array(cycle(np.linspace(0, 1, _SAMPLES + 1)))
         self._floating = _angles(parameters.floating)
 
     def angles(self, phase: Floats, amplitude: Floats) -> Floats:

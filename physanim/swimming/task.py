@@ -7,6 +7,7 @@ import numpy as np
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats, Ints
 from mocap.clip import FPS
+from physanim.engine.engine import PROCESSOR, Engine
 from physanim.humanoid.body import ANGLES, PART_OF, Body
 from physanim.rl.task import StepResult
 
@@ -43,24 +44,24 @@ class SwimmingTask:
     discount = 0.985
 
     def __init__(
-        self, body: Body, parameters: SwimmingParameters, frame_skip: int, count: int, threads: int = 1
+        self, body: Body, parameters: SwimmingParameters, frame_skip: int, count: int, engine: Engine = PROCESSOR
     ) -> None:
         self.count = count
         self.step_seconds = frame_skip / FPS
         self.rng = np.random.default_rng()
         self._parameters = parameters
         self._frame_skip = frame_skip
-        self._swimmers = Swimmers(body, parameters, count, threads)
+        self._swimmers = Swimmers(body, parameters, count, engine)
         self._saturation = np.array([body.parts[part].max_torque / body.parts[part].stiffness for part in PART_OF])
-        self._wanted = np.zeros((count, 2))
-        self._steps_left = np.zeros(count, int)
+        self._wanted = engine.zeros(count, 2)
+        self._steps_left = engine.zeros(count, dtype=int)
 
     def _new_commands(self, who: Ints) -> None:
         rng = self.rng
         count = len(who)
         angles = self._swimmers.heading[who] + rng.uniform(-np.pi, np.pi, count) * rng.choice(TURN_SHARES, count)
         speeds = np.interp(rng.random(count), SPEED_QUANTILES, [*SLOWER_SPEEDS, self._parameters.top_speed])
-        self._wanted[who] = np.c_[np.sin(angles), np.cos(angles)] * speeds[:, None]
+        self._wanted[who] = np.stack([np.sin(angles), np.cos(angles)], axis=1) * speeds[:, None]
 
     def reset(self, who: Ints) -> Floats:
         self._swimmers.start(who, np.zeros((len(who), 2)), np.zeros(len(who)), self.rng.random(len(who)))

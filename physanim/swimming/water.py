@@ -1,12 +1,9 @@
 """Buoyancy and drag on capsules. MuJoCo's own fluid has no surface, and floats nothing."""
 
-from math import pi
-
 import numpy as np
 
+from mocap.base import rotations as rot
 from mocap.base.arrays import Floats
-from mocap.base.kernels import Table, kernel
-from mocap.base.scalars import clamp, cross, length, minus, plus, put_vec, scaled, vec
 from mocap.clip import GRAVITY
 from physanim.humanoid.geometry import Capsule
 
@@ -19,58 +16,43 @@ class Water:
     """
 
     def __init__(self, capsules: list[Capsule], surface: float, parameters: WaterParameters) -> None:
-        self._constants = np.array([surface, parameters.density, parameters.side_drag, parameters.end_drag], float)
-        self._slices = parameters.slices
-        self._parts = np.array([each.part for each in capsules])
-        self._sizes = np.array([[each.radius, each.mass] for each in capsules])
-        masses = np.bincount(self._parts, self._sizes[:, 1])
-        self._shares = (np.arange(len(masses))[:, None] == self._parts) * self._sizes[:, 1] / masses[:, None]
+        slices = parameters.slices
+        self._surface = surface
+        self._density = parameters.density
+        own = np.repeat(np.arange(len(capsules)), slices)  # each slice's capsule
+        sizes = [[each.part, each.radius, each.mass, np.linalg.norm(each.end - each.start)] for each in capsules]
+        parts, radii, masses, lengths = np.array(sizes)[own].T
+        whole = lengths + 4 / 3 * radii  # the length of a cylinder of the same volume
+        along = 0.5 + (np.arange(len(own)) % slices + 0.5 - slices / 2) / slices * whole / lengths
+        starts, ends = (np.eye(2 * len(capsules))[2 * own + end] for end in (0, 1))
+        self._middles = starts + along[:, None] * (ends - starts)  # each of these three is a matrix on the ends
+        self._axes = (ends - starts) / lengths[:, None]
+        self._members = (np.arange(parts.max() + 1)[:, None] == parts) * 1.0
+        shares = self._members * masses / (self._members @ masses)[:, None]
+        self._levers = self._middles - self._members.T @ shares @ (starts + ends) / 2
+        self._masses = masses / slices
+        self._volumes = np.pi * radii**2 * whole / slices
+        self._heights = whole / slices, np.pi / 2 * radii  # upright, and level
+        self._areas = (
+            parameters.side_drag * radii * lengths / slices,
+            parameters.end_drag * np.pi / 2 * radii**2 / slices,
+        )
 
     def wrenches(self, ends: Floats, velocities: Floats, seconds: float) -> Floats:
         """(count, parts, 6): forces, and torques about the parts' centres of mass, to hold for `seconds`.
 
         `ends` and their `velocities` are (count, 2 * capsules, 3), with each capsule's start and then its end.
         """
-        centres = self._shares @ (ends[:, ::2] + ends[:, 1::2]) / 2
-        found = np.zeros((len(ends), 2 * len(self._shares), 3))
-        given = (np.ascontiguousarray(each, float) for each in (ends, velocities, centres))
-        _add_up(*given, self._parts, self._sizes, self._constants, self._slices, seconds, found)
-        return found.reshape(len(ends), -1, 6)
-
-
-@kernel
-def _add_up(
-    ends: Table,
-    rates: Table,
-    centres: Table,
-    parts: Table,
-    sizes: Table,
-    constants: Table,
-    slices: int,
-    seconds: float,
-    found: Table,
-) -> None:
-    surface, density, side_drag, end_drag = constants[0], constants[1], constants[2], constants[3]
-    for row in range(len(ends)):
-        for index in range(len(parts)):
-            part, radius, mass = parts[index], sizes[index, 0], sizes[index, 1] / slices
-            start, rate = vec(ends, row, 2 * index), vec(rates, row, 2 * index)
-            span, spread = minus(vec(ends, row, 2 * index + 1), start), minus(vec(rates, row, 2 * index + 1), rate)
-            long = length(span) + 1e-9
-            volume, axis = pi * radius**2 * (long + 4 / 3 * radius) / slices, scaled(span, 1 / long)
-            height = abs(axis[1]) * (long + 4 / 3 * radius) / slices + (1 - abs(axis[1])) * pi / 2 * radius
-            for cut in range(slices):
-                along = 0.5 + (cut + 0.5 - slices / 2) / slices * (1 + 4 / 3 * radius / long)
-                place, moving = plus(start, span, along), plus(rate, spread, along)
-                wet = clamp(0.5 + (surface - place[1]) / height, 0.0, 1.0)
-                across = plus(moving, axis, -(moving[0] * axis[0] + moving[1] * axis[1] + moving[2] * axis[2]))
-                side = wet * density * side_drag * radius * long / slices * length(across)
-                end = wet * density * end_drag * pi / 2 * radius**2 / slices * length(moving)
-                # A force that is held must not do more than stop its slice, or it would throw it back.
-                held = -1 / max((side + end) * seconds / mass, 1.0)
-                force = plus(
-                    plus((0.0, wet * density * GRAVITY * volume, 0.0), across, side * held), moving, end * held
-                )
-                torque = cross(minus(place, vec(centres, row, part)), force)
-                put_vec(found, row, 2 * part, plus(vec(found, row, 2 * part), force, 1.0))
-                put_vec(found, row, 2 * part + 1, plus(vec(found, row, 2 * part + 1), torque, 1.0))
+        axes = self._axes @ ends
+        moving = self._middles @ velocities
+        upright = np.abs(axes[..., 1])
+        heights = upright * self._heights[0] + (1 - upright) * self._heights[1]
+        wet = self._density * np.clip(0.5 + (self._surface - ends[..., 1] @ self._middles.T) / heights, 0, 1)
+        across = moving - axes * rot.dot(moving, axes)
+        side = wet * self._areas[0] * rot.length(across)[..., 0]
+        end = wet * self._areas[1] * rot.length(moving)[..., 0]
+        # A force that is held must not do more than stop its slice, or it would throw it back.
+        held = -1 / np.maximum((side + end) * seconds / self._masses, 1)
+        forces = across * (side * held)[..., None] + moving * (end * held)[..., None]
+        forces[..., 1] += wet * GRAVITY * self._volumes
+        return self._members @ np.concatenate([forces, rot.cross(self._levers @ ends, forces)], axis=2)

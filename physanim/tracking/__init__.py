@@ -1,6 +1,6 @@
 """Tracking reference motion, after DeepMimic.
 
-Start at `tracker`: what a policy observes, and how it acts. `task` adds episodes and rewards. The `reference` comes
-from a planner: `selector` plays `skills` made from clips, and `steering` runs a kinematic network, with `recovery`
-steps for a shove. `parameters` holds the constants of all these.
+Start at `tracker`: what a policy observes, and how it acts. `adaptation` fits the reference to the ground, and `planes`
+lays ground where there is no terrain. `task` adds episodes and rewards, on the `training_ground`. The reference comes
+from `planners`, and `parameters` holds the constants of all these.
 """

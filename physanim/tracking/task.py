@@ -1,5 +1,6 @@
 """The tracking task, after DeepMimic (Peng et al. 2018). Imitation and steering differ only in the reference motion."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,12 +8,15 @@ import numpy as np
 from locomotion.world.ground import World
 from mocap.base.arrays import Bools, Floats, Ints
 from mocap.clip import FPS
+from physanim.engine.engine import PROCESSOR, Engine
 from physanim.humanoid.body import Body
-from physanim.humanoid.state import POINTS, POSE, RATES, SPIN, TILT, VELOCITY
+from physanim.humanoid.state import POINTS, POSE, RATES, SPIN, TILT, VELOCITY, foot_heights
 from physanim.rl.task import StepResult
 
 from .parameters import TrackingParameters
-from .reference import ReferenceMotion
+from .planners.getting_up import GetUpTakes
+from .planners.recovery import RecoveryTakes
+from .planners.reference import ReferenceMotion, joined
 from .tracker import Tracker
 
 EPISODE, SHORTEST_EPISODE = 8 * FPS, FPS // 2  # frames
@@ -20,9 +24,8 @@ PUSH_FRAMES = round(0.2 * FPS)
 PUSH_EVERY = 2.5  # seconds, on average
 RETRY_SHARE = 0.4  # of episodes, that start just before a recent fall
 RETRY_LEAD = (FPS // 2, 2 * FPS)  # frames before it
+FALLEN_SHARE = 0.4  # of the episodes of getting up, that start from a fall
 FALLS_KEPT, FALLS_NEEDED = 2000, 200  # to draw those from
-START_RANGE = 20.0  # metres from the origin
-TERRAIN_SCALES = (0.3, 0.85)
 
 
 @dataclass(frozen=True)
@@ -43,16 +46,37 @@ class Rewards:
     centre_of_mass_coarse: Term = Term(0.15, 0.8)
     pelvis: Term = Term(0.15, 0.3)  # radians
     smoothness: Term = Term(0.1, 2.5)  # of the change of action
+    stamping: float = 0.6  # the most that is lost for a sole that sinks into the ground
+    sinking: tuple[float, float] = (0.006, 0.025)  # metres at which that loss begins, and is whole
 
 
 REWARDS = Rewards()
 
 
 @dataclass(frozen=True, eq=False)
+class Zone:
+    """A part of the world, and the reference motion that is tracked there."""
+
+    reference: ReferenceMotion
+    push: float  # the strongest, in newtons
+    centre: tuple[float, float] = (0, 0)
+    reach: tuple[float, float] = (0, 0)  # metres each way in x and z, within which episodes start
+
+
+@dataclass(frozen=True, eq=False)
+class Falls:
+    """The `states` of fallen bodies, from which episodes of getting up start."""
+
+    states: Floats
+    takes: GetUpTakes
+
+
+@dataclass(frozen=True, eq=False)
 class Conditions:
     world: World
-    uneven_share: float = 0.0  # of episodes; the others are on the flat
-    push: float = 0.0  # the strongest, in newtons
+    zones: Sequence[Zone]
+    recovery: RecoveryTakes | None = None  # which a standing body changes to when it is shoved
+    falls: Falls | None = None
     random_starts: bool = True  # DeepMimic's reference state initialisation
     early_termination: bool = True
 
@@ -67,46 +91,74 @@ class TrackingTask:
         body: Body,
         parameters: TrackingParameters,
         frame_skip: int,
-        reference: ReferenceMotion,
         conditions: Conditions,
         count: int,
-        threads: int = 1,
+        engine: Engine = PROCESSOR,
     ) -> None:
         self.count = count
         self.actions = parameters.actions
         self.step_seconds = frame_skip / FPS
         self.rng = np.random.default_rng()
         self._frame_skip = frame_skip
-        self._reference = reference
         self._conditions = conditions
-        self._tracker = Tracker(body, parameters, frame_skip, conditions.world, count, threads)
-        self._frames = np.zeros(count, int)  # in the reference, as are the next three
-        self._ends = np.zeros(count, int)
-        self._pushed_until = np.zeros(count, int)
-        self._falls = np.zeros(0, int)
-        self._forces = np.zeros((count, 3))
-        self._starts = np.flatnonzero(reference.remaining > self._tracker.horizon + SHORTEST_EPISODE)
+        self._tracker = Tracker(body, parameters, frame_skip, conditions.world, count, engine)
+        self._engine = engine
+        zones = conditions.zones
+        reference = joined([zone.reference for zone in zones])
+        starts = np.flatnonzero(reference.remaining > self._tracker.horizon + SHORTEST_EPISODE)
         if not conditions.random_starts:
-            self._starts = self._starts[reference.remaining[self._starts - 1] == 0]
+            starts = starts[reference.remaining[starts - 1] == 0]
+        self._starts = engine.array(starts)
+        self._planned = len(reference.states)  # frames, after which come the recovery steps
+        self._zones = engine.array(np.array([[*zone.centre, *zone.reach, zone.push] for zone in zones], float))
+        self._last_frames = engine.array(np.cumsum([len(zone.reference.states) for zone in zones]) - 1)  # of each zone
+        if conditions.recovery:
+            self._ready = engine.array(conditions.recovery.ready_frames(reference))
+            self._first_steps = engine.array(self._planned + conditions.recovery.first_frames)
+            reference = joined([reference, conditions.recovery.reference])
+        if conditions.falls:
+            self._fallen = engine.array(conditions.falls.states)
+        self._reference = ReferenceMotion(**{name: engine.array(rows) for name, rows in vars(reference).items()})
+        self._frames = engine.zeros(count, dtype=int)  # in the reference, as are the next two
+        self._ends = engine.zeros(count, dtype=int)
+        self._falls = engine.zeros(0, dtype=int)
+        self._pushes = engine.zeros(count)  # the strongest for each
+        self._push_frames = engine.zeros(count, dtype=int)  # that are left
+        self._forces = engine.zeros(count, 3)
+
+    def _drawn(self, rows: np.ndarray, count: int) -> np.ndarray:
+        return rows[self.rng.integers(len(rows), size=count)]
 
     def reset(self, who: Ints) -> Floats:
         rng = self.rng
         tracker = self._tracker
         count = len(who)
-        frames = rng.choice(self._starts, count)
+        frames = self._drawn(self._starts, count)
         if len(self._falls) > FALLS_NEEDED and self._conditions.random_starts:
-            before_falls = rng.choice(self._falls, count) - rng.integers(*RETRY_LEAD, size=count)
+            before_falls = self._drawn(self._falls, count) - rng.integers(*RETRY_LEAD, size=count)
             retries = self._starts[np.searchsorted(self._starts[:-1], before_falls)]
             frames = np.where(rng.random(count) < RETRY_SHARE, retries, frames)
-        self._frames[who] = frames
-        self._pushed_until[who] = 0
-        usable = self._reference.remaining[frames] - tracker.horizon - self._frame_skip
-        self._ends[who] = frames + np.minimum(usable, EPISODE)
-        uneven = rng.random(count) < self._conditions.uneven_share
-        tracker.terrain_scale[who] = uneven * rng.uniform(*TERRAIN_SCALES, count)
-        places = rng.uniform(-START_RANGE, START_RANGE, (count, 2))
-        tracker.start(who, self._reference.states[frames], places, rng.uniform(-np.pi, np.pi, count))
+        zones = self._zones[np.searchsorted(self._last_frames, frames)]
+        self._pushes[who] = zones[:, 4]
+        self._push_frames[who] = 0
+        places = zones[:, :2] + zones[:, 2:4] * rng.uniform(-1, 1, (count, 2))
+        headings = self._engine.array(rng.uniform(-np.pi, np.pi, count))
+        states = self._reference.states[frames]
+        falls = self._conditions.falls
+        fallen = np.flatnonzero(rng.random(count) < FALLEN_SHARE) if falls else np.arange(0)
+        if len(fallen):
+            states[fallen] = self._drawn(self._fallen, len(fallen))
+        tracker.start(who, states, places, headings)
+        if falls and len(fallen):
+            frames[fallen], heading = falls.takes.entry(tracker.simulation.coordinates[who[fallen]])
+            tracker.switch(who[fallen], self._reference.states[frames[fallen]], heading)
+        self._go_to(who, frames)
         return self._observe()
+
+    def _go_to(self, who: Ints, frames: Ints) -> None:
+        self._frames[who] = frames
+        usable = self._reference.remaining[frames] - self._tracker.horizon - self._frame_skip
+        self._ends[who] = frames + np.minimum(usable, EPISODE)
 
     def _observe(self) -> Floats:
         states = self._reference.states[self._frames[:, None] + self._tracker.observed_frames]
@@ -115,28 +167,32 @@ class TrackingTask:
     def _push(self) -> None:
         who = np.flatnonzero(self.rng.random(self.count) < self.step_seconds / PUSH_EVERY)
         angles = self.rng.uniform(0, 2 * np.pi, len(who))
-        sizes = self._conditions.push * self.rng.random(len(who))
-        self._forces[who] = np.c_[np.sin(angles), 0 * angles, np.cos(angles)] * sizes[:, None]
-        self._pushed_until[who] = self._frames[who] + PUSH_FRAMES
-        self._tracker.push(self._forces * (self._frames < self._pushed_until)[:, None])
+        sizes = self._pushes[who] * self.rng.random(len(who))
+        self._forces[who] = sizes[:, None] * np.c_[np.sin(angles), 0 * angles, np.cos(angles)]
+        self._push_frames[who] = PUSH_FRAMES
+        self._tracker.push(self._forces * (self._push_frames > 0)[:, None])
+        self._push_frames -= self._frame_skip
 
     def step(self, actions: Floats) -> StepResult:
         tracker = self._tracker
         before = tracker.offsets.copy()
-        if self._conditions.push:
-            self._push()
+        self._push()
         tracker.act(actions)
         tracker.advance(self._reference.states[self._frames[:, None] + np.arange(1, self._frame_skip + 1)])
         self._frames += self._frame_skip
-        wanted = self._reference.states[self._frames]
-        failed: Bools = tracker.fallen(wanted) & self._conditions.early_termination
-        self._falls = np.r_[self._falls, self._frames[failed]][-FALLS_KEPT:]
+        errors = tracker.errors(self._reference.states[self._frames])
+        failed: Bools = tracker.fallen(errors) & self._conditions.early_termination
+        planned = self._frames < self._planned
+        self._falls = np.concatenate([self._falls, self._frames[failed & planned]])[-FALLS_KEPT:]
         change = (tracker.offsets - before) / tracker.parameters.action_scale
-        terms = _rewards(tracker.body, tracker.states - wanted, change)
+        terms = _rewards(tracker.body, errors, change, -foot_heights(tracker.states).min(axis=1))
+        if recovery := self._conditions.recovery:
+            who = np.flatnonzero(self._ready[self._frames] & recovery.shoved(errors))
+            self._go_to(who, self._first_steps[recovery.way(errors[who])])
         return StepResult(self._observe(), terms, failed, (self._frames >= self._ends) & ~failed)
 
 
-def _rewards(body: Body, errors: Floats, action_change: Floats) -> dict[str, Floats]:
+def _rewards(body: Body, errors: Floats, action_change: Floats, depth: Floats) -> dict[str, Floats]:
     """By their columns in the learning curve."""
 
     def reward(term: Term, values: Floats, unit: float = 1) -> Floats:
@@ -144,11 +200,14 @@ def _rewards(body: Body, errors: Floats, action_change: Floats) -> dict[str, Flo
 
     velocity_terms = REWARDS.centre_of_mass, REWARDS.centre_of_mass_coarse
     fine, coarse = (reward(term, errors[:, VELOCITY], np.sqrt(body.size)) for term in velocity_terms)
+    rates = np.concatenate([errors[:, RATES], REWARDS.spin_emphasis * errors[:, SPIN]], axis=1)
+    shallow, deep = REWARDS.sinking
     return {
         "pose": reward(REWARDS.pose, errors[:, POSE]),
-        "velocity": reward(REWARDS.velocity, np.c_[errors[:, RATES], REWARDS.spin_emphasis * errors[:, SPIN]]),
+        "velocity": reward(REWARDS.velocity, rates),
         "end effectors": reward(REWARDS.end_effectors, errors[:, POINTS], body.length),
         "centre of mass": fine + coarse,
         "pelvis": reward(REWARDS.pelvis, errors[:, TILT]),
         "calm": reward(REWARDS.smoothness, action_change),
+        "stamping": -REWARDS.stamping * np.clip((depth - shallow) / (deep - shallow), 0, 1),
     }

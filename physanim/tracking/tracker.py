@@ -10,13 +10,14 @@ from locomotion.world.ground import World
 from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats, Ints
 from mocap.clip import FPS
+from physanim.engine.engine import PROCESSOR, Engine
 from physanim.engine.simulation import velocities_between
 from physanim.humanoid.body import ANGLES, CHEST, Body, mirrored_angles
-from physanim.humanoid.geometry import GROUNDS, simulation_of
+from physanim.humanoid.geometry import simulation_of
 from physanim.humanoid.state import (
     HEAD_HEIGHT,
     HEIGHT,
-    POINTS,
+    POINT_HEIGHTS,
     POSE,
     RATES,
     SOLES,
@@ -25,87 +26,125 @@ from physanim.humanoid.state import (
     VELOCITY,
     WIDTH,
     StateEncoder,
+    difference,
     mirrored,
 )
 from physanim.rl.task import laid_out
 
+from .adaptation import TerrainAdapter
 from .parameters import TrackingParameters
+from .planes import GroundPlanes
 
-_STENCIL = np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]])  # where the ground is sampled for a height and slope
+LYING = 0.2  # leg lengths: a head, hand or pelvis that is lower rests on the ground
+UPRIGHT = 1.0  # radians of the reference's tilt, past which a body's yaw says nothing of its heading
 
 
 class Tracker:
-    """`states` are the bodies' own, now. `terrain_scale` (count,) scales the world's heights for each.
+    """`states` are the bodies' own, now, and `points` are as `StateEncoder.points` gives them.
 
-    A policy observes the `observed_frames` of the reference, counted from now. The furthest is the `horizon`.
+    A policy observes the `observed_frames` of the reference, counted from now. The furthest is the `horizon`. What is
+    tracked is the reference plus a `correction` (count, WIDTH), which fits it to the ground and fades into it.
     """
 
     def __init__(
-        self, body: Body, parameters: TrackingParameters, frame_skip: int, world: World, count: int, threads: int = 1
+        self,
+        body: Body,
+        parameters: TrackingParameters,
+        frame_skip: int,
+        world: World,
+        count: int,
+        engine: Engine = PROCESSOR,
+        ball: bool = False,
     ) -> None:
         self.body = body
         self.parameters = parameters
         self.encoder = StateEncoder(body)
-        self.simulation = simulation_of(body, count, threads)
+        self.simulation = simulation_of(body, world, count, engine, ball)
         self.observed_frames = np.array([0, frame_skip, *parameters.look_ahead])
         self.horizon = int(self.observed_frames.max())
-        self.heading = np.zeros(count)
-        self.terrain_scale = np.ones(count)
-        self.offsets = np.zeros((count, ANGLES))
-        self.states = np.zeros((count, WIDTH), np.float32)
-        self._world = world
-        self._stencils = _STENCIL * np.array(parameters.ground_spans)[:, None, None]
-        self._ground_places = np.zeros((count, GROUNDS, 3))
-        self._slopes = np.zeros((count, GROUNDS, 2))
-        self._mirror = np.zeros(count, bool)
-
-    def _ground(self, who: Ints | slice, places: Floats) -> Floats:
-        return (self._world.height(places).T * self.terrain_scale[who]).T
+        self.heading = engine.zeros(count)
+        self.offsets = engine.zeros(count, ANGLES)
+        self.states = engine.zeros(count, WIDTH, dtype=np.float32)
+        self.correction = np.zeros_like(self.states)
+        self.points = engine.zeros(count, 9, 3, dtype=np.float32)
+        self._ground = engine.ground(world)
+        self._flat = world.heights is None
+        self._step_seconds = frame_skip / FPS
+        self._planes = GroundPlanes(world, parameters.ground_spans, bool(body.parameters.solid), count, engine)
+        self._adapter = None
+        if parameters.adaptation.enabled:
+            self._adapter = TerrainAdapter(body, parameters.adaptation, self.observed_frames, world, count, engine)
+        self._gaps = engine.zeros(count, ANGLES, dtype=np.float32)  # that are left of a change of reference
+        self._before = engine.zeros(count, 7 + ANGLES)  # the coordinates a frame ago
+        self._following = np.zeros_like(self.states)
+        self._mirror = engine.zeros(count, dtype=bool)
 
     def start(self, who: Ints, states: Floats, position: Floats, heading: Floats) -> None:
         """Put bodies in these states, velocities included, with their lower foot as high as it is on the flat."""
         before, now = self.encoder.decode(states, position, heading)
+        points = self.encoder.points(now)
+        self.correction[who] = 0
+        if self._adapter:
+            self.correction[who, POSE] = bends = self._adapter.start(who, states, points)
+            before[:, 7:] += bends
+            now[:, 7:] += bends
         soles = self.encoder.points(now)[:, :4]
-        rise = np.maximum(soles[..., 1].min(axis=1), 0) - (soles[..., 1] - self._ground(who, soles)).min(axis=1)
+        rise = np.maximum(points[:, :4, 1].min(axis=1), 0) - (soles[..., 1] - self._ground.height(soles)).min(axis=1)
+        lifts = self._ground.height(points[:, 4:]) - np.maximum(points[:, 4:, 1] - LYING * self.body.length, 0)
+        rise = np.maximum(rise, lifts.max(axis=1))
         before[:, 1] += rise
         now[:, 1] += rise
         self.simulation.set_state(who, now, velocities_between(before, now, 1 / FPS))
         self.heading[who] = heading
         self.offsets[who] = 0
+        self._gaps[who] = 0
         self._measure(who, before, now)
+
+    def switch(self, who: Ints, states: Floats, heading: Floats) -> None:
+        """Leave bodies as they are, and fade into a new reference, which is now at `states`."""
+        now = self.simulation.coordinates[who]
+        self.heading[who] = heading
+        self.offsets[who] = 0
+        self.correction[who] = 0
+        self.correction[who, POSE] = self._gaps[who] = now[:, 7:] - states[:, POSE]
+        self._measure(who, self._before[who], now)
 
     def _measure(self, who: Ints | slice, before: Floats, now: Floats) -> None:
         """Their states, and the ground under them."""
         states, points = self.encoder.encode(before, now, self.heading[who])
-        if self._world.heights is not None:
-            places = np.concatenate([(points[:, 0:4:2] + points[:, 1:4:2]) / 2, points[:, -1:]], axis=1)
-            heights = self._ground(who, places[:, :, None, ::2] + self._stencils)
-            places[..., 1] = heights[..., 0]
-            self._ground_places[who] = places
-            self._slopes[who] = (heights[..., 1::2] - heights[..., 2::2]) / (2 * self._stencils[:, 1, :1])
-            states[:, POINTS][:, 1::3] -= np.c_[self._ground(who, points[:, :4]), places[:, [2] * 4, 1]]
+        if not self._flat:
+            self._planes.lay(who, points)
+            ground = self._ground.height(points[:, [0, 1, 2, 3, 8, 8, 8, 8]])
+            states[:, POINT_HEIGHTS] -= ground
+            if self._adapter:
+                self.correction[who, POINT_HEIGHTS] = self._adapter.floors(who) - ground
         self.states[who] = states
+        self.points[who] = points
+        self._before[who] = before
 
-    def observe(self, reference: Floats, mirror: Bools) -> Floats:
-        """(count, observations) from the `reference` (count, observed frames, WIDTH).
+    def errors(self, wanted: Floats) -> Floats:
+        """(count, WIDTH), from a reference's states now."""
+        return difference(self.states, wanted + self.correction)
 
-        Where `mirror` is set, a body observes and acts as its mirror image, so a policy learns only one foot's step.
-        """
+    def features(self, reference: Floats, mirror: Bools) -> dict[str, Floats]:
+        """All that a policy may observe, by name. See `observe`."""
         self._mirror = mirror
-        both = mirrored(np.concatenate([self.states[:, None], reference], axis=1), mirror)
-        own, wanted, following, future = both[:, 0], both[:, 1], both[:, 2], both[:, 3:]
-        errors = own - wanted
-        slope = rot.turn(self._slopes[:, -1], -self.heading)
-        slope[mirror, 0] *= -1
+        self._following = reference[:, 1]
+        own = np.stack([self.states, self.errors(reference[:, 0])], axis=1)
+        both = mirrored(np.concatenate([own, reference], axis=1), mirror)
+        own, errors, wanted, following, future = both[:, 0], both[:, 1], both[:, 2], both[:, 3], both[:, 4:]
+        slopes = self._planes.slopes_seen(self.heading, mirror)
         actuated = slice(self.parameters.actions)
-        features = {
+        return {
             "root error": errors[:, : TURN.start],
             "pose error": errors[:, POSE][:, actuated],
             "rate error": errors[:, RATES][:, actuated],
             "sole error": errors[:, SOLES],
             "height error": errors[:, HEIGHT],
             "sole heights": own[:, SOLES][:, 1::3],
-            "slope": slope,
+            "up": rot.to_matrix(rot.from_vector(own[:, TILT]))[:, 1],
+            "slope": slopes[:, 2],
+            "foot slopes": slopes[:, :2],
             "reference tilt": wanted[:, TILT],
             "reference velocity": wanted[:, VELOCITY.start : TURN.stop],
             "reference soles": wanted[:, SOLES],
@@ -114,35 +153,65 @@ class Tracker:
             "future soles": future[..., SOLES],
             "next rates": following[:, RATES][:, actuated],
             "offsets": mirrored_angles(self.offsets, mirror)[:, actuated],
-        }
-        return laid_out(features, self.parameters.observations)
+        } | (self._adapter.look(reference, self.points, self.heading, mirror) if self._adapter else {})
+
+    def observe(self, reference: Floats, mirror: Bools) -> Floats:
+        """(count, observations) from the `reference` (count, observed frames, WIDTH).
+
+        Where `mirror` is set, a body observes and acts as its mirror image, so a policy learns only one foot's step.
+        """
+        return laid_out(self.features(reference, mirror), self.parameters.observations)
 
     def act(self, actions: Floats) -> None:
-        """Actions (count, actions) are offsets from the reference's angles."""
+        """Actions (count, actions) are offsets from the angles of the reference that was last observed."""
         parameters = self.parameters
         wanted = np.zeros_like(self.offsets)
         wanted[:, : parameters.actions] = parameters.action_scale * actions
         self.offsets += parameters.action_filter * (mirrored_angles(wanted, self._mirror) - self.offsets)
+        self._gaps *= parameters.fade
+        angles = self._gaps
+        if self._adapter:
+            angles = angles + self._adapter.aim(self._following)
+            self.correction[:, VELOCITY.start + 1] = self._adapter.climb
+        self.correction[:, RATES] = (angles - self.correction[:, POSE]) / self._step_seconds
+
+    def relax(self, who: Bools, reference: Floats) -> Floats:
+        """The `reference` (count, frames, WIDTH) for an `advance` in which these bodies go limp."""
+        self.offsets[who] = 0
+        self.correction[who] = 0
+        limp = self.states.copy()
+        limp[:, RATES] = 0
+        return np.where(who[:, None, None], limp[:, None], reference)
 
     def push(self, forces: Floats) -> None:
         """Newtons (count, 3) on each chest, until the next call."""
-        self.simulation.set_wrenches([CHEST], np.c_[forces, 0 * forces][:, None])
+        self.simulation.set_wrenches([CHEST], np.concatenate([forces, 0 * forces], axis=1)[:, None])
 
     def advance(self, reference: Floats) -> None:
         """A frame for each of the coming states (count, frames, WIDTH)."""
         body = self.body.parameters
+        frames = reference.shape[1]
+        correction = self.correction[:, None]
+        times = np.arange(1, frames + 1, dtype=np.float32)[:, None] / FPS
+        angles = reference[..., POSE] + correction[..., POSE] + correction[..., RATES] * times
+        rates = reference[..., RATES] + correction[..., RATES]
         # Leading the targets by damping over stiffness makes a PD controller track the reference's rates too.
         leads = body.damping - body.time_step * np.arange(body.substeps)[::-1, None]
-        targets = reference[:, :, None, POSE] + reference[:, :, None, RATES] * leads + self.offsets[:, None, None]
+        targets = angles[:, :, None] + rates[:, :, None] * leads + self.offsets[:, None, None]
         before = self.simulation.coordinates
-        self.simulation.set_ground_planes(self._ground_places, self._slopes)
+        self.simulation.set_ground_planes(self._planes.places, self._planes.slopes)
         track = self.simulation.advance(targets.reshape(len(reference), -1, ANGLES))
-        yaw = self.states[:, TILT][:, 1]
+        self.correction[:, POSE] += self.correction[:, RATES] * (frames / FPS)
+        if self._adapter:
+            self._adapter.advance(frames / FPS)
+        yaw = self.states[:, TILT][:, 1] * (rot.length(reference[:, 0, TILT])[:, 0] < UPRIGHT)
         max_yaw = self.parameters.max_yaw
         self.heading += reference[..., TURN].sum(axis=(1, 2)) / FPS + yaw - np.clip(yaw, -max_yaw, max_yaw)
-        self._measure(slice(None), track[:, -1 - body.substeps] if reference.shape[1] > 1 else before, track[:, -1])
+        self._measure(slice(None), track[:, -1 - body.substeps] if frames > 1 else before, track[:, -1])
 
-    def fallen(self, wanted: Floats) -> Bools:
-        """Whose pelvis or head is far below where `wanted` (count, WIDTH) has it."""
-        drops = (wanted - self.states)[:, [HEIGHT, HEAD_HEIGHT]] / self.body.length
-        return np.asarray(~(drops < self.parameters.fall_drops).all(axis=1))
+    def fallen(self, errors: Floats) -> Bools:
+        """Whose pelvis or head is far below where the reference has it, or whose pelvis is turned far from it."""
+        pelvis, head = self.parameters.fall_drops
+        rises = errors[:, [HEIGHT, HEAD_HEIGHT]] / self.body.length
+        turned = rot.length(errors[:, TILT])[:, 0] - np.abs(self._gaps).max(axis=1)
+        return ~((rises[:, 0] > -pelvis) & (rises[:, 1] > -head) & (turned < self.parameters.fall_tilt))

@@ -101,11 +101,11 @@ def test_a_crowd_is_written_as_one():
 
 def test_a_rigged_controller_offers_what_the_inner_one_does():
     def offered(controller):
-        return {name for name in ("shove", "workings") if hasattr(controller, name)}
+        return {name for name in ("shove", "throw_ball", "workings") if hasattr(controller, name)}
 
     assert offered(footwork.load("mann", rig="rig.bvh")) == {"workings"}
     pair = footwork.load("physics", 2, rig="rig.bvh")
-    assert offered(pair) == {"shove", "workings"}
+    assert offered(pair) == {"shove", "throw_ball", "workings"}
     pair.shove([(0, 0), (900, 0)])
     pose = [pair.step(Command()) for _ in range(60)][-1]
     assert abs(pose.positions[0, 1, 0]) < 0.1 and pose.positions[1, 1, 0] > 0.4

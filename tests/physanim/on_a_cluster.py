@@ -1,5 +1,5 @@
-"""Run by test_learning.py: collect from two Ray workers, of which one is killed in its second batch; and then evolve
-on them, with another killed.
+"""Run by test_learning.py: collect from two Ray workers, of which one is killed in its second batch; train on them by
+the command; and then evolve on them, with another killed.
 """
 
 import json
@@ -22,8 +22,9 @@ from footwork.cli import main
 from footwork.methods import controller_file, gates
 from physanim.creatures.evolution import algorithm as evolution
 from physanim.creatures.evolution.fitness import Evaluator
+from physanim.engine.engine import Engine
 from physanim.policy_file import read_policy
-from physanim.rl import workers
+from physanim.rl import training, workers
 from physanim.swimming.task import SwimmingTask
 
 interfaces = [name for _, name in socket.if_nameindex()]
@@ -61,7 +62,7 @@ def history(name, *flags):
 
 
 make_task = partial(Mortal, swimmer.body, swimmer.parameters.swimming, swimmer.parameters.frame_skip)
-workers.ENVIRONMENTS, workers.FEWEST = 4, 1
+workers.FEWEST, Engine.environments = 3, 4
 with workers.cluster(make_task, [0], "127.0.0.1:6399") as collect:
     noise = np.full(Mortal.actions, 0.3, "f4")
     first = collect(swimmer.policy, noise)
@@ -70,10 +71,15 @@ with workers.cluster(make_task, [0], "127.0.0.1:6399") as collect:
     while len(last := collect(swimmer.policy, noise)) < 2 and time.monotonic() < until:
         time.sleep(0.5)  # until Ray has started it again
     rounds.append(last)
+training.monotonic = iter(np.arange(100.0)).__next__  # so that it makes three batches
+data_set = Path(__file__).parents[1] / "fixtures/data-set-1.h5"
+flags = ["--swim", "--hidden", "4", "--minutes", "0.05", "--ray", "127.0.0.1:6399", "-o", f"{folder}/swimmer.h5"]
+assert main(["train", "physics", str(data_set), *flags]) == 0
+samples = read_policy(folder / "swimmer.h5", gates()).about["samples"]
 alone, evolution.Evaluator = history("alone"), MortalEvaluator
 (folder / "doom").touch()
 same = history("shared", "--ray", "127.0.0.1:6399") == alone and not (folder / "doom").exists()
 shutil.rmtree(folder, ignore_errors=True)
 differ = not np.array_equal(first[0].actions, first[1].actions)
 found = {"interfaces": interfaces, "batches": list(map(len, rounds)), "workers differ": differ, "same history": same}
-print(json.dumps(found))
+print(json.dumps(found | {"samples by the command": samples}))

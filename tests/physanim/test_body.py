@@ -8,7 +8,7 @@ from mocap.rig.kinematics.retarget import mirror
 from physanim.humanoid.body import ANGLES, NAMES, Body
 from physanim.humanoid.geometry import simulation_of
 from physanim.humanoid.state import StateEncoder, mirrored
-from physanim.tracking.reference import ReferenceRecorder
+from physanim.tracking.planners.reference import ReferenceRecorder
 from tests.puppets import biped, quadruped
 
 
@@ -29,7 +29,7 @@ def data_at(simulation, who):
 
 
 def test_joints_and_centre_of_mass_are_where_mujoco_has_them(body):
-    coordinates, simulation = random_coordinates(body, 5), simulation_of(body, 5, grounded=False)
+    coordinates, simulation = random_coordinates(body, 5), simulation_of(body, None, 5)
     simulation.set_state(np.arange(5), coordinates, np.zeros((5, 6 + ANGLES)))
     joints, centres = body.pose(coordinates).positions[:, body._joints], StateEncoder(body).points(coordinates)[:, -1]
     for who in range(5):
@@ -39,7 +39,7 @@ def test_joints_and_centre_of_mass_are_where_mujoco_has_them(body):
 
 
 def test_a_body_of_any_rest_pose_weighs_what_a_person_does_and_takes_a_clip_s_poses(body, walker_set):
-    assert 60 < simulation_of(Body(biped(), body.parameters), 1).model.body_mass.sum() < 80
+    assert 60 < simulation_of(Body(biped(), body.parameters), None, 1).model.body_mass.sum() < 80
     for clip in walker_set.clips:
         errors = np.linalg.norm(body.pose(body.coordinates(clip.poses)).positions - clip.poses.positions, axis=-1)
         assert errors.mean() < 0.01 and errors.max() < 0.06
@@ -59,8 +59,8 @@ def test_four_legs_are_refused(body):
 
 def test_pd_controllers_put_no_force_or_torque_on_the_root(body):
     """However it thrashes in the air, its centre of mass falls as a stone does, and it gains no spin."""
-    simulation, rng, steps = simulation_of(body, 1, grounded=False), np.random.default_rng(1), 600
-    simulation.model.opt.timestep = step = body.parameters.time_step / 10  # so that the integrator's own error is small
+    simulation, rng, steps = simulation_of(body, None, 1), np.random.default_rng(1), 1200
+    simulation.model.opt.timestep = step = body.parameters.time_step / 20  # so that the integrator's own error is small
     simulation.set_state(
         np.arange(1), np.r_[0, 0, 0, 0, 0, 0, 1, body.ranges.mean(axis=1)][None], np.zeros((1, 6 + ANGLES))
     )
@@ -74,7 +74,7 @@ def test_pd_controllers_put_no_force_or_torque_on_the_root(body):
 
 
 def test_hinges_keep_to_their_limits_and_their_greatest_torque(body):
-    simulation = simulation_of(body, 1, grounded=False)
+    simulation = simulation_of(body, None, 1)
     simulation.set_state(np.arange(1), np.r_[0, 0, 0, 0, 0, 0, 1, np.zeros(ANGLES)][None], np.zeros((1, 6 + ANGLES)))
     angles = simulation.advance(np.full((1, 120, ANGLES), 9.0))[0, -1, 7:]
     assert (np.abs(angles - body.ranges[:, 1]) < 0.5).all()

@@ -8,8 +8,10 @@ import pytest
 import footwork
 from footwork import Command
 from footwork.cli import main
+from footwork.methods import gates
 from locomotion.drivers.scripts import record
-from physanim import trials
+from physanim.policy_file import read_policy
+from physanim.trials import skills, steering, table
 from tests.folders import FIXTURES
 from tests.physanim.flexing import flexing
 
@@ -27,8 +29,8 @@ def test_physics_walks_turns_and_stops_as_it_is_told():
     assert min(flexing(points[240:300]), flexing(points[540:600])) > 0.3 and flexing(points[780:]) < 0.05
 
 
-def test_a_light_shove_is_walked_off_and_a_heavy_one_fells_until_it_is_put_back_up():
-    pair = footwork.load("physics", count=2)
+def test_a_released_body_walks_a_light_shove_off_and_is_put_back_up_after_a_heavy_one():
+    pair = footwork.load(FIXTURES / "bundled-1/physics.h5", count=2)
     record(pair, [Command((0, 1.2))] * 200)
     pair.shove([(120, 0), (1500, 0)])
     points = record(pair, [Command((0, 1.2))] * 330).positions
@@ -36,6 +38,49 @@ def test_a_light_shove_is_walked_off_and_a_heavy_one_fells_until_it_is_put_back_
     assert flexing(points[-60:]).min() > 0.3
     assert hips[:, 0, 1].min() > 0.7 and hips[-1, 0, 0] > 0.03
     assert 0 < hips[:, 1, 1].min() < 0.35 and hips[-1, 1, 1] > 0.7
+
+
+def test_it_gets_up_by_itself_from_a_fall_to_any_side_and_walks_on_as_it_is_told():
+    crowd = footwork.load("physics", count=4)
+    crowd.shove([(1200, 0), (-1200, 0), (0, 1200), (0, -1200)])
+    points = record(crowd, [Command()] * 60 + [Command((1.2, 0))] * 600).positions
+    hips = points[:, :, 0]
+    assert (hips[:120, :, 1].min(axis=0) < 0.3).all() and hips[400:, :, 1].min() > 0.7
+    assert np.linalg.norm(np.diff(points, axis=0), axis=-1).max() < 0.2  # so nothing put it on its feet
+    np.testing.assert_allclose(hips[-1, :, ::2] - hips[-61, :, ::2], [(1.2, 0)] * 4, atol=0.25)
+
+
+def test_it_climbs_and_descends_stairs_with_its_feet_on_them():
+    flight = np.repeat(0.12 * np.r_[0, 0, 1:7, 6, 6, 5:-1:-1], 5)
+    crowd = footwork.load("physics", count=5, terrain=np.tile(np.pad(flight, (80, 0))[:, None], 40))
+    crowd.reset(np.c_[np.zeros(5), -0.15 * np.arange(5)])
+    points = record(crowd, [Command((0, 1.2))] * 600).positions
+    over = points[..., 1] - crowd.world.height(points)
+    crossed = (points[-1, :, 0, 2] > 8.5) & (over[:, :, 0].min(axis=0) > 0.6)
+    assert crossed.sum() >= 4 and over[:, crossed].min() > -0.02 and points[:, crossed, 0, 1].max() > 1.5
+
+
+def test_a_ball_bounces_off_the_body_that_it_is_thrown_at_and_drives_it_back():
+    pair = footwork.load("physics", count=2)
+    record(pair, [Command()] * 30)
+    assert "ball" not in pair.overlays()
+    before = pair.position
+    pair.throw_ball([(10, 0), (0, 0)])
+    balls = []
+    for _ in range(90):
+        pair.step(Command())
+        balls.append(pair.overlays()["ball"][0, 0])
+    speeds = np.diff(balls, axis=0)[:, 0] * 60
+    assert speeds[5] == pytest.approx(10) and speeds[35] < 5 and np.min(balls, axis=0)[1] > 0.05
+    assert pair.position[0, 0] - before[0, 0] > 0.1 > np.abs(pair.position[1] - before[1]).max()
+    record(pair, [Command()] * 160)
+    assert "ball" not in pair.overlays()
+
+
+def test_the_trials_of_the_ground_fail_a_body_that_cannot_feel_it():
+    released = read_policy(FIXTURES / "bundled-1/physics.h5", gates())
+    found = steering.stairs(released, 3)
+    assert found["success_percent"] == 0 and found["foot_depth_cm"] > 2
 
 
 def test_a_standing_body_steps_to_catch_a_shove_but_not_its_own_stops_and_reversals():
@@ -78,7 +123,7 @@ def test_policies_run_without_torch():
 
 
 def test_the_first_format_still_walks_and_is_evaluated(monkeypatch, capsys):
-    monkeypatch.setattr(trials, "EPISODES", 3)
+    monkeypatch.setattr(table, "EPISODES", 3)
     monkeypatch.setattr("footwork.evaluation.results.CROWD", 2)
     assert main(["evaluate", str(FIXTURE), "--json"]) == 0
     figures = json.loads(capsys.readouterr().out)[0]["figures"]["skill stroll"]
@@ -87,9 +132,9 @@ def test_the_first_format_still_walks_and_is_evaluated(monkeypatch, capsys):
 
 
 def test_a_trial_can_be_failed(monkeypatch, capsys):
-    monkeypatch.setattr(trials, "EPISODES", 3)
-    monkeypatch.setattr(trials, "NUDGE", 2000)
-    monkeypatch.setattr(trials, "SECONDS", 7)
+    monkeypatch.setattr(table, "EPISODES", 3)
+    monkeypatch.setattr(skills, "NUDGE", 2000)
+    monkeypatch.setattr(skills, "SECONDS", 7)
     monkeypatch.setattr("footwork.evaluation.results.CROWD", 2)
     assert main(["evaluate", str(FIXTURE), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)[0]["figures"]["skill stroll"]["success_percent"] == pytest.approx(0)

@@ -4,30 +4,37 @@ import os
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from gymnasium.utils.env_checker import check_env
 
 import footwork
 from footwork.cli import main
 from footwork.methods import controller_file, gates
+from locomotion.world.ground import World
 from physanim import tasks
+from physanim.humanoid.state import WIDTH
 from physanim.policy_file import read_policy
 from physanim.rl import ppo
 from physanim.rl.environment import Environment
 from physanim.rl.policy import Sampler
 from physanim.rl.task import StepResult
+from physanim.tracking.parameters import TrackingParameters
+from physanim.tracking.tracker import Tracker
 from physanim.trained_policy import PolicyParameters
+from tests.folders import FIXTURES
 from tests.system import require
 
 
 def test_a_time_out_is_worth_what_would_have_followed_and_a_fall_nothing():
-    values, rewards = np.full((3, 2), 0.5), np.ones((3, 2))
-    failed, timed_out = np.zeros((2, 3, 2), bool)
+    values, rewards = torch.full((3, 2), 0.5, dtype=float), torch.ones((3, 2), dtype=float)
+    failed, timed_out = torch.zeros((2, 3, 2), dtype=bool)
     failed[1, 0] = timed_out[1, 1] = True
-    after = ppo.values_after(values, np.array([0.9, 0.6, 0.7]), failed, timed_out)
+    after = ppo.values_after(values, torch.tensor([0.9, 0.6, 0.7], dtype=float), failed, timed_out)
     np.testing.assert_array_equal(after, [[0.5, 0.5], [0, 0.9], [0.6, 0.7]])
     advantages = ppo.gae(rewards, values, after, failed | timed_out, discount=0.8)
     np.testing.assert_allclose(advantages[1], [0.2 - 0.5, 0.2 + 0.8 * 0.9 - 0.5])  # with nothing of the next episode
@@ -102,7 +109,7 @@ def test_a_training_survives_ctrl_c_and_resumes(walker_file, tmp_path, monkeypat
     ]
     learn = ppo.PPO.learn
     monkeypatch.setattr("physanim.rl.training.monotonic", iter(np.arange(100.0)).__next__)
-    monkeypatch.setattr("physanim.rl.workers.ENVIRONMENTS", 16)
+    monkeypatch.setattr("physanim.engine.engine.Engine.environments", 16)
     with monkeypatch.context() as first:
         first.setattr(ppo.PPO, "learn", lambda *given: (learn(*given), os.kill(os.getpid(), signal.SIGINT)))
         assert main(command) == 130
@@ -115,6 +122,24 @@ def test_a_training_survives_ctrl_c_and_resumes(walker_file, tmp_path, monkeypat
     assert sorted(path.name for path in tmp_path.iterdir()) == ["p.curve.csv", "p.h5"]
 
 
+def test_a_released_policy_acts_alike_as_the_start_of_one_that_sees_and_moves_more():
+    released = read_policy(FIXTURES / "bundled-1/physics.h5", gates())
+    wider = replace(released.parameters.tracking, observations=TrackingParameters().observations, actions=25)
+    wider = replace(wider, adaptation=TrackingParameters().adaptation)
+    reference = np.random.default_rng(0).normal(0, 0.3, (3, 4, WIDTH)).astype("f4")
+    actions = []
+    for tracking, policy in (
+        (released.parameters.tracking, released.policy),
+        (wider, released.policy_for(replace(released.parameters, tracking=wider))),
+    ):
+        learner = ppo.PPO((len(policy.mean), 256, 128, tracking.actions), 0.9, policy.clip, 0, "cpu")
+        learner.start_from(policy)
+        observations = Tracker(released.body, tracking, 2, World(), 3).observe(reference, np.zeros(3, bool))
+        actions.append(learner.policy.act(observations))
+    np.testing.assert_allclose(actions[1], np.pad(actions[0], ((0, 0), (0, 8))), atol=1e-3)
+    assert np.abs(actions[0]).mean() > 0.3
+
+
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
@@ -122,6 +147,10 @@ def test_a_training_survives_ctrl_c_and_resumes(walker_file, tmp_path, monkeypat
         (["physics", "--clip", "stroll", "--swim"], "give one of"),
         (["physics", "--planner", "dog"], "cannot plan"),
         (["physics", "--swim", "--device", "abacus"], "cannot use the device"),
+        (["physics", "--init", "swimmer"], "is a swimmer"),
+        (["physics", "--init", "physics", "--hidden", "8"], "leave out --hidden"),
+        (["physics", "--get-up", "stroll"], "name one with --init"),
+        (["physics", "--get-up", "stroll", "--init", "physics"], "has another skeleton"),
         (["pfnn", "--swim"], "is for physics"),
     ],
 )
@@ -147,3 +176,4 @@ def test_a_killed_ray_worker_loses_no_more_than_its_batch():
     found = json.loads(done.stdout.splitlines()[-1])
     assert found["interfaces"] == ["lo"]
     assert found["batches"] == [2, 1, 2] and found["workers differ"] and found["same history"]
+    assert found["samples by the command"] == 3 * 2 * 3 * 24  # batches, workers, environments and steps

@@ -3,8 +3,8 @@ import numpy as np
 from locomotion.command import Command
 from physanim.humanoid.body import ANGLES
 from physanim.tracking.parameters import SelectorParameters
-from physanim.tracking.selector import SkillSelector
-from physanim.tracking.skills import Skill
+from physanim.tracking.planners.selector import SkillSelector
+from physanim.tracking.planners.skills import Skill
 
 
 def marked(speed, mark, frames=30, loops=True):

@@ -44,6 +44,8 @@ def changed(value):
         return replace(value, **{each.name: changed(getattr(value, each.name)) for each in fields(value)})
     if isinstance(value, tuple):
         return value[::-1] if isinstance(value[0], str) else tuple(map(changed, value))
+    if isinstance(value, int) and value in (0, 1):
+        return 1 - value
     return value + 1 if isinstance(value, int) and value > 0 else value * 0.9
 
 
@@ -101,7 +103,8 @@ def test_changing_every_default_leaves_a_stored_file_moving_as_before(motion, so
 def test_the_table_for_version_1_holds_what_the_released_poses_were_made_with():
     """tests/release holds these two to those poses, and no version-1 fixture is steered or swims."""
     assert parameter_table(RELEASED) == version_1.POLICY
-    assert [read_policy(controller_file(name), gates()).parameters for name in ("physics", "swimmer")] == [RELEASED] * 2
+    for path in (FIXTURES / "bundled-1/physics.h5", controller_file("swimmer")):
+        assert read_policy(path, gates()).parameters == RELEASED
 
 
 def test_the_second_format_of_a_policy_walks_by_its_own_parameters():
@@ -151,7 +154,7 @@ def test_an_observation_that_is_no_longer_made_gets_one_line(tmp_path, monkeypat
 def train(tmp_path, monkeypatch):
     """Three batches, by the command that `job-1-swim.checkpoint` was interrupted in after one."""
     monkeypatch.setattr("physanim.rl.training.monotonic", iter(np.arange(100.0)).__next__)
-    monkeypatch.setattr("physanim.rl.workers.ENVIRONMENTS", 4)
+    monkeypatch.setattr("physanim.engine.engine.Engine.environments", 4)
     flags = ["--swim", "--hidden", "4", "--minutes", "0.05", "-o", str(tmp_path / "p.h5")]
     return lambda: main(["train", "physics", str(FIXTURES / "data-set-1.h5"), *flags])
 

@@ -100,7 +100,7 @@ MOTIONS = {
     "mann": partial(driven, RELEASED / "mann.h5", WHOLE, terrain="rocks"),
     "mann, raw": partial(driven, RELEASED / "mann.h5", STEPS, raw=True),
     "dog": partial(driven, RELEASED / "dog.h5", WHOLE, terrain="hills"),
-    "physics": partial(driven, "physics", STEPS[:2]),
+    "physics": partial(driven, RELEASED / "physics.h5", STEPS[:2]),
     "swimmer": partial(driven, "swimmer", STEPS[:2]),
     **{
         f"evolved-{name}": partial(driven, f"evolved-{name}", STEPS[:2])

@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 from footwork.cli import main
 from footwork.viewing import ViewOptions
 from mocap.formats import read_clip
+from physanim.humanoid.geometry import BALL_RADIUS
 from tests.folders import FIXTURES
 from tests.scenes import character
 from tests.viewer.harness import replay
@@ -97,6 +98,18 @@ def test_the_ghost_is_the_pose_before_ik_on_the_rig(open_app, size):
     app.send("key", "g")
     red, _, blue = np.moveaxis(with_ghost - app.pixels(), -1, 0)
     assert (blue > red + 30).sum() > 20
+
+
+def test_a_thrown_ball_is_seen_flying_at_a_simulated_body(open_app):
+    app = open_app(ViewOptions().entries("physics"))
+    before = len(app.mode.views()[0].lines)
+    assert "Throw a ball" in app.words()
+    app.send("key", "e")
+    app.wait(0.35)
+    (view,) = app.mode.views()
+    ball = view.lines[view.lines[:, 10].argmax()]
+    assert len(view.lines) > before and ball[10] == pytest.approx(BALL_RADIUS)
+    assert 0.3 < np.linalg.norm(ball[:3] - view.characters[0].pose.positions[0, 0]) < 1.5
 
 
 def test_a_simulated_body_on_a_rig_is_shoved_to_the_right(open_app, rig):

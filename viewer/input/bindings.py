@@ -21,7 +21,7 @@ Table = Mapping[str, tuple[str, ...]]  # each action's keys or buttons, as pygle
 _KEYS = {
     "forward": "W", "back": "S", "left": "A", "right": "D",
     "run": "LSHIFT RSHIFT", "strafe": "LCTRL RCTRL", "crouch": "C", "jump": "SPACE", "shove": "F",
-    "style": "M", "look_up": "UP", "look_down": "DOWN", "look_left": "LEFT", "look_right": "RIGHT",
+    "throw": "E", "style": "M", "look_up": "UP", "look_down": "DOWN", "look_left": "LEFT", "look_right": "RIGHT",
     "closer": "PLUS EQUAL", "further": "MINUS",
     "next": "TAB BRACKETRIGHT", "previous": "BRACKETLEFT", "side_by_side": "V", "reset": "R",
     "overlays": "T", "ghost": "G", "pause": "P", "slow": "O", "step_back": "COMMA", "step_on": "PERIOD",

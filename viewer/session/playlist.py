@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from locomotion.command import Style
-from locomotion.controller import Controller, Debuggable, Pushable
+from locomotion.controller import Controller, Debuggable, Hittable, Pushable
 from locomotion.guided import Guided
 from locomotion.playback import Seekable
 from mocap.pose import Pose
@@ -31,6 +31,10 @@ class Entry:
     @cached_property
     def pushable(self) -> Pushable | None:
         return self.controller if isinstance(self.controller, Pushable) else None
+
+    @cached_property
+    def hittable(self) -> Hittable | None:
+        return self.controller if isinstance(self.controller, Hittable) else None
 
     @cached_property
     def guided(self) -> Guided | None:

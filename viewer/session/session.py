@@ -22,6 +22,7 @@ from .viewport import Viewport
 
 _MOST_SIDE_BY_SIDE = 4
 _SHOVE = 240  # newtons, towards the right of the picture
+_THROW = 8  # m/s of a ball, from over the camera's left shoulder
 _LONGEST_FRAME = 0.25  # seconds; after a longer stall the simulation drops time rather than racing to catch up
 _NOTICE_SECONDS = 3  # and then the time to read it
 _FAILURE_SECONDS = 6
@@ -176,6 +177,10 @@ class Session:
                 for viewport in self.viewports:
                     if pushable := viewport.entry.pushable:
                         pushable.shove(_SHOVE * self.camera.on_ground(np.array([1.0, 0.0])))
+            case "throw":
+                for viewport in self.viewports:
+                    if hittable := viewport.entry.hittable:
+                        hittable.throw_ball(_THROW * self.camera.on_ground(np.array([0.6, 0.8])))
             case "help":
                 self.show_help = not self.show_help
             case "overlays":

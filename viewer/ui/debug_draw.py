@@ -1,9 +1,10 @@
-"""Debug lines in the world: trajectories, footprints, paths and a navigator's goal."""
+"""Debug lines in the world: trajectories, footprints, paths, a navigator's goal and a thrown ball."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
+from locomotion import controller
 from mocap.base.arrays import Floats
 from viewer.render.lines import NO_LINES, ON_GROUND, dots, line, segments
 from viewer.session.history import BALL, HEEL, LANDED, PLANTED, Snapshot
@@ -34,6 +35,8 @@ def debug_lines(session: Session, viewport: Viewport) -> Floats:
         tables += _path(viewport.player.path)
     if session.show_overlays:
         tables += [_footprints(snapshot, viewport), *_wanted(snapshot), *_overlays(snapshot)]
+    if controller.BALL in snapshot.overlays:
+        tables += _balls(snapshot.overlays[controller.BALL])
     if session.replanner:
         tables += _goal_markers(session.replanner, snapshot)
     return np.concatenate(tables)
@@ -49,8 +52,17 @@ def ring(centre: Floats, radius: float, colour: Colour) -> Floats:
     return line(_grounded(centre + radius * _CIRCLE), colour, 0.016)
 
 
+def _balls(points: Floats) -> Iterator[Floats]:
+    """Discs that shrink and brighten towards the top look round."""
+    centres, ups = points[:, 0], points[:, 1] - points[:, 0]
+    for share in np.linspace(0, 0.8, 9):
+        colour = (0.6 + 0.5 * share, 0.16 + 0.6 * share, 0.05 + 0.4 * share**2, 1)
+        yield dots(centres + 0.5 * share * ups, colour, (1 - share) * float(ups[0, 1]))
+
+
 def _overlays(snapshot: Snapshot) -> Iterator[Floats]:
-    for index, (name, points) in enumerate(snapshot.overlays.items()):
+    lines = {name: points for name, points in snapshot.overlays.items() if name != controller.BALL}
+    for index, (name, points) in enumerate(lines.items()):
         colour = PREDICTED if name == "trajectory" else _OTHER_OVERLAYS[index % len(_OTHER_OVERLAYS)]
         own = points[0]
         yield line(own[:-1, None] + _SUBDIVISIONS * np.diff(own, axis=0)[:, None], colour, 0.009)

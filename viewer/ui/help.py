@@ -31,6 +31,7 @@ def _rows(session: Session) -> list[tuple[str, str, bool]]:
     rows = [*(_STEERING if steerable else _NAVIGATOR if session.replanner else _CLIP if session.editor else ())]
     rows += [("*Style", "style")] * bool(session.controller.styles)
     rows += [("*Shove", "shove")] * bool(session.entry.pushable)
+    rows += [("*Throw a ball", "throw")] * bool(session.entry.hittable)
     rows += [("*Next", "next"), ("Previous", "previous")] * several
     rows += [("*Side by side", "side_by_side")] * (several and steerable)
     rows += [

@@ -40,7 +40,8 @@ def add_options(parser: argparse.ArgumentParser, command: str) -> None:
             float: {"type": positive, "metavar": option.metavar},
             list: {"action": "append", "metavar": option.metavar, "choices": option.choices},
         }
-        parser.add_argument(f"--{name}", help=option.help, **settings.get(option.type, {"metavar": option.metavar}))
+        flag = "--" + name.replace("_", "-")
+        parser.add_argument(flag, help=option.help, **settings.get(option.type, {"metavar": option.metavar}))
 
 
 def run(args: argparse.Namespace) -> None:

@@ -6,6 +6,7 @@ from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats, Ints
 from mocap.clip import FPS
 from physanim.engine.links import Geom, Hinge, Link
+from physanim.engine.mjcf import build_model
 from physanim.engine.simulation import Simulation
 
 from .anatomy import Anatomy
@@ -39,7 +40,8 @@ class BodyBatch:
         self.anatomy = anatomy
         self._substeps = anatomy.substeps * (1 + half_step)
         step = 1 / FPS / anatomy.substeps
-        self.simulation = Simulation(_links(anatomy, step), step, anatomy.parameters.contact_softness, 0, threads)
+        links = _links(anatomy, step)
+        self.simulation = Simulation(build_model(links, step, anatomy.parameters.contact_softness), links, 0, threads)
         self.simulation.model.opt.timestep /= 1 + half_step
 
     def reset(self, tempos: Floats) -> None:

@@ -11,8 +11,10 @@ from locomotion.world.ground import World
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats
 from physanim.humanoid.body import Body
+from physanim.tracking.parameters import SteeringParameters
 
-from .parameters import SteeringParameters
+_WAY = np.arange(-1, 6, 0.25)  # metres along a course, at which the ground is sampled
+_FORESIGHT = 1.5  # seconds
 
 
 class KinematicSource:
@@ -27,6 +29,15 @@ class KinematicSource:
         coordinates = self._source.coordinates(self.controller.step(Command(velocity / self._size, facing)))
         coordinates[:, :3] *= self._size
         return coordinates, self.controller.heading.copy()
+
+
+def slowed_on_rough_ground(world: World, position: Floats, velocity: Floats, limits: SteeringParameters) -> Floats:
+    """Commanded velocities (count, 2), held to a walk where there are steps or stones on the way."""
+    speed = rot.length(velocity)
+    heights = world.height(position[:, None] + rot.unit(velocity)[:, None] * _WAY[:, None])
+    within = _WAY[1:-1] < _FORESIGHT * speed
+    rough = ((np.abs(np.diff(heights, 2)) > limits.roughness) & within).any(axis=1, keepdims=True)
+    return velocity / np.maximum(rough * speed / limits.rough_speed, 1)
 
 
 class SteeringPlanner:

@@ -12,8 +12,8 @@ from locomotion.trajectory import SLOWEST
 from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats
 from mocap.clip import Gait
+from physanim.tracking.parameters import SelectorParameters
 
-from .parameters import SelectorParameters
 from .skills import ROOT, Skill
 
 _PHASES = np.linspace(0, 1, 64, endpoint=False)
