@@ -121,7 +121,11 @@ def train(
             write_policy(TrainedPolicy(body, parameters, policy, skills, model, about), planner_file, out)
 
     layers = (hidden, hidden) if hidden else STEERING_HIDDEN if model else HIDDEN
-    start = initial.policy_for(parameters) if initial and not get_up else None
+    start = None
+    if initial and not get_up:
+        start = initial.policy_for(parameters)
+    elif initial and initial.get_up and not hidden:
+        start = initial.get_up.policy
     if start:
         layers = start.weights["weight1"].shape
         job["init"] = Path(str(init)).name

@@ -34,6 +34,7 @@ from .trained_policy import PolicyParameters, TrainedPolicy
 
 TAKE = 25 * FPS  # frames of a planner's motion under a random stick
 SKILL_TAKES, STEERING_TAKES = 24, 240
+ONE_SHOT_TAKES = 9  # of the skills' takes, that play nothing else, as those are the hardest
 SKILL_HOLD = 2  # times longer that the stick is held for skills, as their switches take longer
 SLOWEST_STICK = 0.2  # m/s, which asks for a stand
 SPEEDS = (0.3, 0.9, 1.2, 1.4, 1.8, 3.0)  # m/s that the stick asks for in steering, with the top speed
@@ -75,7 +76,11 @@ def imitation(
     speeds = sorted(max(skill.speed, SLOWEST_STICK) for skill in skills if skill.loops)
     frames = max(TAKE, 2 * max(len(skill.frames) for skill in skills))
     stick = random_stick(np.random.default_rng(seed), SKILL_TAKES, speeds * 2, ["jump"], strafing=0)
-    commands = (Command(each.velocity, None, each.gait) for each in islice(stick, frames // SKILL_HOLD))
+    eager = (np.arange(SKILL_TAKES) < ONE_SHOT_TAKES) & any(not skill.loops for skill in skills)
+    commands = (
+        Command(each.velocity, None, np.where(eager, "jump", np.array(each.gait)).tolist())
+        for each in islice(stick, frames // SKILL_HOLD)
+    )
     selector = SkillSelector(skills, parameters.selector, SKILL_TAKES)
     recorder = ReferenceRecorder(body, parameters.tracking.mirror_lift)
     takes = recorder.from_planner(selector.step(command) for command in commands for _ in range(SKILL_HOLD))

@@ -60,7 +60,7 @@ class TrackingController(Simulated):
 
     @property
     def position(self) -> Floats:
-        return self._tracker.simulation.coordinates[:, :3:2]
+        return self.coordinates[:, :3:2]
 
     @property
     def heading(self) -> Floats:
@@ -170,7 +170,7 @@ class TrackingController(Simulated):
     def _begin_and_end_rises(self, takes: GetUpTakes) -> None:
         tracker = self._tracker
         if len(who := np.flatnonzero((self._rising < 0) & (self.frames_down >= self._limp_frames))):
-            self._rising[who], heading = takes.entry(tracker.simulation.coordinates[who])
+            self._rising[who], heading = takes.entry(self.coordinates[who])
             self._splice_rises()
             tracker.switch(who, self._reference[who, 0], heading)
         if len(who := np.flatnonzero((self._rising >= 0) & takes.done(self._rising))):
@@ -182,7 +182,7 @@ class TrackingController(Simulated):
             tracker.switch(who, self._planned[who, 0], heading)
 
     def pose(self) -> Pose:
-        return self._body.pose(self._tracker.simulation.coordinates)
+        return self._body.pose(self.coordinates, self.world)
 
     def reference_pose(self) -> Pose:
         """(count, joints): what the bodies are tracking now, put where they are."""

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from locomotion.world.ground import World
 from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats
 from mocap.base.errors import FootworkError
@@ -33,6 +34,7 @@ MIRROR_SIGNS = np.where(AXIS_OF == 0, 1, -1).astype(np.float32)
 _STRAIGHT_LIMB_BIAS = (
     0.15  # how much a limb's own twist counts towards its plane of bending, which a straight one lacks
 )
+_HAND_REACH = 0.24  # leg lengths from the wrist to the fingertips
 _DOWN = np.array([0, -1, 0], np.float32)
 
 
@@ -98,10 +100,28 @@ class Body:
         middle = positions[..., self._joints[SHINS + FOREARMS], :]
         return np.array([middle - top, positions[..., np.r_[self._joints[FEET], self._wrists], :] - middle])
 
-    def pose(self, coordinates: Floats) -> Pose:
-        """(count, joints), on the whole skeleton."""
-        rotations = rot.multiply(self.linkage.rotations(coordinates), self._hang)[:, self._part_of_joint]
-        return self.skeleton.pose(coordinates[:, :3].astype(np.float32), rotations)
+    def pose(self, coordinates: Floats, world: World | None = None) -> Pose:
+        """(count, joints), on the whole skeleton. In a `world`, a wrist bends to keep its hand out of the ground."""
+        parts = self.linkage.rotations(coordinates)
+        rotations = rot.multiply(parts, self._hang)[:, self._part_of_joint]
+        pose = self.skeleton.pose(coordinates[:, :3].astype(np.float32), rotations)
+        sizes = self.parameters.proportions
+        if world is None or sizes.palm == sizes.hand:
+            return pose
+        wrists = pose.positions[:, self._wrists]
+        steepest = np.minimum(world.height(wrists) - wrists[..., 1], 0)[..., None] / (_HAND_REACH * self.length)
+        axes = rot.to_matrix(parts[:, FOREARMS])
+        along = -axes[..., 1]
+        if not (bent := along[..., 1:2] < steepest).any():
+            return pose
+        # The less that the forearm leans any way, the more the fingers go to its front.
+        level = rot.unit((along + (steepest - along[..., 1:2]) * axes[..., 2]) * np.array([1, 0, 1], np.float32))
+        lifted = level * np.sqrt(np.maximum(1 - steepest**2, 0)) + steepest * rot.UP
+        bends = rot.between(along, np.where(bent, lifted, along))
+        for side, wrist in enumerate(self._wrists):
+            hand = self.skeleton.ancestry[:, wrist] > 0
+            rotations[:, hand] = rot.multiply(bends[:, side, None], rotations[:, hand])
+        return self.skeleton.pose(pose.positions[:, 0], rotations)
 
     def coordinates(self, poses: Pose) -> Floats:
         """(count, 7 + ANGLES): the nearest that the body comes to poses of its skeleton."""

@@ -11,6 +11,13 @@ def body(walker_set):
 
 
 @pytest.fixture
+def short_takes(monkeypatch):
+    """Reference motion and falls to train on are then quick to make."""
+    monkeypatch.setattr("physanim.tasks.TAKE", 240)
+    monkeypatch.setattr("physanim.tasks.FELLING_FRAMES", 170)
+
+
+@pytest.fixture
 def refusal(capsys):
     """Runs a command that must fail, and gives its one line."""
 

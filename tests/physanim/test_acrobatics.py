@@ -45,7 +45,7 @@ def test_a_cartwheel_is_played_on_the_hands_and_without_a_jump_in_any_joint(pers
     selector = SkillSelector(skills_named(person, data, ["Female1_D6_CartWheel"]), SelectorParameters(), 1)
     coordinates = np.array([selector.step(Command())[0][0] for _ in range(400)])
     points = StateEncoder(person).points(coordinates)
-    inverted = points[:, :4, 1].min(axis=1) > points[:, 7, 1]
+    inverted = points[:, 7, 1] - points[:, 6, 1] > 0.45
     assert inverted.sum() > 10 and points[inverted, 4:6, 1].min(axis=1).max() < 0.05
     assert np.abs(clearance(person, coordinates[inverted])).max() < 0.05
     turns = Rotation.from_quat(coordinates[1:, 3:7]) * Rotation.from_quat(coordinates[:-1, 3:7]).inv()
@@ -84,7 +84,7 @@ def test_clips_that_do_not_show_getting_up_are_refused(person, data, names, caus
         learned_rise(person, clips_named(data, names))
 
 
-def test_getting_up_is_added_to_a_policy_that_steers_as_before(data_file, tmp_path, monkeypatch):
+def test_getting_up_is_added_to_a_policy_that_steers_as_before(data_file, tmp_path, monkeypatch, short_takes):
     monkeypatch.setattr("physanim.engine.engine.Engine.environments", 8)
     first, second = tmp_path / "steered.h5", tmp_path / "rising.h5"
     train = ["train", "physics", str(data_file), "--minutes", "0.001"]

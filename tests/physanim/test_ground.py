@@ -6,6 +6,7 @@ import pytest
 
 from locomotion.world.ground import World
 from locomotion.world.terrain import load_terrain
+from mocap.base import rotations as rot
 from physanim import version_1
 from physanim.humanoid.body import ANGLES, Body
 from physanim.humanoid.geometry import simulation_of
@@ -91,6 +92,20 @@ def test_a_mirror_image_on_mirrored_ground_observes_the_same(body):
         seen.append(tracker.observe(np.stack([states] * 4, axis=1), np.array([mirror])))
     np.testing.assert_allclose(seen[0], seen[1], atol=5e-3)
     assert np.abs(seen[0][0, -50:]).max() > 0.05
+
+
+def test_a_wrist_bends_only_to_keep_its_hand_out_of_the_ground(body):
+    coordinates = np.tile(standing(body), (2, 1))
+    wrist = body.skeleton.roles.arms[0].end
+    coordinates[1, 1] -= body.pose(coordinates).positions[1, wrist, 1] - 0.04
+    straight, bent = body.pose(coordinates), body.pose(coordinates, World())
+    hand = body.skeleton.rest.positions[wrist] - body.skeleton.rest.positions[body.skeleton.roles.arms[0].lower]
+    tips = [
+        each.positions[1, wrist] + rot.rotate(each.rotations[1, wrist], 0.18 * rot.unit(hand))
+        for each in (straight, bent)
+    ]
+    assert tips[0][1] < -0.1 and 0 < tips[1][1] < 0.02
+    np.testing.assert_allclose(bent.rotations[0], straight.rotations[0], atol=1e-6)
 
 
 def test_a_run_is_slowed_for_stairs_ahead_but_not_for_hills():

@@ -76,7 +76,7 @@ def test_ppo_solves_a_task_whose_answer_is_known_and_carries_on_from_its_state()
 
 @pytest.mark.filterwarnings("ignore:.*not having a spec")
 @pytest.mark.parametrize("task", ["imitation", "steering", "swimming"])
-def test_every_task_passes_gymnasium_s_checker(task, body, walker_set):
+def test_every_task_passes_gymnasium_s_checker(task, body, walker_set, short_takes):
     if task == "imitation":
         make_task = tasks.imitation(
             body, PolicyParameters(), tasks.skills_named(body, walker_set, ["stroll"]), 0, True, True

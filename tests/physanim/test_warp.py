@@ -20,6 +20,7 @@ from physanim.rl.policy import Sampler
 from tests.folders import FIXTURES
 
 BODIES, STEPS = 16, 6
+pytestmark = pytest.mark.usefixtures("short_takes")
 
 
 @pytest.fixture(scope="module")
