@@ -128,7 +128,8 @@ def train(
         start = initial.get_up.policy
     if start:
         layers = start.weights["weight1"].shape
-        job["init"] = Path(str(init)).name
+    if init:
+        job["init"] = Path(init).name
     settings = training.Settings(minutes, seed, layers, parameters.observation_clip, device, ray, start)
     training.train(make_task, settings, job, parameter_table(parameters), out, write)
 

@@ -1,4 +1,4 @@
-"""Setting up the three tasks: imitating clips, being steered, and swimming."""
+"""Setting up the tasks: imitating clips, being steered, getting up, and swimming."""
 
 import math
 from collections.abc import Sequence
@@ -45,7 +45,8 @@ CALM_SHARE = 0.7  # of the takes off the flat, that hold their course; on it, th
 IMITATION_PUSH, STEERING_PUSH = 70.0, 360.0  # newtons, the strongest, for a body of size 1
 UNEVEN_PUSH = 0.25  # the share of that which is given off the flat
 FELLING_PUSHES = (500, 1300)  # newtons
-FELLING_EVERY, FELLING_FRAMES = 4 * FPS, 12 * FPS
+FELLING_EVERY = 4 * FPS  # frames
+FALLS_EACH = 3
 GET_UP_ZONES = *[FLAT] * 6, HILLS, ROUGH  # which share its episodes evenly
 UNSEEN = 5  # one walking clip in so many is kept out of training
 
@@ -110,12 +111,13 @@ def steering(
 
     speeds = *SPEEDS, limits.top_speed
     flat = takes(1 - HILLS_SHARE - ROUGH_SHARE, speeds, 1 - CALM_SHARE) + [recorder.from_clip(clip) for clip in clips]
-    rough = takes(ROUGH_SHARE, [share * limits.rough_speed for share in ROUGH_SPEEDS], CALM_SHARE)
+    careful = min(limits.rough_speed, limits.top_speed)
+    rough = takes(ROUGH_SHARE, [share * careful for share in ROUGH_SPEEDS], CALM_SHARE)
     push = STEERING_PUSH * body.size**3
     zones = [
         Zone(joined(flat), push, *FLAT),
         Zone(joined(takes(HILLS_SHARE, speeds, CALM_SHARE)), UNEVEN_PUSH * push, *HILLS),
-        Zone(joined(rough), UNEVEN_PUSH * push, *ROUGH),
+        Zone(joined(rough), UNEVEN_PUSH * push, *(ROUGH if body.parameters.solid else HILLS)),
     ]
     recovery = RecoveryTakes(body, model, parameters.recovery, parameters.tracking)
     return _tracking(body, parameters, Conditions(training_ground(rng), zones, recovery))
@@ -127,19 +129,19 @@ def getting_up(trained: TrainedPolicy, rise: Floats, seed: int, count: int) -> M
     body = trained.body
     parameters = trained.parameters
     controller = TrackingController(replace(trained, get_up=None), World(), count)
-    fallen = []
-    for frame, command in enumerate(islice(random_stick(rng, count, SPEEDS), FELLING_FRAMES)):
+    fallen: list[Floats] = []
+    for frame, command in enumerate(random_stick(rng, count, SPEEDS)):
+        if len(fallen) >= FALLS_EACH * count:
+            break
         if frame % FELLING_EVERY == FPS:
             sizes = rng.uniform(*FELLING_PUSHES, (count, 1)) * body.size**3
             controller.shove(sizes * rot.turn(np.array([0.0, 1.0]), rng.uniform(-np.pi, np.pi, count)))
         controller.step(command)
-        fallen.append(controller.states[controller.frames_down == parameters.get_up.limp_frames])
+        fallen += list(controller.states[controller.frames_down == parameters.get_up.limp_frames])
     takes = GetUpTakes(body, rise, parameters.get_up)
     push = IMITATION_PUSH * body.size**3
     zones = [Zone(takes.reference, push, *place) for place in GET_UP_ZONES]
-    return _tracking(
-        body, parameters, Conditions(training_ground(rng), zones, None, Falls(np.concatenate(fallen), takes))
-    )
+    return _tracking(body, parameters, Conditions(training_ground(rng), zones, None, Falls(np.array(fallen), takes)))
 
 
 def _tracking(body: Body, parameters: PolicyParameters, conditions: Conditions) -> MakeTask:

@@ -92,6 +92,7 @@ POLICY: dict[str, Any] = {
         "side_acceleration": 2.4,
         "turn_rate": 2.0,
         "turning_speed_share": 0.3,
+        "lag": 0.9,
         "rough_speed": 100,
         "roughness": 0.04,
         "refinement": 1,

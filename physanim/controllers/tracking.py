@@ -29,7 +29,7 @@ CONTACT_HEIGHT = 0.005  # metres, under which a foot is shown as planted
 
 
 class TrackingController(Simulated):
-    """The planner runs ahead of the bodies, by 0.3 s as a rule, so that the policy sees its next footstep.
+    """The planner runs ahead of the bodies, by 0.25 s as a rule, so that the policy sees its next footstep.
 
     `frames_down` (count,) counts up while each is fallen. One that can get up lies limp for a moment, and then tracks
     another reference by another policy, while the planner stands and waits.

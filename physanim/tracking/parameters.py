@@ -62,6 +62,7 @@ class SteeringParameters:
     side_acceleration: Positive = 5.7
     turn_rate: Positive = 4.5  # radians a second
     turning_speed_share: Share = 0.4  # of the commanded speed, that is kept in the sharpest turn
+    lag: Positive = 0.5  # seconds by which a planner within these limits trails the commands
     rough_speed: Positive = 1.2  # m/s, the most over steps and stones
     roughness: Positive = 0.04  # metres: the second difference of the heights ahead, from which ground is rough
     refinement: Count = 2  # time steps when it runs for each in training, so that a foot sinks less into a step

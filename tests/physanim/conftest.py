@@ -14,7 +14,7 @@ def body(walker_set):
 def short_takes(monkeypatch):
     """Reference motion and falls to train on are then quick to make."""
     monkeypatch.setattr("physanim.tasks.TAKE", 240)
-    monkeypatch.setattr("physanim.tasks.FELLING_FRAMES", 170)
+    monkeypatch.setattr("physanim.tasks.FALLS_EACH", 0.5)
 
 
 @pytest.fixture

@@ -1,23 +1,20 @@
 """The GPU's path, on Warp's and torch's processor devices. An array that left its device would raise an error."""
 
-import csv
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
 
-from footwork.cli import main
 from footwork.methods import controller_file, gates
 from locomotion.world.terrain import load_terrain
 from physanim import tasks
 from physanim.engine.device_array import DeviceArray
-from physanim.engine.engine import PROCESSOR
 from physanim.engine.warp import WarpEngine
 from physanim.policy_file import read_policy
-from physanim.rl import training
+from physanim.rl import ppo, training
 from physanim.rl.policy import Sampler
-from tests.folders import FIXTURES
 
 BODIES, STEPS = 16, 6
 pytestmark = pytest.mark.usefixtures("short_takes")
@@ -37,19 +34,35 @@ def task_and_policy(name):
     return tasks.getting_up(trained, trained.get_up.rise, 0, 2), trained.get_up.policy
 
 
-@pytest.mark.parametrize("name", ["steering", "getting up", "swimming"])
-def test_roll_outs_agree_with_the_processor_s(name, warp):
-    """The two find different points of contact with a height field, so the bodies on one drift apart sooner."""
-    make_task, policy = task_and_policy(name)
+def roll_outs(make_task, policy, warp):
+    """Of each engine: the normalised observations, and the rewards."""
     noise = np.full(25, 0.2, "f4")
-    ours, theirs = (
-        Sampler(make_task(BODIES, each), [0], each).collect(policy, noise, STEPS) for each in (PROCESSOR, warp)
-    )
+    ours = Sampler(make_task(BODIES), [0]).collect(policy, noise, STEPS)
+    theirs = Sampler(make_task(BODIES, warp), [0], warp).collect(policy, noise, STEPS)
     assert all(isinstance(each, DeviceArray) for each in theirs[:-1])
-    errors = np.abs(policy.normalized(ours.observations) - policy.normalized(theirs.observations).tensor.numpy())
-    assert errors[0].max() < 0.01 and np.quantile(errors[-1].mean(axis=1), 0.25) < 0.005 and errors.mean() < 0.1
-    assert np.abs(policy.normalized(ours.observations[-1]) - policy.normalized(ours.observations[0])).mean() > 0.2
-    np.testing.assert_allclose(theirs.rewards.tensor.mean(1), ours.rewards.mean(axis=1), atol=0.02)
+    seen = policy.normalized(ours.observations), policy.normalized(theirs.observations).tensor.numpy()
+    assert np.abs(seen[0][-1] - seen[0][0]).mean() > 0.2
+    return seen, (ours.rewards, theirs.rewards.tensor.numpy())
+
+
+def in_zone(make_task, zone):
+    *others, conditions = make_task.args
+    return partial(make_task.func, *others, replace(conditions, zones=[conditions.zones[zone]]))
+
+
+@pytest.mark.parametrize("name", ["steering", "getting up", "swimming"])
+def test_roll_outs_on_the_flat_and_in_water_agree_with_the_processor_s(name, warp):
+    make_task, policy = task_and_policy(name)
+    seen, rewards = roll_outs(make_task if name == "swimming" else in_zone(make_task, 0), policy, warp)
+    assert np.abs(seen[0] - seen[1]).mean() < 0.005 and np.abs(rewards[0] - rewards[1]).mean() < 0.002
+
+
+def test_roll_outs_on_rough_ground_start_alike_and_stay_near(warp):
+    """The two find different points of contact with a height field."""
+    make_task, policy = task_and_policy("steering")
+    seen, rewards = roll_outs(in_zone(make_task, 2), policy, warp)
+    np.testing.assert_allclose(seen[0][0], seen[1][0], atol=0.02)
+    assert np.abs(seen[0] - seen[1]).mean() < 0.3 and abs(rewards[0].mean() - rewards[1].mean()) < 0.08
 
 
 def test_falls_retries_and_recovery_steps_stay_on_the_device_too(warp, monkeypatch):
@@ -74,15 +87,23 @@ def test_an_array_does_not_leave_its_device_unasked(warp):
 
 
 def test_a_tiny_training_improves_its_reward(warp, tmp_path, monkeypatch):
+    """It starts from a policy that holds every joint askew, and is scored on the other engine."""
     monkeypatch.setattr(training, "engine_for", lambda device: warp)
     monkeypatch.setattr(training, "monotonic", iter(np.arange(1000.0)).__next__)
-    monkeypatch.setattr(training, "REPORT_SECONDS", 3.5)
+    hurried = {"CRITIC_UPDATES": 1, "FIRST_ACTOR_SHARE": 1, "LEARNING_RATE": 0.03, "DIVERGENCE": 2, "MINIBATCH": 128}
+    for name, value in hurried.items():
+        monkeypatch.setattr(ppo, name, value)
+    monkeypatch.setattr("physanim.swimming.task.SwimmingTask.discount", 0.5)
     monkeypatch.setattr(WarpEngine, "environments", 32)
-    flags = ["--swim", "--hidden", "32", "--minutes", "0.4", "--device", "cpu", "-o", str(tmp_path / "p.h5")]
-    assert main(["train", "physics", str(FIXTURES / "data-set-1.h5"), *flags]) == 0
-    with (tmp_path / "p.curve.csv").open() as stream:
-        print([(row["reward"], row["smoothness"]) for row in csv.DictReader(stream)])
-    assert 0
+    make_task = task_and_policy("swimming")[0]
+    size = make_task(1).reset(np.arange(1)).shape[1]
+    askew = ppo.PPO((size, 4, 4, 25), 0.9, 6, 0, "cpu").policy
+    askew.weights["bias2"][:] = 3
+    trained = []
+    settings = training.Settings(0.15, 0, (4, 4), 6, "cpu", None, askew)
+    training.train(make_task, settings, {}, {}, tmp_path / "p.h5", lambda policy, about: trained.append(policy))
+    before, after = (Sampler(make_task(16), [1]).collect(each, np.zeros(25, "f4"), 24) for each in (askew, *trained))
+    assert after.rewards.mean() > before.rewards.mean() + 0.015
 
 
 def test_a_card_gets_warp_or_else_a_note(monkeypatch, capsys):

@@ -43,11 +43,10 @@ def slowed_on_rough_ground(world: World, position: Floats, velocity: Floats, lim
 class SteeringPlanner:
     """See `Planner`."""
 
-    lag = 0.9
-
     def __init__(self, body: Body, model: Model, parameters: SteeringParameters, count: int) -> None:
         self._source = KinematicSource(body, model, count)
         self._limits = parameters
+        self.lag = parameters.lag
         self.reset(np.zeros(count))
 
     def reset(self, heading: Floats) -> None:
