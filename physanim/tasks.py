@@ -39,11 +39,13 @@ SKILL_HOLD = 2  # times longer that the stick is held for skills, as their switc
 SLOWEST_STICK = 0.2  # m/s, which asks for a stand
 SPEEDS = (0.3, 0.9, 1.2, 1.4, 1.8, 3.0)  # m/s that the stick asks for in steering, with the top speed
 STRAFING_SHARE = 0.15  # of those commands
-HILLS_SHARE, ROUGH_SHARE = 0.1, 0.45  # of steering's takes; the rest are on the flat
+FLAT_SHARE, HILLS_SHARE, ROUGH_SHARE = 0.3, 0.05, 0.27  # of steering's takes
+RUNNING_SHARE, STANDING_SHARE = 0.26, 0.12  # the rest, on the flat, where sharp turns and shoves are hardest
+RUNNING_SPEEDS = (0.8, 1)  # as shares of the top speed
 ROUGH_SPEEDS = (0.4, 0.85, 1, 1, 1.1)  # as shares of the most on rough ground
 CALM_SHARE = 0.7  # of the takes off the flat, that hold their course; on it, that do not
 IMITATION_PUSH, STEERING_PUSH = 70.0, 360.0  # newtons, the strongest, for a body of size 1
-UNEVEN_PUSH = 0.25  # the share of that which is given off the flat
+UNEVEN_PUSH = 0.25  # the share of that which is given off the flat, and to those runs
 FELLING_PUSHES = (500, 1300)  # newtons
 FELLING_EVERY = 4 * FPS  # frames
 FALLS_EACH = 3
@@ -103,19 +105,24 @@ def steering(
     limits = parameters.steering
     recorder = ReferenceRecorder(body, parameters.tracking.mirror_lift)
 
-    def takes(share: float, speeds: Sequence[float], calm_share: float) -> list[ReferenceMotion]:
+    def takes(
+        share: float, speeds: Sequence[float], calm_share: float, strafing: float = STRAFING_SHARE
+    ) -> list[ReferenceMotion]:
         characters = math.ceil(share * count)
-        stick = random_stick(rng, characters, speeds, strafing=STRAFING_SHARE, calm=rng.random(characters) < calm_share)
+        stick = random_stick(rng, characters, speeds, strafing=strafing, calm=rng.random(characters) < calm_share)
         planner = SteeringPlanner(body, model, limits, characters)
         return recorder.from_planner(map(planner.step, islice(stick, TAKE)))
 
     speeds = *SPEEDS, limits.top_speed
-    flat = takes(1 - HILLS_SHARE - ROUGH_SHARE, speeds, 1 - CALM_SHARE) + [recorder.from_clip(clip) for clip in clips]
+    flat = takes(FLAT_SHARE, speeds, 1 - CALM_SHARE) + [recorder.from_clip(clip) for clip in clips]
+    running = takes(RUNNING_SHARE, [share * limits.top_speed for share in RUNNING_SPEEDS], 0, 0)
     careful = min(limits.rough_speed, limits.top_speed)
     rough = takes(ROUGH_SHARE, [share * careful for share in ROUGH_SPEEDS], CALM_SHARE)
     push = STEERING_PUSH * body.size**3
     zones = [
         Zone(joined(flat), push, *FLAT),
+        Zone(joined(running), UNEVEN_PUSH * push, *FLAT),
+        Zone(joined(takes(STANDING_SHARE, [0], 1, 0)), push, *FLAT),
         Zone(joined(takes(HILLS_SHARE, speeds, CALM_SHARE)), UNEVEN_PUSH * push, *HILLS),
         Zone(joined(rough), UNEVEN_PUSH * push, *(ROUGH if body.parameters.solid else HILLS)),
     ]

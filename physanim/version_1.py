@@ -102,6 +102,7 @@ POLICY: dict[str, Any] = {
         "speed": 0.7,
         "stepping_frames": 36,
         "frames": 132,
+        "side_step": 0,
         "lift": 0.005,
         "trigger_speed": 0.22,
         "standing_speed": 0.15,

@@ -59,7 +59,7 @@ class SteeringParameters:
     side_speed: Positive = 0.8
     forward_focus: Positive = 8  # the power of the cosine off its facing by which the one limit gives way to the other
     acceleration: Positive = 7  # m/s^2; a planner with weight has lower limits of its own
-    side_acceleration: Positive = 5.7
+    side_acceleration: Positive = 6
     turn_rate: Positive = 4.5  # radians a second
     turning_speed_share: Share = 0.4  # of the commanded speed, that is kept in the sharpest turn
     lag: Positive = 0.5  # seconds by which a planner within these limits trails the commands
@@ -71,11 +71,12 @@ class SteeringParameters:
 @dataclass(frozen=True)
 class RecoveryParameters:
     directions: Count = 12
-    speed: Positive = 0.7  # m/s
-    stepping_frames: Count = 36  # for which that is commanded
-    frames: Count = 132  # in all, with the stop
+    speed: Positive = 1.2  # m/s
+    stepping_frames: Count = 48  # for which that is commanded
+    frames: Count = 144  # in all, with the stop
+    side_step: Switch = 1  # the leg that a shove is towards steps out; or else the other steps across
     lift: Positive = 0.005  # metres at which a foot has left the ground
-    trigger_speed: Positive = 0.22  # m/s of the body's departure from its reference
+    trigger_speed: Positive = 0.17  # m/s of the body's departure from its reference
     standing_speed: Positive = 0.15  # m/s, under which a reference is a stand
     standing_frames: Count = 9  # of the coming reference that must be one
     cooldown_frames: Count = 30  # into a recovery, after which another may follow

@@ -60,7 +60,7 @@ def test_roll_outs_on_the_flat_and_in_water_agree_with_the_processor_s(name, war
 def test_roll_outs_on_rough_ground_start_alike_and_stay_near(warp):
     """The two find different points of contact with a height field."""
     make_task, policy = task_and_policy("steering")
-    seen, rewards = roll_outs(in_zone(make_task, 2), policy, warp)
+    seen, rewards = roll_outs(in_zone(make_task, -1), policy, warp)
     np.testing.assert_allclose(seen[0][0], seen[1][0], atol=0.02)
     assert np.abs(seen[0] - seen[1]).mean() < 0.3 and abs(rewards[0].mean() - rewards[1].mean()) < 0.08
 
