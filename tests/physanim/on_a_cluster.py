@@ -22,7 +22,6 @@ from footwork.cli import main
 from footwork.methods import controller_file, gates
 from physanim.creatures.evolution import algorithm as evolution
 from physanim.creatures.evolution.fitness import Evaluator
-from physanim.engine.engine import Engine
 from physanim.policy_file import read_policy
 from physanim.rl import training, workers
 from physanim.swimming.task import SwimmingTask
@@ -62,7 +61,6 @@ def history(name, *flags):
 
 
 make_task = partial(Mortal, swimmer.body, swimmer.parameters.swimming, swimmer.parameters.frame_skip)
-workers.FEWEST, Engine.environments = 3, 4
 with workers.cluster(make_task, [0], "127.0.0.1:6399") as collect:
     noise = np.full(Mortal.actions, 0.3, "f4")
     first = collect(swimmer.policy, noise)

@@ -176,4 +176,4 @@ def test_a_killed_ray_worker_loses_no_more_than_its_batch():
     found = json.loads(done.stdout.splitlines()[-1])
     assert found["interfaces"] == ["lo"]
     assert found["batches"] == [2, 1, 2] and found["workers differ"] and found["same history"]
-    assert found["samples by the command"] == 3 * 2 * 3 * 24  # batches, workers, environments and steps
+    assert found["samples by the command"] == 3 * 2 * 128 * 24  # batches, workers, environments and steps

@@ -43,7 +43,7 @@ def changed(value):
     if is_dataclass(value):
         return replace(value, **{each.name: changed(getattr(value, each.name)) for each in fields(value)})
     if isinstance(value, tuple):
-        return value[::-1] if isinstance(value[0], str) else tuple(map(changed, value))
+        return value[::-1] if isinstance(value[0], str) else tuple(each and changed(each) for each in value)
     if isinstance(value, int) and value in (0, 1):
         return 1 - value
     return value + 1 if isinstance(value, int) and value > 0 else value * 0.9
