@@ -69,8 +69,9 @@ def summarise(data: DataSet, skipped: list[str], reused: int) -> str:
         shares = (f"{style or 'untagged'} {minutes:.2f} min" for style, minutes in minutes_by_style(data).items())
         lines.append(f"Styles, the default first: {', '.join(shares)}")
     lines += [f"Reused from the last run: {reused} of {len(clips)}"] * bool(reused)
-    lines.append(f"Assumed or changed (a {NAME} beside the clips overrides it):")
-    for note, names in names_by_note(clips):
+    notes = names_by_note(clips)
+    lines += [f"Assumed or changed (a {NAME} beside the clips overrides it):"] * bool(notes)
+    for note, names in notes:
         lines.append(f"  {note}: {', '.join(names[:3])}" + f" and {len(names) - 3} more" * (len(names) > 3))
     lines += [f"Skipped: {len(skipped) or 'nothing'}", *(f"  {line}" for line in skipped)]
     return "\n".join(lines)

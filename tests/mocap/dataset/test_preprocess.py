@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from mocap.base.errors import FootworkError
 from mocap.clip import Gait
 from mocap.dataset import pipeline as module
 from mocap.dataset.pipeline import preprocess
+from mocap.dataset.summary import summarise
 from tests.walker import RUN, STAND, WALK, write_folder, write_walker
 
 CURVE = [(1, 0, 0), (4, 1.2, 0.5)]
@@ -163,3 +165,11 @@ def test_a_dog_among_people_is_skipped(shared, tmp_path):
     write_walker(tmp_path / "person.bvh", [(9, 1.3, 0)])
     data, (skipped,) = preprocess([tmp_path, shared / "mocap/dog/dog_quad_walkrun_007.bvh"])
     assert "goes on 4 legs" in skipped and (data.clips[0].labels.gait == Gait.WALK).all()
+
+
+@pytest.mark.parametrize("notes", [[], ["its floor was moved"]])
+def test_the_summary_heads_a_list_of_assumptions_only_if_it_has_one(unlike, notes):
+    data, _ = unlike
+    noted = replace(data, clips=[replace(clip, notes=notes) for clip in data.clips])
+    summary = summarise(noted, [], 0)
+    assert ("Assumed or changed" in summary) == ("its floor was moved: a, small, tall" in summary) == bool(notes)
