@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from locomotion.metrics.courses import Course
+from locomotion.metrics.motion import RESPONSE_BLUR
 from mocap.base.arrays import Floats
 from mocap.base.series import smooth, speed
 from mocap.clip import FPS
@@ -21,7 +22,6 @@ from .table import cell, sections, title
 ASKED = Pen("asked for", "#d0d0d0", 8)
 ARROWS = {LOWER: "\u00a0↓", NEITHER: "", HIGHER: "\u00a0↑"}
 WAYS = {LOWER: " Lower is better.", NEITHER: "", HIGHER: " Higher is better."}
-RESPONSE_BLUR = 0.08 * FPS  # frames. `Motion.response` smooths as much, so that a plot agrees with the table
 SKATE_WINDOW = FPS // 2  # frames in each point of a plot of skate
 LONGEST_NAME = 12  # letters at the head of a column
 TIMED = "walk", "run", "turns", "agile", "strafe", "hills"  # the courses that are plotted against time

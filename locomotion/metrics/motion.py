@@ -19,6 +19,7 @@ from mocap.skeleton import Skeleton
 
 NEAR_GROUND = 0.03  # leg lengths: 2.5 cm for a person
 ANSWERED = 0.8  # the share of a change of velocity that counts as the answer to it
+RESPONSE_BLUR = 0.08 * FPS  # frames, over which the place is smoothed before that change is timed
 HARD = 0.15  # radians of lean; gentler changes of velocity say little about balance
 MOMENT = FPS // 10  # frames between the two instants by which limbs are compared
 
@@ -117,7 +118,7 @@ class Motion:
 
     def response(self, frames: slice, before: Floats, after: Floats) -> float:
         """Seconds into `frames` until the body's velocity has made most of the change from `before` to `after`."""
-        velocity = np.gradient(smooth(self._body[:, ::2], 0.08 * FPS), axis=0)[frames] * FPS
+        velocity = np.gradient(smooth(self._body[:, ::2], RESPONSE_BLUR), axis=0)[frames] * FPS
         done = (velocity - before) @ (after - before) >= ANSWERED * np.sum((after - before) ** 2)
         return float(done.argmax() + 1) / FPS if done.any() else np.nan
 
