@@ -39,13 +39,13 @@ SKILL_HOLD = 2  # times longer that the stick is held for skills, as their switc
 SLOWEST_STICK = 0.2  # m/s, which asks for a stand
 SPEEDS = (0.3, 0.9, 1.2, 1.4, 1.8, 3.0)  # m/s that the stick asks for in steering, with the top speed
 STRAFING_SHARE = 0.15  # of those commands
-FLAT_SHARE, HILLS_SHARE, ROUGH_SHARE = 0.3, 0.05, 0.27  # of steering's takes
-RUNNING_SHARE, STANDING_SHARE = 0.26, 0.12  # the rest, on the flat, where sharp turns and shoves are hardest
-RUNNING_SPEEDS = (0.8, 1)  # as shares of the top speed
+FLAT_SHARE, HILLS_SHARE, ROUGH_SHARE = 0.18, 0.1, 0.2  # of steering's takes
+TURNING_SHARE, STANDING_SHARE = 0.43, 0.09  # the rest, on the flat, where sharp turns and shoves are hardest
+TURNING_SPEEDS = (0.3, 0.37, 0.42, 0.5, 0.85, 0.92, 1)  # as shares of the top speed: half walk, and half run
 ROUGH_SPEEDS = (0.4, 0.85, 1, 1, 1.1)  # as shares of the most on rough ground
-CALM_SHARE = 0.7  # of the takes off the flat, that hold their course; on it, that do not
+CALM_SHARE = 0.7  # of the takes on rough ground, that hold their course; on the flat and on hills, that do not
 IMITATION_PUSH, STEERING_PUSH = 70.0, 360.0  # newtons, the strongest, for a body of size 1
-UNEVEN_PUSH = 0.25  # the share of that which is given off the flat, and to those runs
+UNEVEN_PUSH = 0.25  # the share of that which is given off the flat, and in those turns
 FELLING_PUSHES = (500, 1300)  # newtons
 FELLING_EVERY = 4 * FPS  # frames
 FALLS_EACH = 3
@@ -115,15 +115,15 @@ def steering(
 
     speeds = *SPEEDS, limits.top_speed
     flat = takes(FLAT_SHARE, speeds, 1 - CALM_SHARE) + [recorder.from_clip(clip) for clip in clips]
-    running = takes(RUNNING_SHARE, [share * limits.top_speed for share in RUNNING_SPEEDS], 0, 0)
+    turning = takes(TURNING_SHARE, [share * limits.top_speed for share in TURNING_SPEEDS], 0, 0)
     careful = min(limits.rough_speed, limits.top_speed)
     rough = takes(ROUGH_SHARE, [share * careful for share in ROUGH_SPEEDS], CALM_SHARE)
     push = STEERING_PUSH * body.size**3
     zones = [
         Zone(joined(flat), push, *FLAT),
-        Zone(joined(running), UNEVEN_PUSH * push, *FLAT),
+        Zone(joined(turning), UNEVEN_PUSH * push, *FLAT),
         Zone(joined(takes(STANDING_SHARE, [0], 1, 0)), push, *FLAT),
-        Zone(joined(takes(HILLS_SHARE, speeds, CALM_SHARE)), UNEVEN_PUSH * push, *HILLS),
+        Zone(joined(takes(HILLS_SHARE, speeds, 1 - CALM_SHARE)), UNEVEN_PUSH * push, *HILLS),
         Zone(joined(rough), UNEVEN_PUSH * push, *(ROUGH if body.parameters.solid else HILLS)),
     ]
     recovery = RecoveryTakes(body, model, parameters.recovery, parameters.tracking)

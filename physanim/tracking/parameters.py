@@ -78,7 +78,7 @@ class RecoveryParameters:
     lift: Positive = 0.005  # metres at which a foot has left the ground
     trigger_speed: Positive = 0.17  # m/s of the body's departure from its reference
     standing_speed: Positive = 0.15  # m/s, under which a reference is a stand
-    standing_frames: Count = 9  # of the coming reference that must be one
+    standing_frames: Count = 16  # of the coming reference that must be one: all in sight, as a body leans into a start
     cooldown_frames: Count = 30  # into a recovery, after which another may follow
     rest_frames: Count = 60  # that the reference must have stood, so that the sway of a stop is not taken for a shove
 

@@ -97,6 +97,16 @@ def test_a_standing_body_steps_to_catch_a_shove_but_not_its_own_stops_and_revers
     assert (((crowd.position - before) * ways).sum(axis=1) > 0.1).all()
 
 
+def test_no_start_in_any_direction_is_taken_for_a_shove():
+    angles = np.radians(np.arange(48) * 7.5)
+    ways = np.c_[np.sin(angles), np.cos(angles)] * np.tile([1.3, 3], 24)[:, None]
+    crowd = footwork.load("physics", count=48)
+    times = 200 + np.arange(48) * 7 % 48
+    hips = record(crowd, [Command(ways * (frame >= times)[:, None]) for frame in range(380)]).positions[:, :, 0, ::2]
+    velocities = 2 * (hips[times + 130, np.arange(48)] - hips[times + 100, np.arange(48)])
+    assert ((velocities * ways).sum(axis=1) / (ways**2).sum(axis=1)).min() > 0.7
+
+
 def test_a_reset_leaves_nothing_of_what_went_before():
     fresh, used = footwork.load("physics"), footwork.load("physics")
     record(used, [Command((0, 1.2))] * 90)
