@@ -49,7 +49,7 @@ UNEVEN_PUSH = 0.25  # the share of that which is given off the flat, and in thos
 FELLING_PUSHES = (500, 1300)  # newtons
 FELLING_EVERY = 4 * FPS  # frames
 FALLS_EACH = 3
-GET_UP_ZONES = *[FLAT] * 6, HILLS, ROUGH  # which share its episodes evenly
+GET_UP_ZONES = *[FLAT] * 2, *[HILLS] * 5, ROUGH  # which share its episodes evenly; a roll is hardest on a slope
 UNSEEN = 5  # one walking clip in so many is kept out of training
 
 

@@ -24,7 +24,7 @@ PUSH_FRAMES = round(0.2 * FPS)
 PUSH_EVERY = 2.5  # seconds, on average
 RETRY_SHARE = 0.4  # of episodes, that start just before a recent fall
 RETRY_LEAD = (FPS // 2, 2 * FPS)  # frames before it
-FALLEN_SHARE = 0.4  # of the episodes of getting up, that start from a fall
+FALLEN_SHARE = 0.6  # of the episodes of getting up, that start from a fall
 FALLS_KEPT, FALLS_NEEDED = 2000, 200  # to draw those from
 
 
