@@ -38,7 +38,7 @@ ONE_SHOT_TAKES = 9  # of the skills' takes, that play nothing else, as those are
 SKILL_HOLD = 2  # times longer that the stick is held for skills, as their switches take longer
 SLOWEST_STICK = 0.2  # m/s, which asks for a stand
 SPEEDS = (0.3, 0.9, 1.2, 1.4, 1.8, 3.0)  # m/s that the stick asks for in steering, with the top speed
-STRAFING_SHARE = 0.15  # of those commands
+STRAFING_SHARE = 0.25  # of those commands
 FLAT_SHARE, HILLS_SHARE, ROUGH_SHARE = 0.18, 0.1, 0.2  # of steering's takes
 TURNING_SHARE, STANDING_SHARE = 0.43, 0.09  # the rest, on the flat, where sharp turns and shoves are hardest
 TURNING_SPEEDS = (0.3, 0.37, 0.42, 0.5, 0.85, 0.92, 1)  # as shares of the top speed: half walk, and half run
@@ -105,24 +105,23 @@ def steering(
     limits = parameters.steering
     recorder = ReferenceRecorder(body, parameters.tracking.mirror_lift)
 
-    def takes(
-        share: float, speeds: Sequence[float], calm_share: float, strafing: float = STRAFING_SHARE
-    ) -> list[ReferenceMotion]:
+    def takes(share: float, speeds: Sequence[float], calm_share: float) -> list[ReferenceMotion]:
         characters = math.ceil(share * count)
-        stick = random_stick(rng, characters, speeds, strafing=strafing, calm=rng.random(characters) < calm_share)
+        calm = rng.random(characters) < calm_share
+        stick = random_stick(rng, characters, speeds, strafing=STRAFING_SHARE, calm=calm)
         planner = SteeringPlanner(body, model, limits, characters)
         return recorder.from_planner(map(planner.step, islice(stick, TAKE)))
 
     speeds = *SPEEDS, limits.top_speed
     flat = takes(FLAT_SHARE, speeds, 1 - CALM_SHARE) + [recorder.from_clip(clip) for clip in clips]
-    turning = takes(TURNING_SHARE, [share * limits.top_speed for share in TURNING_SPEEDS], 0, 0)
+    turning = takes(TURNING_SHARE, [share * limits.top_speed for share in TURNING_SPEEDS], 0)
     careful = min(limits.rough_speed, limits.top_speed)
     rough = takes(ROUGH_SHARE, [share * careful for share in ROUGH_SPEEDS], CALM_SHARE)
     push = STEERING_PUSH * body.size**3
     zones = [
         Zone(joined(flat), push, *FLAT),
         Zone(joined(turning), UNEVEN_PUSH * push, *FLAT),
-        Zone(joined(takes(STANDING_SHARE, [0], 1, 0)), push, *FLAT),
+        Zone(joined(takes(STANDING_SHARE, [0], 1)), push, *FLAT),
         Zone(joined(takes(HILLS_SHARE, speeds, 1 - CALM_SHARE)), UNEVEN_PUSH * push, *HILLS),
         Zone(joined(rough), UNEVEN_PUSH * push, *(ROUGH if body.parameters.solid else HILLS)),
     ]
