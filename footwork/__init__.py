@@ -4,10 +4,9 @@ Start at `api`. `methods` is the table of controllers, and `cli` the commands.
 """
 
 # ruff: noqa: E402
-from . import aliases, shadowing
+from . import shadowing
 
 shadowing.check_core()
-aliases.install()
 
 from locomotion.command import Command
 from locomotion.game_loop import GameController as Controller

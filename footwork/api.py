@@ -34,7 +34,7 @@ def read_clip(path: File) -> Clip:
 
 def write_clip(clip: Clip, path: File) -> None:
     """As .bvh or .npz, in the clip's own unit and axes, or as .glb, in metres with Y up."""
-    from .clips import write
+    from .clips.writing import write
 
     write(clip, Path(path))
 
@@ -98,7 +98,7 @@ def train(
     folder_styles: as for `preprocess`.
     options: the flags of `footwork train` and `footwork graph`, such as `hidden=256`.
     """
-    from .training import train_method
+    from .controllers.training import train_method
 
     train_method(kind, _paths(data), Path(out), minutes, seed, folder_styles, options)
     return Path(out)
@@ -132,7 +132,7 @@ def load(
         raise WrongArgument(f"device must be a name such as 'cuda', not {device!r}")
     world, body = load_terrain(terrain), None
     if rig is not None:
-        from .rigging import open_rig
+        from .controllers.rigging import open_rig
 
         body = open_rig(Path(rig))
     options = {"raw": raw, "precomputed": precomputed, "device": device}
@@ -145,7 +145,7 @@ def _make(controller: File, world: World, rig: Rig | None, options: dict[str, An
 
     if rig is None:
         return load_on(world)
-    from .rigging import on_rig
+    from .controllers.rigging import on_rig
 
     return RigController(on_rig(load_on(world), rig, load_on))
 
@@ -158,7 +158,7 @@ def write_motion(
     poses: a list of what `step` gave, or one Pose of (frames, joints) or, for a crowd, (frames, count, joints).
     keep_animations: a .glb keeps the animations of the controller's rig, and gets this one after them.
     """
-    from .export import export_recording
+    from .clips.recording import export_recording
 
     export_recording(
         controller.inner if isinstance(controller, GameController) else controller, poses, Path(path), keep_animations

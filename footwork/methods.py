@@ -53,11 +53,11 @@ _ROWS = (
     Method("mann", "model", "mann.method", "train", _NETWORK, ("device",), (".onnx",), kinematic=True),
     Method("matching", "matching database", "motionmatching.method", "train", ("response",), kinematic=True),
     Method("graph", "graph", "motiongraph.method", "graph", ("graphml",), kinematic=True),
-    Method("physics", "policy", "footwork.policies", "train", _TASKS),
+    Method("physics", "policy", "footwork.controllers.policies", "train", _TASKS),
     Method("creature", "creature", "physanim.creatures.method", exports=(".json", ".toml")),
     Method("habitat", "habitat", "physanim.creatures.habitat.world"),
     Method("data set", "data set", "mocap.dataset.summary"),
-    Method("clip", "clip", "footwork.clips", exports=(".toml",)),
+    Method("clip", "clip", "footwork.clips.method", exports=(".toml",)),
 )
 METHODS = {method.name: method for method in _ROWS}
 

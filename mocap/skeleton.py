@@ -1,5 +1,6 @@
 """A tree of joints, what each is for, and forward kinematics."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -147,3 +148,16 @@ class Skeleton:
             return float(np.ptp(np.r_[self.rest.positions, self.rest.positions + self.tips], axis=0).max()) / 3
         bones = np.linalg.norm(self.offsets, axis=1)
         return float(np.mean([(self.ancestry[leg.end] - self.ancestry[leg.upper]) @ bones for leg in self.roles.legs]))
+
+
+def unique_names(names: list[str]) -> tuple[str, ...]:
+    """The second `Arm` becomes `Arm_2`, and a joint with no name `joint`."""
+    taken, seen, made = set(names), Counter[str](), []
+    for given in names:
+        name = stem = given or "joint"
+        while seen[name] or (name != given and name in taken):
+            seen[stem] += 1
+            name = f"{stem}_{seen[stem]}"
+        seen[name] += 1
+        made.append(name)
+    return tuple(made)

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from footwork.cli.controllers.demo import SOURCES, TERRAIN
-from footwork.viewing import ViewOptions
+from footwork.controllers.viewing import ViewOptions
 from mocap.base.files import atomic
 from viewer.modes.session_mode import SessionMode
 from viewer.render.context import offscreen

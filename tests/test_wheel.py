@@ -47,7 +47,7 @@ def test_it_holds_every_source_and_data_file_and_nothing_else(venv):
         return {file.relative_to(root) for file in found if "__pycache__" not in file.parts}
 
     site = next(venv.glob("lib/*/site-packages"))
-    assert files(site) == files(ROOT) and (site / "footwork/manifests/cmu.csv").is_file()
+    assert files(site) == files(ROOT) and (site / "footwork/clips/manifests/cmu.csv").is_file()
     assert sorted(path.name for path in site.iterdir() if not path.suffix) == PACKAGES
 
 

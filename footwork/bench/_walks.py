@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from footwork.api import load
-from footwork.export import export
+from footwork.clips.recording import export
 from locomotion.command import Command
 from locomotion.drivers.scripts import record, script
 from mocap.clip import DataSet

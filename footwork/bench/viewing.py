@@ -11,7 +11,7 @@ FRAMES = 400  # enough to fill the charts and the footprints for most of them
 
 
 def measure(clips: Path | None) -> Iterator[Row]:
-    from footwork.viewing import ViewOptions
+    from footwork.controllers.viewing import ViewOptions
     from viewer.session.session import Session
     from viewer.timing import frame_times
 

@@ -9,9 +9,8 @@ import numpy as np
 
 from locomotion.command import GAITS, Command, Style, style_shares
 from mocap.base.arrays import Floats
-from mocap.base.errors import FootworkError, at
+from mocap.base.errors import FootworkError, at, shown
 from mocap.base.table import Column, Row, read_table
-from mocap.base.text import shown
 
 MAX_SECONDS = 3600.0
 MAX_SPEED = 20.0  # m/s

@@ -9,8 +9,8 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import ParseError, TOMLKitError
 
-from .errors import FootworkError, at
-from .text import read_text, shown
+from .errors import FootworkError, at, shown
+from .text import read_text
 
 MAX_BYTES = 1 << 20
 

@@ -11,8 +11,8 @@ class FootworkError(Exception):
     """Bad input or a missing part. The command line prints it as one line, with no traceback."""
 
 
-class WrongArgument(FootworkError, ValueError, TypeError):
-    """Given to `load`, `reset` or `step`. A caller may catch it as either of Python's own."""
+class WrongArgument(FootworkError, ValueError):
+    """Given to `load`, `reset` or `step`."""
 
 
 class UnfitData(FootworkError):
@@ -22,6 +22,12 @@ class UnfitData(FootworkError):
 def at(path: str | PathLike[str], cause: str, line: int | None = None) -> str:
     """The text of an error or a warning about a file: `walk.bvh, line 13: unknown channel Wrotation`."""
     return f"{path}{'' if line is None else f', line {line}'}: {cause}"
+
+
+def shown(text: str) -> str:
+    """A piece of a file, made short and safe for a one-line message."""
+    text = " ".join(text[:200].split())
+    return repr(text if len(text) <= 40 else f"{text[:37]}...") if text else "nothing"
 
 
 def warn(notes: Iterable[str]) -> None:

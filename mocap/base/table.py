@@ -8,8 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .errors import FootworkError, at, warn
-from .text import is_number, read_text, shown
+from .errors import FootworkError, at, shown, warn
+from .numerals import is_number
+from .text import read_text
 
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _TITLE = re.compile(r"[#\s]*([a-z]+(?:[ _][xyz]\b)?)[\s_(\[/]*(.*?)[\s)\]]*")

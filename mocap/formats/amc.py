@@ -7,8 +7,9 @@ import numpy as np
 
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats
-from mocap.base.errors import FootworkError, at
-from mocap.base.text import MAX_VALUE, is_number, numbers, plain_numbers, read_text, shown, without_comments
+from mocap.base.errors import FootworkError, at, shown
+from mocap.base.numerals import MAX_VALUE, is_number, numbers, plain_numbers, without_comments
+from mocap.base.text import read_text
 from mocap.clip import Clip
 from mocap.skeleton import Skeleton
 

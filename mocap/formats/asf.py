@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from mocap.base.arrays import Floats
-from mocap.base.errors import FootworkError, at
-from mocap.base.text import numbers, read_text, shown, without_comments
+from mocap.base.errors import FootworkError, at, shown
+from mocap.base.numerals import numbers, without_comments
+from mocap.base.text import read_text
 
 from .kinematics import euler_turns
 from .limits import check_tree

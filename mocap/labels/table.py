@@ -8,10 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from mocap.base.arrays import Floats, Ints
-from mocap.base.errors import FootworkError, at
+from mocap.base.errors import FootworkError, at, shown
 from mocap.base.files import atomic
 from mocap.base.table import Column, Row, read_table
-from mocap.base.text import shown
 from mocap.clip import FPS, Clip, Gait, Labels
 from mocap.dataset.settings import FEET, GAITS
 

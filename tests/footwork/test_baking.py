@@ -240,7 +240,7 @@ def export(tmp_path, monkeypatch):
     monkeypatch.setattr(animation_set, "TURNS", {})
 
     def exported(controller):
-        monkeypatch.setattr("footwork.baking.load", lambda *_, **__: SimpleNamespace(inner=controller))
+        monkeypatch.setattr("footwork.controllers.baking.load", lambda *_, **__: SimpleNamespace(inner=controller))
         return main(["export", "mann", "-o", "out.glb"])
 
     return exported

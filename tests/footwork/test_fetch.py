@@ -5,8 +5,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from footwork import download
 from footwork.cli import main
+from footwork.clips import download
 
 CLIP = b"HIERARCHY ROOT a { CHANNELS 2 Xposition Yposition }\nMOTION\nFrames: 2\nFrame Time: .0083333\n1 2\n3 4\n"
 ENTRIES = [

@@ -120,9 +120,9 @@ def test_an_array_is_the_same_terrain_as_its_file(tmp_path):
         (lambda hero: hero.step(GOING, "fast"), "dt must be"),
     ],
 )
-def test_a_wrong_argument_is_every_error_that_callers_catch_and_changes_nothing(call, cause):
+def test_a_wrong_argument_is_a_value_error_and_changes_nothing(call, cause):
     hero, other = footwork.load("pfnn", 2), footwork.load("pfnn", 2)
     with pytest.raises(FootworkError, match=cause) as caught:
         call(hero)
-    assert isinstance(caught.value, ValueError) and isinstance(caught.value, TypeError)
+    assert isinstance(caught.value, ValueError)
     np.testing.assert_array_equal(run(hero, 5), run(other, 5))

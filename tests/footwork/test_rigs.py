@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 import footwork
 from footwork.cli import main
-from footwork.export import export
+from footwork.clips.recording import export
 from locomotion.drivers.scripts import record
 from locomotion.retargeting import Retargeter
 from mocap.dataset.file import read_set

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from footwork import api
 from footwork.cli import main
-from footwork.export import export
+from footwork.clips.recording import export
 from locomotion.world.ground import World
 from mocap.formats import read_clip
 from mocap.skeleton import Skeleton

@@ -88,13 +88,6 @@ for name in {bundled}:
     assert done.stdout.splitlines() == ["game character.py game physics.py game creatures/goblin.py", *bundled]
 
 
-def test_an_old_module_path_loses_to_a_users_own(tmp_path):
-    (tmp_path / "character").mkdir()
-    (tmp_path / "character/drivers.py").write_text("record = 'mine'")
-    done = python(tmp_path, "import footwork; from character.drivers import record; print(record)")
-    assert done.stdout == "mine\n"
-
-
 @pytest.mark.parametrize(
     ("package", "arguments"),
     [

@@ -10,7 +10,7 @@ from scipy.ndimage import binary_dilation
 from scipy.spatial.transform import Rotation
 
 from footwork.cli import main
-from footwork.viewing import ViewOptions
+from footwork.controllers.viewing import ViewOptions
 from mocap.formats import read_clip
 from physanim.humanoid.geometry import BALL_RADIUS
 from tests.folders import FIXTURES

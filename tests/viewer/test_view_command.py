@@ -77,7 +77,9 @@ def test_the_demo_is_three_controllers_on_one_playground(playlists):
 
 def test_a_scene_opens_a_navigator_in_the_style_that_is_asked_for(monkeypatch, playlists):
     asked, guide = [], Guide()
-    monkeypatch.setattr("footwork.navigation.open_navigator", lambda *arguments: asked.append(arguments) or guide)
+    monkeypatch.setattr(
+        "footwork.controllers.navigation.open_navigator", lambda *arguments: asked.append(arguments) or guide
+    )
     for style in ([], ["--style", "watchful"]):
         assert main(["view", "g.h5", "--scene", "s.json", *style, "--screenshot", "unused.png"]) == 0
     assert asked == [(Path("g.h5"), Path("s.json"), style) for style in ("normal", "watchful")]

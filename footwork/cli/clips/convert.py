@@ -16,6 +16,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from footwork.clips import convert
+    from footwork.clips.conversion import convert
 
     convert(args.source, args.target, args.rig, args.animation)

@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from footwork import download
+    from footwork.clips import download
 
     if not args.mirror.lower().startswith(("http://", "https://")):
         raise FootworkError(f"--mirror needs an http:// or https:// address, not {args.mirror!r}")

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from footwork.cli.arguments import at_least_one
+from footwork.clips.outputs import CLIPS, FILMS
 from footwork.methods import body_file, controller_file, method_of
-from footwork.outputs import CLIPS, FILMS
 from locomotion.world.ground import World
 from mocap.base.errors import FootworkError, at
 from mocap.base.files import check_writable
@@ -69,15 +69,15 @@ def run(args: argparse.Namespace) -> None:
         skeleton, poses = method.module.loop(path, args.genome, args.strides)
         _write_loop(skeleton, poses, args)
     else:
-        from footwork.baking import bake
+        from footwork.controllers.baking import bake
 
         bake(path, args.rig, args.output)
     print(f"wrote {args.output}")
 
 
 def _write_loop(skeleton: Skeleton, poses: Pose, args: argparse.Namespace) -> None:
-    from footwork.export import export
-    from footwork.rigging import clip_on_rig, open_rig
+    from footwork.clips.recording import export
+    from footwork.controllers.rigging import clip_on_rig, open_rig
 
     if rig := args.rig and open_rig(args.rig):
         skeleton, poses = rig.body, clip_on_rig(skeleton, poses, rig)

@@ -21,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from footwork.demonstrations import read_demonstration
-    from footwork.navigation import read_moves
+    from footwork.controllers.demonstrations import read_demonstration
+    from footwork.controllers.navigation import read_moves
     from mocap.base.errors import naming
     from mocap.base.files import check_writable
     from motiongraph.navigation.features import FEATURES

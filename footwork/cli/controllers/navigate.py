@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from footwork.outputs import CLIPS, FILMS, check_suffix
+from footwork.clips.outputs import CLIPS, FILMS, check_suffix
 from mocap.base.errors import warn
 from mocap.clip import FPS
 
@@ -19,9 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from footwork.api import load
-    from footwork.export import export
+    from footwork.clips.recording import export
+    from footwork.controllers.navigation import open_navigator
     from footwork.methods import controller_file
-    from footwork.navigation import open_navigator
     from locomotion.command import Command
     from locomotion.controller import Controller
     from locomotion.drivers.paths import SETTLE_SECONDS

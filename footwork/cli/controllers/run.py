@@ -9,8 +9,8 @@ import numpy as np
 
 from footwork.api import load, write_motion
 from footwork.cli.arguments import at_least_one, positive, whole
+from footwork.clips.outputs import CLIPS, FILMS, check_keeping, check_suffix, files_of
 from footwork.methods import controller_file
-from footwork.outputs import CLIPS, FILMS, check_keeping, check_suffix, files_of
 from locomotion.command import Command
 from locomotion.controller import Controller
 from locomotion.drivers.paths import WALKING_SPEED

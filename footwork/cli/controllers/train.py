@@ -6,8 +6,8 @@ from typing import Any
 
 from footwork.api import train
 from footwork.cli.arguments import add_folder_styles, at_least_one, positive, whole
+from footwork.controllers.training import OPTIONS
 from footwork.methods import METHODS
-from footwork.training import OPTIONS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -68,7 +68,7 @@ def _watch(address: str, controls: Path | None, screenshot: Path | None) -> None
 def show(sources: Sequence[str], controls: Path | None, screenshot: Path | None, **options: Any) -> None:
     """`options` are those of `ViewOptions`."""
     import_ours("viewer")
-    from footwork.viewing import ViewOptions
+    from footwork.controllers.viewing import ViewOptions
     from viewer.input.bindings import find_bindings
     from viewer.modes.session_mode import SessionMode
     from viewer.session.session import Session

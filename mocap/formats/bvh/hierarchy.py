@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mocap.base.errors import FootworkError, at
-from mocap.base.text import numbers, shown
+from mocap.base.errors import FootworkError, at, shown
+from mocap.base.numerals import numbers
 from mocap.formats.limits import check_tree
 
 from .names import read_name

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from mocap.base.arrays import Floats, Ints
-from mocap.base.errors import FootworkError, at
-from mocap.base.text import MAX_VALUE, is_number, plain_numbers, shown, without_comments
+from mocap.base.errors import FootworkError, at, shown
+from mocap.base.numerals import MAX_VALUE, is_number, plain_numbers, without_comments
 from mocap.formats.limits import MAX_FRAMES
 
 DEFAULT_FPS = 30.0

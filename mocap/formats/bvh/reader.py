@@ -6,11 +6,11 @@ import numpy as np
 
 from mocap.base.arrays import Floats
 from mocap.base.errors import at
-from mocap.base.text import read_text, unique
+from mocap.base.text import read_text
 from mocap.clip import Clip
 from mocap.formats.kinematics import euler_turns, world_poses
 from mocap.formats.limits import check_length
-from mocap.skeleton import Skeleton
+from mocap.skeleton import Skeleton, unique_names
 
 from .hierarchy import Node, read_hierarchy
 from .motion import read_motion
@@ -41,7 +41,7 @@ def read_bvh(path: Path) -> Clip:
     scales = [column for joint in joints for kind, _, column in joint.channels if kind == "scale"]
     if (np.abs(rows[:, scales] - 1) > 1e-3).any():
         notes.append(at(path, "its scale channels were ignored"))
-    skeleton = Skeleton(unique([joint.name for joint in joints]), parents, offsets, tips)
+    skeleton = Skeleton(unique_names([joint.name for joint in joints]), parents, offsets, tips)
     return Clip(path.stem, skeleton, world_poses(parents, shifts, turns), fps, notes=tuple(notes))
 
 

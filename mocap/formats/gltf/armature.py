@@ -8,9 +8,9 @@ import numpy as np
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats, Ints
 from mocap.base.errors import FootworkError, at
-from mocap.base.text import MAX_VALUE, unique
+from mocap.base.numerals import MAX_VALUE
 from mocap.formats.limits import MAX_NODES, check_tree
-from mocap.skeleton import Skeleton
+from mocap.skeleton import Skeleton, unique_names
 
 from .document import Document, as_damage
 from .transforms import PARTS, UNMOVED, affine, composed, decomposed
@@ -78,7 +78,7 @@ def find_armature(document: Document) -> Armature:
             raise FootworkError(at(path, f"its joints are placed or scaled beyond {MAX_VALUE:g}"))
         places = rest[:, :3, 3]
         offsets = (places - places[above] * (above >= 0)[:, None]).astype(np.float32)
-        names = unique([_plain(document.item("nodes", node).get("name") or "") for node in nodes])
+        names = unique_names([_plain(document.item("nodes", node).get("name") or "") for node in nodes])
     skeleton = Skeleton(names, above, offsets, 0 * offsets)
     humanoid = {name: index[node] for name, node in bones.items() if node in index}
     return Armature(document, parents, parts, nodes, rest, skeleton, tuple(notes), humanoid, forward)

@@ -12,8 +12,8 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
-from mocap.base.errors import FootworkError, at
-from mocap.base.text import MAX_BYTES, as_text, read_bytes, shown
+from mocap.base.errors import FootworkError, at, shown
+from mocap.base.text import MAX_BYTES, as_text, read_bytes
 from mocap.formats.limits import MAX_VERTICES
 
 Json = dict[str, Any]

@@ -6,8 +6,8 @@ import numpy as np
 
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats
-from mocap.base.errors import FootworkError, at
-from mocap.base.text import MAX_VALUE, shown
+from mocap.base.errors import FootworkError, at, shown
+from mocap.base.numerals import MAX_VALUE
 from mocap.clip import FPS, Clip
 from mocap.formats.limits import check_length
 from mocap.formats.rates import frame_count, keyed_rate

@@ -6,10 +6,9 @@ import numpy as np
 
 from mocap.base.arrays import Ints
 from mocap.base.errors import FootworkError
-from mocap.base.text import unique
 from mocap.dataset.settings import Body
 from mocap.rig.roles import find_roles
-from mocap.skeleton import Roles, Skeleton
+from mocap.skeleton import Roles, Skeleton, unique_names
 
 from .limbs import Limbs
 
@@ -29,7 +28,7 @@ def skeleton_of(limbs: Limbs) -> tuple[Skeleton, Ints]:
     offsets = places - np.r_[[np.zeros(3)], places[parents[1:]]]
     capsules = (np.c_[limbs.bones, limbs.radii][limb_of] * ~tips[:, None]).astype(np.float32)
     ends = capsules[:, :3] * ~np.isin(np.arange(len(joints)), parents)[:, None]
-    bare = Skeleton(unique(names.tolist()), parents, offsets.astype(np.float32), ends, None, capsules)
+    bare = Skeleton(unique_names(names.tolist()), parents, offsets.astype(np.float32), ends, None, capsules)
     return replace(bare, known_roles=_roles(limbs, bare, joint_of) or Roles(0, (), (), (), (), ())), limb_of
 
 

@@ -9,10 +9,10 @@ from typing import Any
 import tomlkit
 
 from mocap.base.documents import MAX_BYTES, check_version, fields, items, number, parse_toml
-from mocap.base.errors import FootworkError, naming
+from mocap.base.errors import FootworkError, naming, shown
 from mocap.base.files import atomic
 from mocap.base.scalars import Vec
-from mocap.base.text import read_text, shown
+from mocap.base.text import read_text
 from physanim.engine.links import Range
 
 VERSION = 1

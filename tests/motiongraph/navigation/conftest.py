@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from footwork.navigation import read_moves
+from footwork.controllers.navigation import read_moves
 from locomotion.frames import FrameTable
 from mocap.dataset.pipeline import preprocess
 from motiongraph.frames.traits import frame_costs

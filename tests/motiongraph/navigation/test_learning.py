@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from footwork.cli import main
-from footwork.demonstrations import read_demonstration
+from footwork.controllers.demonstrations import read_demonstration
 from motiongraph.navigation.features import FEATURES, JUMPS, totals
 from motiongraph.navigation.learning import Demonstration, learn
 from motiongraph.navigation.planning import make_problem, plan, start_stances

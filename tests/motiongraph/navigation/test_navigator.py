@@ -3,7 +3,7 @@ import pytest
 
 from footwork.bench.navigation import plain_values
 from footwork.cli import main
-from footwork.navigation import read_moves
+from footwork.controllers.navigation import read_moves
 from locomotion.command import Command
 from locomotion.drivers.scripts import record
 from locomotion.guided import Guided

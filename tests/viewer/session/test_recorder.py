@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from footwork.cli import main
-from footwork.viewing import ViewOptions
+from footwork.controllers.viewing import ViewOptions
 from mocap.formats import read_clip
 from tests.folders import FIXTURES
 from tests.scenes import Played

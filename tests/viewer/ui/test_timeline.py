@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from footwork.cli import main
-from footwork.viewing import ViewOptions
+from footwork.controllers.viewing import ViewOptions
 from locomotion.playback import Playback
 from mocap.clip import Gait
 from mocap.dataset.file import read_set

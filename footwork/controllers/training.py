@@ -7,11 +7,10 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from footwork.methods import METHODS, Method, kind_of
 from mocap.base.errors import FootworkError, UnfitData, at
 from mocap.base.files import check_writable
 from mocap.clip import DataSet
-
-from .methods import METHODS, Method, kind_of
 
 
 @dataclass(frozen=True)

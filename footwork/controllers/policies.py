@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from footwork.methods import controller_file, gates
 from locomotion.controller import Controller
 from locomotion.metrics.scores import Figures
 from locomotion.neural.model import Model
@@ -24,8 +25,6 @@ from physanim.rl.policy import Policy
 from physanim.tracking.planners.getting_up import learned_rise
 from physanim.trained_policy import IMITATION, GetUp, PolicyParameters, TrainedPolicy
 from physanim.trials import table
-
-from .methods import controller_file, gates
 
 HIDDEN, STEERING_HIDDEN = (128, 128), (256, 128)  # units in the layers
 LEAST_TAKES, TAKES_A_MINUTE = 4, 24  # of the planner's motion, so that a short training does not wait long for them

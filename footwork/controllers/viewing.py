@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from footwork.methods import kind_of, load_in
 from locomotion.controller import Controller
 from locomotion.drivers.tables import parse_style
 from locomotion.playback import Playback
@@ -21,7 +22,6 @@ from mocap.pose import Pose
 from mocap.rig.model import Rig
 from viewer.session.playlist import Entry
 
-from .methods import kind_of, load_in
 from .rigging import clip_on_rig, on_rig, open_rig
 
 
@@ -79,7 +79,7 @@ class ViewOptions:
 
     def _writer(self, controller: Controller) -> Callable[[Pose, Path], None]:
         def write(poses: Pose, path: Path) -> None:
-            from .export import export
+            from footwork.clips.recording import export
 
             export(controller.skeleton, controller.world, poses, path, self._rig)
 

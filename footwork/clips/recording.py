@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.interpolate import interp1d
 
+from footwork.shadowing import import_ours
 from locomotion.controller import Controller
 from locomotion.rigged_controller import RetargetedController, RigController
 from locomotion.world.ground import World
@@ -25,7 +26,6 @@ from mocap.root_motion import centre, facing
 from mocap.skeleton import Skeleton
 
 from .outputs import check_keeping, check_suffix, files_of
-from .shadowing import import_ours
 
 CENTIMETRES = 100
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from footwork.api import load
 from locomotion.drivers.paths import WALKING_SPEED, follow
 from locomotion.drivers.scripts import script
 from locomotion.drivers.tables import read_commands, read_path
@@ -23,8 +24,6 @@ from motiongraph.navigation.moves import Moves
 from motiongraph.navigation.planning import make_problem
 from motiongraph.navigation.scene import read_scene
 from motiongraph.navigation.style import load_style
-
-from .api import load
 
 MAX_END_DISTANCE = 1.5  # metres from a demonstration's ends to its scene's start and goal
 REPLAY_CONTROLLER = "pfnn"  # walks paths and replays commands

@@ -4,14 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
+from footwork.api import load
 from locomotion.baking.animation_set import AnimationSet, BakedClip
 from locomotion.rigged_controller import RigController
 from mocap.base.errors import at, naming, warn
 from mocap.clip import FPS, Clip
 from mocap.rig.glb import CharacterMotion, names_beside, write_animations
 from mocap.rig.model import Rig, own_rig
-
-from .api import load
 
 
 def bake(source: Path, rig_file: Path | None, out: Path) -> None:

@@ -1,0 +1,1 @@
+"""What the API and the commands do with a controller of any method: training, rigging, viewing, baking, navigating."""
