@@ -20,6 +20,7 @@ def points_from_root(rotations: Floats, table: Floats) -> Floats:
     return (outer.T @ table).reshape(*rotations.shape[:-2], table.shape[1] // 3, 3)
 
 
+MOST_TABLED_JOINTS = 128  # `position_table` is fastest for a body, but takes 192 bytes for each pair of joints
 BALL_HEIGHT = 0.025  # of a captured person's flat foot, in leg lengths
 
 
@@ -105,7 +106,10 @@ class Skeleton:
 
     def pose(self, root_position: Floats, rotations: Floats, translations: Floats | None = None) -> Pose:
         """Forward kinematics from the root's position (..., 3) and world rotations (..., joints, 4)."""
-        from_root = points_from_root(rotations, self.position_table)
+        if len(self) <= MOST_TABLED_JOINTS:
+            from_root = points_from_root(rotations, self.position_table)
+        else:
+            from_root = self.ancestry[:, 1:] @ rot.rotate(rotations[..., self.parents[1:], :], self.offsets[1:])
         if translations is not None and translations.size:
             from_root += self.ancestry[:, self.roles.translated] @ translations
         return Pose(from_root + root_position[..., None, :], rotations)
