@@ -156,13 +156,13 @@ def write_motion(
     """Write what a controller did as .bvh, .glb or .npz, or render it as .mp4, .gif or .png.
 
     poses: a list of what `step` gave, or one Pose of (frames, joints) or, for a crowd, (frames, count, joints).
+        Each pose lasts as long as its step did. Frames that were stacked into one Pose last as long as the last step.
     keep_animations: a .glb keeps the animations of the controller's rig, and gets this one after them.
     """
     from .clips.recording import export_recording
 
-    export_recording(
-        controller.inner if isinstance(controller, GameController) else controller, poses, Path(path), keep_animations
-    )
+    inner = controller.inner if isinstance(controller, GameController) else controller
+    export_recording(inner, poses, getattr(controller, "last_dt", None) or controller.dt, Path(path), keep_animations)
 
 
 def _paths(given: File | Sequence[File]) -> list[Path]:

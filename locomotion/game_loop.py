@@ -34,6 +34,7 @@ class GameController:
         self.skeleton, self.world, self.count, self.dt = inner.skeleton, inner.world, inner.count, inner.dt
         self.lag, self.deceleration, self.styles = inner.lag, inner.deceleration, inner.styles
         self.gait_speeds: Mapping[str, float] = dict(inner.gait_speeds)
+        self.last_dt: float | None = None  # of the last step that took any time, for `write_motion`
         self._make = make
         spans = [0, *self.world.grid.shape, *(2 * np.abs(self.world.obstacles[:, :2]) / self.world.cell).flat]
         self._edge = MARGIN + max(spans) * self.world.cell / 2
@@ -116,7 +117,9 @@ class GameController:
         if not (isinstance(seconds, Real) and 0 <= float(seconds) <= LONGEST_STEP):
             raise WrongArgument(f"dt must be from 0 to {LONGEST_STEP:g} seconds, not {seconds!r}")
         pose = self._clock.advance(command, float(seconds))
-        return pose if self._origins is None else Pose(pose.positions + self._origins[:, None], pose.rotations)
+        self.last_dt = float(seconds) or self.last_dt
+        positions = pose.positions if self._origins is None else pose.positions + self._origins[:, None]
+        return Pose(positions, pose.rotations, float(seconds))
 
     def overlays(self) -> dict[str, Floats]:
         shift = 0 if self._origins is None else self._origins[:, None]

@@ -18,9 +18,10 @@ class Pose:
 
     positions: Floats
     rotations: Floats
+    dt: float | None = None  # the seconds of the `step` that gave it
 
     def __getitem__(self, index: Any) -> "Pose":
-        return Pose(self.positions[index], self.rotations[index])
+        return Pose(self.positions[index], self.rotations[index], self.dt)
 
     def __len__(self) -> int:
         return len(self.positions)

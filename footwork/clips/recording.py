@@ -26,28 +26,33 @@ from mocap.root_motion import centre, facing
 from mocap.skeleton import Skeleton
 
 from .outputs import check_keeping, check_suffix, files_of
+from .timing import evenly_timed
 
 CENTIMETRES = 100
 
 
-def export_recording(controller: Controller, poses: Sequence[Pose] | Pose, path: Path, keep: bool) -> None:
-    """`poses` are the controller's own, as `footwork.write_motion` takes them."""
+def export_recording(controller: Controller, poses: Sequence[Pose] | Pose, dt: float, path: Path, keep: bool) -> None:
+    """`poses` are the controller's own, as `footwork.write_motion` takes them. Those that state no time take `dt`."""
     check_suffix(path)
-    whole = poses if isinstance(poses, Pose) else _stacked(list(poses), path)
+    steps = [] if isinstance(poses, Pose) else list(poses)
+    whole = poses if isinstance(poses, Pose) else _stacked(steps, path)
     joints = len(controller.skeleton)
     if whole.positions.ndim not in (3, 4) or whole.positions.shape[-2] != joints or not len(whole):
         cause = f"needs one or more frames of this controller's {joints} joints, not the shape {whole.positions.shape}"
         raise FootworkError(at(path, cause))
+    if len(steps) > 1:
+        seconds = np.array([dt if pose.dt is None else pose.dt for pose in steps])
+        whole, dt = evenly_timed(controller.skeleton, whole, seconds, dt)
     rig = controller.rig if isinstance(controller, RetargetedController) else None
     crowd = whole.positions.shape[1] if whole.positions.ndim == 4 else None
     if keep:
         check_keeping(path, rig.file if rig else None, crowd)
     if rig is None:
-        return export(controller.skeleton, controller.world, whole, path)
+        return export(controller.skeleton, controller.world, whole, path, fps=1 / dt)
     for file in files_of(path, crowd):
         check_writable(file, filter(None, [rig.file]))
     on_body = rig.body_poses(whole) if isinstance(controller, RigController) else whole
-    export(rig.body, controller.world, on_body, path, rig, keep)
+    export(rig.body, controller.world, on_body, path, rig, keep, 1 / dt)
 
 
 def _stacked(steps: list[Pose], path: Path) -> Pose:
@@ -59,9 +64,15 @@ def _stacked(steps: list[Pose], path: Path) -> Pose:
 
 
 def export(
-    skeleton: Skeleton, world: World, poses: Pose, path: Path, rig: Rig | None = None, keep: bool = False
+    skeleton: Skeleton,
+    world: World,
+    poses: Pose,
+    path: Path,
+    rig: Rig | None = None,
+    keep: bool = False,
+    fps: float = FPS,
 ) -> None:
-    """Write (frames, joints) or, for a crowd, (frames, count, joints), at FPS. With a rig, `skeleton` is its `body`.
+    """Write (frames, joints) or, for a crowd, (frames, count, joints). With a rig, `skeleton` is its `body`.
 
     BVH is in centimetres; GLB and NPZ stay in metres. With `keep`, a GLB keeps the rig's own animations.
     """
@@ -69,7 +80,7 @@ def export(
         raise FootworkError(at(path, "was not written: the controller gave poses that are not finite"))
     suffix, crowd = path.suffix.lower(), poses.positions.shape[1] if poses.positions.ndim == 4 else None
     each = [poses[:, index] for index in range(crowd)] if crowd else [poses]
-    whole = Clip(path.stem, skeleton, poses, FPS)
+    whole = Clip(path.stem, skeleton, poses, fps)
     if suffix == ".glb":
         rig = rig or own_rig(skeleton)
         motions = (character_motion(rig, replace(whole, poses=own), world) for own in each)
