@@ -21,7 +21,7 @@ _FORMATS = [
     *(rb"(?i).*\bHIERARCHY\s", rb"(?i).*:(FULLY-SPECIFIED|BONEDATA|DEGREES)", rb"(?i)\W*<(!doctype )?html", rb"\W*<"),
     *(rb'\W*\{.*"footwork_kind"', rb'\W*\{.*"(asset|accessors)"', rb"\W*\{", rb"(?m).*^(\[[\w.]+\]|\w+ = )", rb""),
 ]
-_inputs: set[Path] = set()  # outputs that `check_writable` found to be a command's own inputs too
+_to_keep: dict[Path, str] = {}  # see `keep_backup`
 
 
 def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
@@ -33,7 +33,12 @@ def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
     if not os.access(path.parent, os.W_OK):
         raise FootworkError(at(path, f"cannot be written: no permission in {path.parent}"))
     if path.exists() and any(source.exists() and source.samefile(path) for source in inputs):
-        _inputs.add(path.resolve())
+        keep_backup(path, "was also an input")
+
+
+def keep_backup(path: Path, why: str) -> None:
+    """The file that is now at `path` gets a numbered backup when it is replaced. `why` goes on from its name."""
+    _to_keep[path.resolve()] = why
 
 
 def format_of(path: Path) -> object:
@@ -69,8 +74,8 @@ def atomic(path: Path, kind_of: Callable[[Path], object] = format_of) -> Iterato
 def _why_to_keep(path: Path, new: Path, kind_of: Callable[[Path], object]) -> str | None:
     if not path.is_file() or not path.stat().st_size:
         return None
-    if path.resolve() in _inputs:
-        return "was also an input"
+    if why := _to_keep.get(path.resolve()):
+        return why
     return "was a file of another kind" if kind_of(path) != kind_of(new) else None
 
 
@@ -79,7 +84,7 @@ def _put_in_place(scratch: Path, path: Path, why_to_keep: str | None) -> None:
         try:
             if why_to_keep and path.exists():
                 backup = path.rename(_unused(path.with_name(f"{path.name}{number}") for number in count(1)))
-                _inputs.discard(path.resolve())
+                _to_keep.pop(path.resolve(), None)
                 warn([at(path, f"{why_to_keep}, and is kept as {backup.name}")])
             scratch.replace(path)
             return
