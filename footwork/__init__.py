@@ -1,4 +1,4 @@
-"""Footwork's public API, which docs/api.md describes. What is not named here is internal, and may change.
+"""Footwork's public API, as in docs/reference/api.md. What is not named here is internal, and may change.
 
 Start at `api`. `methods` is the table of controllers, and `cli` the commands.
 """

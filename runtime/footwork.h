@@ -1,7 +1,7 @@
 /* Footwork's runtime: a character's whole step, from the stick to its rig's bones, in C99 with libm alone.
  *
  * Compile the .c files of this folder into your game. `footwork export MODEL --rig RIG -o hero.footwork` writes the
- * model, and docs/engines.md has a walk-through.
+ * model, and docs/guides/engines.md has a walk-through.
  *
  * Units are metres, seconds and radians. The axes are glTF's: right-handed with Y up, and a heading of zero faces +Z
  * with the character's left at +X. Quaternions are xyzw.

@@ -1,4 +1,4 @@
-/* Reading a .footwork file, which footwork/engines writes and docs/stored-files.md describes. Every size and index is
+/* Reading a .footwork file, written by footwork/engines (docs/reference/stored-files.md). Every size and index is
  * checked here, so that stepping need check none. */
 #include <limits.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-"""Check that every dependency has a wheel on each system and Python version that docs/installing.md names.
+"""Check that every dependency has a wheel on each system and Python version that docs/guides/installing.md names.
 
     python scripts/check_wheels.py
 

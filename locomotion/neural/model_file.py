@@ -1,4 +1,4 @@
-"""A trained network's file. docs/stored-files.md has its layout."""
+"""A trained network's file. docs/reference/stored-files.md has its layout."""
 
 import json
 from collections.abc import Mapping

@@ -1,5 +1,5 @@
 // Footwork's runtime for C#: Unity, Godot .NET or any other. It calls the library "footwork", which is runtime/*.c
-// built as a shared library. runtime/footwork.h describes each function, and docs/engines.md the glue for an engine.
+// built as a shared library. runtime/footwork.h describes each function, and docs/guides/engines.md the engine glue.
 using System;
 using System.IO;
 using System.Runtime.InteropServices;

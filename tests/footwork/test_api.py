@@ -15,7 +15,7 @@ from tests.folders import ROOT
 from tests.rigs import RIGS
 from tests.walker import WALK, write_folder, write_walker
 
-PAGE = (ROOT / "docs/api.md").read_text("utf-8")
+PAGE = (ROOT / "docs/reference/api.md").read_text("utf-8")
 GOING = [Command((0, 1.3))] * 150
 
 

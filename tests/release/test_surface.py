@@ -21,10 +21,10 @@ HERE = Path(__file__).parent
 
 def examples(*pages):
     found = ((page, re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S)) for page in pages)
-    return {f"{page.stem}-{number}": code for page, blocks in found for number, code in enumerate(blocks)}
+    return {f"{page.relative_to(ROOT)}-{n}": code for page, blocks in found for n, code in enumerate(blocks)}
 
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 RELEASED = examples(HERE / "examples.md")
 # Those that train are for test_api.py, which makes the clock count updates.
 CURRENT = {name: code for name, code in examples(*PAGES).items() if "train(" not in code}

@@ -1,4 +1,4 @@
-"""A network's whole step, short of obstacles and the foot lock, as one ONNX graph. docs/onnx.md has its layout.
+"""A network's whole step, short of obstacles and the foot lock, as one ONNX graph. See docs/reference/onnx.md.
 
 All that is carried between frames is in one `state`, stored so that zeros are a character at rest.
 """
