@@ -72,7 +72,7 @@ class Loop:
 
     def __str__(self) -> str:
         way = WAYS[round(atan2(*self.velocity) * 4 / pi) % 8]
-        return f"{self.speed:.2f} m/s {way}" if self.speed else "on the spot"
+        return (f"{self.speed:.2f} m/s {way}" if self.speed else "on the spot") + f", {self.frames / FPS:.2f} s"
 
 
 @dataclass(frozen=True, eq=False)

@@ -90,6 +90,29 @@ def take(bones, keys):
     return found
 
 
+def frames_of(motion, order):
+    """Those frames of a take, in that order."""
+    return {name: (places[list(order)], turns[list(order)]) for name, (places, turns) in motion.items()}
+
+
+def joined(*motions):
+    """End to end."""
+    return {
+        name: (np.concatenate([each[name][0] for each in motions]), Rotation.concatenate([e[name][1] for e in motions]))
+        for name in motions[0]
+    }
+
+
+def resting(bones, frames=1):
+    return {name: (np.tile(bone.start, (frames, 1)), Rotation.identity(frames)) for name, bone in bones.items()}
+
+
+def placed(motion, degrees=0, size=1):
+    """Turned to the left, and scaled."""
+    turn = Rotation.from_euler("y", degrees, degrees=True)
+    return {name: (size * turn.apply(places), turn * turns) for name, (places, turns) in motion.items()}
+
+
 def pack(path, takes, bones=HERO, mesh=True):
     return figure(bones, {name: take(bones, keys) for name, keys in takes.items()}, FPS, mesh).save(path)
 

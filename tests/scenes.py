@@ -77,7 +77,7 @@ class Gltf:
         elif path.suffix == ".gltf":
             buffer["uri"] = "data:application/octet-stream;base64," + base64.b64encode(self.data).decode()
         raw = json.dumps(self.json | {"buffers": [buffer, *self.more_buffers]}).encode()
-        if path.suffix in (".glb", ".vrm"):
+        if path.suffix in (".glb", ".vrm", ".vrma"):
             raw += b" " * (-len(raw) % 4)
             raw = struct.pack("<I4s", len(raw), b"JSON") + raw + struct.pack("<I4s", len(self.data), b"BIN") + self.data
             raw = struct.pack("<4sII", b"glTF", 2, 12 + len(raw)) + raw

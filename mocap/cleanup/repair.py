@@ -28,10 +28,9 @@ SMALL_PART = 0.055  # of the body's size: fingers and toes, which glitch in most
 def clean(clip: Clip, settings: Settings) -> Clip:
     """The body's own joints, with no added poses, glitches or jitter, in the file's units, axes and frame rate."""
     assert clip.origin
-    origin, fps, take = clip.origin, settings.fps or clip.fps, slice(0, len(clip))
-    if settings.trim:
-        start, stop = (round(min(time * clip.fps, len(clip))) for time in settings.trim)
-        take = slice(start, min(stop + 1, len(clip)))
+    origin, fps, take = clip.origin, settings.fps or clip.fps, settings.trimmed(len(clip), clip.fps)
+    if not len(clip):
+        raise FootworkError("has no animation")
     if (count := take.stop - take.start) < (fewest := max(8, round(SHORTEST_SECONDS * fps))):
         has = "trim leaves" if settings.trim else "it has"
         raise FootworkError(f"is too short: {has} {count} frames, and at its rate a clip needs {fewest}")

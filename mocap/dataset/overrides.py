@@ -80,7 +80,9 @@ class Overrides:
         """The keys that speak of a clip, the last word last: those of its file, and then those of its take."""
         path = PurePosixPath(self._key(clip))
         names = [path.stem, path.name, str(path.with_suffix("")), str(path)]
-        own = [above + part for above in ["", *(f"{name}/" for name in names)] for part in (*take.split("|"), take)]
+        parts = take.split("|")
+        parts += ["/".join(parts[start:]) for start in range(len(parts) - 1)]  # as a part of a timeline is named
+        own = [above + part for above in ["", *(f"{name}/" for name in names)] for part in (*parts, take)]
         of_file = self._matching(names)
         return of_file + [key for key in self._matching(own * bool(take)) if key not in of_file]
 

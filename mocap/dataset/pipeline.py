@@ -17,14 +17,15 @@ from mocap.cleanup.actors import measure, rate_verdicts, same_body, standardise
 from mocap.cleanup.rates import rate_factors
 from mocap.clip import Clip, DataSet
 from mocap.formats import SCENES, read_clip
-from mocap.packs.choice import take_period
-from mocap.packs.pack import Pack, find_pack, on_skeleton
+from mocap.packs.pack import Pack, find_pack
 from mocap.packs.scenes import Scene, by_character, read_scene
+from mocap.packs.tiling import on_skeleton
 from mocap.rig.kinematics.retarget import with_mirrors
 from mocap.skeleton import Skeleton
 
 from .cache import Cache, Measured, Record, body_key, fingerprints
 from .prepare import cleaned, finish
+from .skipped import nothing_usable
 from .sources import Source, find_sources, unused_tables
 
 MOST_WORKERS = 6  # each holds a whole file's arrays
@@ -53,7 +54,7 @@ class _Take:
 
     def clip(self) -> Clip:
         if self._clip is None:
-            clip = cleaned(read_clip(self.file) if self._read is None else self._read, self.file, self.source.overrides)
+            clip = cleaned(read_clip(self.file) if self._read is None else self._read, self.source)
             self._clip = replace(clip, name=self.source.name)
         return self._clip
 
@@ -74,16 +75,18 @@ class _Take:
         own = self.measured.actor.skeleton.roles
         if len(own.legs) != len(skeleton.roles.legs):
             cause = f"goes on {len(own.legs)} legs, and the set on {len(skeleton.roles.legs)}; if wrongly, set legs"
-            raise FootworkError(at(self.file, cause))
+            raise FootworkError(at(self.source.place, cause))
         if skeleton.roles.arms and not own.arms:
-            raise FootworkError(at(self.file, "found no pair of arms, which the set has; set left_arm and right_arm"))
+            raise FootworkError(
+                at(self.source.place, "found no pair of arms, which the set has; set left_arm and right_arm")
+            )
         if self.earlier and self.earlier.clip.origin and self.reusable(skeleton):
             places = Path(os.path.abspath(self.file)), self.source.overrides.path
             origin = replace(self.earlier.clip.origin, file=places[0], overrides=places[1])
             clip = replace(self.earlier.clip, name=self.source.name, skeleton=skeleton, origin=origin)
         else:
             clip, self._clip = self.clip(), None
-            with blaming(self.file):
+            with blaming(self.source.place):
                 clip = standardise(self.measured.actor, clip, self.settings, self.factor)
                 clip = finish(clip, skeleton, self.settings)
         clip = replace(clip, style=self.settings.style)
@@ -126,7 +129,7 @@ def _measure(actor: list[_Take], known: list[Measured]) -> list[str]:
     seconds = {take.content: take.seconds for take in actor}
     fitting = (m for m in known if m.body == body and same_body(m.actor.rig, first.rig) and m.holds_for(seconds))
     try:
-        with blaming(first.file):
+        with blaming(first.source.place):
             measured = next(fitting, None) or Measured(measure([(t.clip(), t.settings) for t in actor]), body, seconds)
             for take in actor:
                 take.belong_to(measured)
@@ -162,29 +165,19 @@ def _common_skeleton(takes: list[_Take]) -> Skeleton:
 
 
 def _sorted_out(scenes: list[Scene], skipped: list[str]) -> tuple[list[Pack], list[tuple[Source, Clip | None]]]:
-    """The packs, and the takes of all other scenes, which are capture."""
+    """Each character's pack, and the takes in them that are capture."""
     packs, captured = [], list[tuple[Source, Clip | None]]()
     for group in by_character(scenes):
-        if pack := next(iter(_each(find_pack, [group], "choosing", skipped)), None):
+        for pack in _each(find_pack, [group], "choosing", skipped):
             packs.append(pack)
             skipped += pack.left_out
-            continue
-        for scene in group:
-            captured += [(scene.source, None)] * (not scene.takes)  # reading it alone will say what it lacks
-            for take in scene.takes:
-                plain = len(scene.takes) == 1 and take.settings == scene.source.settings and not take_period(take)
-                source = replace(
-                    scene.source, name=take.name, settings=take.settings, take=take.clip.take * (not plain)
-                )
-                if take.settings.skip:
-                    skipped.append(at(take.name, f"{source.overrides.path.name} says to skip it"))
-                else:
-                    captured.append((source, take.clip))
+            for take in pack.captured:  # the cache knows a file that is one clip without its being read
+                plain = pack.stepless and len(take.scene.clips) == 1 and take.settings == take.scene.source.settings
+                captured.append((replace(take.source, take="") if plain else take.source, take.clip))
+            for scene in (scene for scene in group[bool(pack.loops) :] if not scene.clips):
+                beside = ", and the takes beside it are no loops; it can be a --rig" * bool(pack.captured)
+                skipped.append(at(scene.source.file, f"has no animation{beside}"))
     return packs, captured
-
-
-def _nothing_usable(skipped: list[str]) -> FootworkError:
-    return FootworkError(skipped[0] + f" (and {len(skipped) - 1} more could not be used)" * (len(skipped) > 1))
 
 
 def preprocess(
@@ -198,7 +191,7 @@ def preprocess(
         files = []  # they were capture, and nothing has come that could make a pack of them
     scenes = _each(read_scene, files, "reading", skipped)
     packs, captured = _sorted_out(scenes, skipped)
-    captured += [(source, None) for source in wanted if source not in files]
+    captured += [(part, None) for source in wanted if source not in files for part in source.parts()]
     order = {source.file: number for number, source in enumerate(wanted)}
     captured.sort(key=lambda each: order[each[0].file])
     takes = _each(lambda each: _Take(*each, cache), captured, "reading", skipped)
@@ -207,17 +200,18 @@ def preprocess(
     for causes in _each(lambda actor: _measure(actor, known), _by_actor(takes), "measuring", skipped):
         skipped += causes
     takes = [take for take in takes if hasattr(take, "factor")]
-    if not (takes or packs):
-        raise _nothing_usable(skipped)
+    keyed = max((pack.loops for pack in packs), key=len, default=[])
+    if not (takes or keyed):
+        raise nothing_usable(skipped)
     mostly_keyed = sum(take.seconds for take in takes) < MOSTLY_CAPTURE
-    if packs and mostly_keyed and not any(take.settings.reference for take in takes):
-        skeleton = max(packs, key=lambda pack: len(pack.clips)).skeleton
+    if keyed and mostly_keyed and not any(take.settings.reference for take in takes):
+        skeleton = keyed[0].skeleton
     else:
         skeleton = _common_skeleton(takes)
     cache.made = _each(lambda take: (take.key, take.finished(skeleton)), takes, "labelling", skipped)
     cache.reused = sum(take.reusable(skeleton) for take in takes)
-    loops = _each(lambda clip: on_skeleton(clip, skeleton), [c for pack in packs for c in pack.clips], "loops", skipped)
+    loops = _each(lambda clip: on_skeleton(clip, skeleton), [c for pack in packs for c in pack.loops], "loops", skipped)
     if not (clips := [record.clip for _, record in cache.made] + loops):
-        raise _nothing_usable(skipped)
-    named = {scene.source.file: [clip.take for clip in scene.clips] for scene in scenes}
+        raise nothing_usable(skipped)
+    named = [take.source for pack in packs for take in pack.takes] + [source for source, _ in captured]
     return DataSet(skeleton, with_mirrors(clips)), skipped + unused_tables(sources, named)

@@ -26,17 +26,17 @@ from mocap.rig.kinematics.retarget import retarget, with_bent_toes
 from mocap.root_motion import centre
 from mocap.skeleton import Skeleton
 
-from .overrides import Overrides, overrides_for
+from .overrides import overrides_for
 from .settings import Settings
 from .sources import Source
 
 
-def cleaned(source: Clip, path: Path, overrides: Overrides) -> Clip:
-    """A clip as it was read from `path`, cleaned and knowing where it came from."""
-    notes = tuple(note.removeprefix(str(path)).lstrip(":, ") for note in source.notes)
-    origin = Origin(Path(os.path.abspath(path)), overrides.path, source.fps, take=source.take)
-    with blaming(path):
-        return clean(replace(source, notes=notes, origin=origin), overrides.settings(path, source.take))
+def cleaned(clip: Clip, source: Source) -> Clip:
+    """A clip as it was read, cleaned and knowing where it came from."""
+    notes = tuple(note.removeprefix(str(source.file)).lstrip(":, ") for note in clip.notes)
+    origin = Origin(Path(os.path.abspath(source.file)), source.overrides.path, clip.fps, take=source.take or clip.take)
+    with blaming(source.place):
+        return clean(replace(clip, notes=notes, origin=origin), source.settings)
 
 
 def finish(clip: Clip, skeleton: Skeleton, settings: Settings) -> Clip:
@@ -67,9 +67,10 @@ def prepare_clip(source: Clip, path: Path, overrides_file: Path | None = None) -
     """A clip as it was read from `path`, labelled on its own actor's skeleton."""
     overrides = overrides_for(path, overrides_file)
     settings = overrides.settings(path, source.take)
-    if loop := loop_of(source, Source(path, source.name, overrides, settings)):
+    file = Source(path, source.name, overrides, settings)
+    if loop := loop_of(source, file):
         return loop
-    clip = cleaned(source, path, overrides)
+    clip = cleaned(source, file)
     with blaming(path):
         actor = measure([(clip, settings)])
         (factor,) = rate_factors([rate_verdicts(actor, clip, settings)], [clip.fps])

@@ -62,6 +62,7 @@ class Settings:
     reference: bool = False
     fps: float | None = None
     trim: tuple[float, float] | None = None
+    takes: tuple[tuple[str, tuple[float, float]], ...] = ()  # the name and times of each that its timeline is cut into
     repair: bool = True
     in_place: bool | None = None
     flat: bool = False
@@ -71,6 +72,11 @@ class Settings:
     style: str = ""
     loop: bool | None = None
     speed: float | None = None  # of a loop, m/s
+
+    def trimmed(self, frames: int, fps: float) -> slice:
+        """Those that `trim` keeps, of a clip whose file states that rate."""
+        start, stop = (round(min(time * fps, frames)) for time in self.trim or (0, math.inf))
+        return slice(start, min(stop + 1, frames))
 
 
 def _number(value: Any, low: float, high: float, what: str) -> float:
@@ -128,6 +134,12 @@ def _interval(value: Any) -> tuple[float, float]:
     return start, stop
 
 
+def _takes(value: Any) -> tuple[tuple[str, tuple[float, float]], ...]:
+    if not isinstance(value, dict) or not all(name.strip() and "|" not in name for name in value):
+        raise ValueError("needs a name and two times in seconds for each: {Idle = [0, 2], Walk = [2.5, 3.5]}")
+    return tuple(checked(value, dict.fromkeys(value, _interval)).items())
+
+
 def _ranges(value: Any) -> tuple[Range, ...]:
     if not isinstance(value, list) or not all(isinstance(entry, dict) for entry in value):
         raise ValueError('needs a list of tables: [{from = 1.5, to = 3, gait = "run"}]')
@@ -165,6 +177,7 @@ CHECKS: Checks = {
     "speed": lambda value: _number(value, 0.01, 100, "metres a second"),
     "style": _style,
     "trim": _interval,
+    "takes": _takes,
     "labels": _name,
     "ranges": _ranges,
 }

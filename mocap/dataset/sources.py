@@ -26,9 +26,24 @@ class Source:
     folder_style: str = ""
     take: str = ""  # where the file alone does not say what the clip is
 
+    @property
+    def place(self) -> Path:
+        """For messages: its file, and its take as if that were in it."""
+        return Path(f"{self.file}/{self.take}") if self.take else self.file
+
     def settings_of(self, take: str) -> Settings:
         settings = self.overrides.settings(self.file, take)
         return replace(settings, style=settings.style or self.folder_style)
+
+    def part(self, name: str) -> "Source":
+        """A named stretch of it. The tables of the whole speak of it, and then its own."""
+        take = f"{self.take}|{name}".removeprefix("|")
+        return replace(self, name=f"{self.name}/{name}", settings=replace(self.settings_of(take), takes=()), take=take)
+
+    def parts(self) -> list["Source"]:
+        """What its overrides cut it into, or else itself."""
+        cut = [(self.part(name), times) for name, times in self.settings.takes]
+        return [replace(part, settings=replace(part.settings, trim=times)) for part, times in cut] or [self]
 
 
 def _clips_under(folder: Path) -> list[Path]:
@@ -83,10 +98,10 @@ def input_files(paths: Sequence[Path], chosen_overrides: Path | None = None) -> 
     return {path for each in sources for path in (each.file, each.overrides.path, each.settings.labels) if path}
 
 
-def unused_tables(sources: list[Source], takes: dict[Path, list[str]]) -> list[str]:
+def unused_tables(sources: list[Source], takes: list[Source]) -> list[str]:
     """A line for each clip that an overrides file names and the set lacks, as it may be misspelt."""
     served: dict[Overrides, list[tuple[Path, str]]] = defaultdict(list)
-    for source in sources:
-        served[source.overrides] += [(source.file, take) for take in ["", *takes.get(source.file, ())]]
+    for source in sources + takes:
+        served[source.overrides].append((source.file, source.take))
     unused = ((overrides.path, key) for overrides, files in served.items() for key in overrides.unused(files))
     return [at(path, f"[clips.{key!r}] matches none of these clips") for path, key in unused]

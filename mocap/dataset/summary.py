@@ -11,6 +11,7 @@ from mocap.stored_skeleton import describe_body
 
 from .file import read_set
 from .overrides import NAME
+from .skipped import count_skipped, some
 
 
 def minutes_by_gait(clips: list[Clip]) -> dict[str, float]:
@@ -72,6 +73,6 @@ def summarise(data: DataSet, skipped: list[str], reused: int) -> str:
     notes = names_by_note(clips)
     lines += [f"Assumed or changed (a {NAME} beside the clips overrides it):"] * bool(notes)
     for note, names in notes:
-        lines.append(f"  {note}: {', '.join(names[:3])}" + f" and {len(names) - 3} more" * (len(names) > 3))
-    lines += [f"Skipped: {len(skipped) or 'nothing'}", *(f"  {line}" for line in skipped)]
+        lines.append(f"  {note}: {some(names)}")
+    lines += [f"Skipped: {count_skipped(skipped) or 'nothing'}", *(f"  {line}" for line in skipped)]
     return "\n".join(lines)

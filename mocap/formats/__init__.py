@@ -22,7 +22,7 @@ __all__ = ["READABLE", "SCENES", "WRITABLE", "read_armature", "read_clip", "read
 
 _READERS = {".bvh": read_bvh, ".amc": read_amc}
 _WRITERS = {".bvh": write_bvh, ".npz": write_npz}
-SCENES = (".fbx", ".glb", ".gltf", ".vrm")
+SCENES = (".fbx", ".glb", ".gltf", ".vrm", ".vrma")
 READABLE, WRITABLE = frozenset([*_READERS, *SCENES]), frozenset(_WRITERS)
 
 

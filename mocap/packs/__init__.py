@@ -1,5 +1,6 @@
 """Packs: a character's keyed animations, of which the plain locomotion is made into clips. Start at `pack`.
 
-`scenes` groups files by their character. For each take, `titles` reads its name, `cycles` closes its loop, and
-`strides` finds its contacts, speed and gait. `choice` keeps one take of each kind, and says why it left the others.
+`scenes` groups files by their character, and `transfer` puts their motion on it. `takes` names each take, and `titles`
+reads that name. `moves` decides what a take is, from the loops that `cycles` finds in it and the contacts, speed and
+gait that `strides` finds in those. `choice` keeps one of each kind, and `tiling` makes its clip.
 """

@@ -1,19 +1,41 @@
-"""Whether a take is a loop, and its one cycle at the data set's rate."""
+"""The cycles in a take, past added poses, holds and the rest of its timeline; and one at the data set's rate."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy.interpolate import CubicSpline
+from scipy.ndimage import median_filter
+from scipy.spatial import KDTree
 
 from mocap.base import rotations as rot
-from mocap.base.arrays import Floats
+from mocap.base.arrays import Floats, Ints
 from mocap.clip import FPS
 from mocap.pose import Pose
 
-FEWEST_KEYS, LONGEST = 4, 15.0  # frames of the source, and seconds
-SAME = 2e-3  # of the body's size; poses that are nearer than this are one
-SMOOTH_SEAM = 1.5  # times the sharpest change within a take, that its seam may have
+FEWEST_KEYS = 4  # frames of the source
+SHORTEST = 0.25  # seconds, of a cycle that is only a part of its take
+# Of the body's size.
+SAME, HELD = 2e-3, 2e-5  # poses that are nearer than this are one; and one is a copy of the other
+LEAST_CUT = 0.01  # by which a pose is not where its neighbours lead, at a cut
+SHARP_CUT = 4.0  # times the usual such miss around it
+REPEAT = 0.15  # of the way that a pose moves in a frame, within which a later one repeats it
+SMOOTH_SEAM = 1.5  # times the sharpest change within a cycle, that its seam may have
 SLOPPY_SEAM = 2.0  # times the furthest that it moves in a frame, that the seam of what is named a loop may span
+
+
+@dataclass(frozen=True, eq=False)
+class Span:
+    """Where a cycle is in its take."""
+
+    frames: Ints
+    closing: int | None = None  # the frame that repeats its first, if there is one
+    exact: bool = False  # whether that repeats it more closely than capture ever does
+
+    @property
+    def last(self) -> int:
+        return int(self.frames[-1]) if self.closing is None else self.closing
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,39 +48,136 @@ class Cycle:
 
 
 def _sizes(changes: Floats) -> Floats:
-    return np.sqrt((changes**2).sum(axis=-1).mean(axis=-1))
+    return np.linalg.norm(changes, axis=-1)
 
 
-def period(positions: Floats, fps: float, sloppy: bool) -> int | None:
-    """The frames in a cycle of (frames, joints, 3), in any unit and axes; None if it does not lead back to its start.
+class Timeline:
+    """A take's positions (frames, joints, 3) as a curve: a point for each frame that is no mere copy of the last."""
 
-    Most loops end on their first pose, and some a frame before it.
-    """
-    count = len(positions)
-    if not FEWEST_KEYS <= count <= LONGEST * fps:
-        return None
-    points = positions - positions.mean(axis=1, keepdims=True)
-    size = np.ptp(points, axis=1).max()
-    if _sizes(points[-1] - points[0]) < SAME * size:
-        return count - 1
-    seams = {n: _sizes(np.diff(points[[n - 2, n - 1, 0, 1]], 2, axis=0)).max() for n in (count - 1, count)}
-    best = min(seams, key=seams.__getitem__)
-    travels = np.ptp(positions.mean(axis=1), axis=0).max() > size / 2  # then it may be capture, with a glitch or two
-    if seams[best] < SMOOTH_SEAM * np.percentile(_sizes(np.diff(points, 2, axis=0)), 90 if travels else 100):
-        return best
-    near = _sizes(points[best - 1] - points[0]) < SLOPPY_SEAM * _sizes(np.diff(points, axis=0)).max()
-    return best if sloppy and near else None
+    def __init__(self, positions: Floats, fps: float) -> None:
+        middles = positions.mean(axis=1, keepdims=True, dtype=float)
+        size = np.ptp(positions, axis=1).max() or 1
+        points = (positions - middles).reshape(len(positions), -1) / (size * np.sqrt(positions.shape[1]))
+        self._frames = _without_doubles(points)
+        self._points, self._shortest = points[self._frames], max(FEWEST_KEYS, SHORTEST * fps)
+        self._travels = np.ptp(middles, axis=0).max() > size / 2  # then it may be capture, with a glitch or two
+        self._steps, self._bends = _sizes(np.diff(self._points, axis=0)), _sizes(np.diff(self._points, 2, axis=0))
+
+    def whole(self, sloppy: bool, forced: bool = False) -> Span | None:
+        """All of it as one cycle, less the poses that were added or held at its ends. `forced` closes any gap."""
+        (start, stop), unheld = self._motion, self._unheld(0, len(self._points))
+        span = self._cycle(start, stop, False) or self._cycle(*unheld, False) or self._cycle(start, stop, sloppy)
+        return span or (self.motion() if forced else None)
+
+    def motion(self) -> Span:
+        """All of it but those poses, whether or not it is a cycle."""
+        return self._span(self._motion[0], self._motion[1] - 1, closed=True)
+
+    def parts(self) -> list[Span]:
+        """Each of the shortest cycles in it, once, in their order."""
+        spans, free = [], np.ones(len(self._points) + 1, bool)
+        for start, stop in sorted(self._repeats, key=lambda pair: (pair[1] - pair[0], pair[0])):
+            if free[start:stop].all() and self._leads_back(start, stop):
+                spans.append(self._span(start, stop, closed=True, exact=True))
+                further = next(n for n in range(1, len(free)) if (start + n, stop + n) not in self._repeats)
+                free[start : stop + further - 1] = False
+        for first, last in np.flatnonzero(np.diff(np.r_[False, free[:-1], False])).reshape(-1, 2).tolist():
+            spans += filter(None, (self._cycle(*piece, sloppy=False) for piece in self._pieces(first, last)))
+        return sorted(spans, key=lambda span: span.last)
+
+    @cached_property
+    def _motion(self) -> tuple[int, int]:
+        pieces = self._pieces(0, len(self._points))
+        return (pieces[0][0], pieces[-1][1]) if pieces else (0, len(self._points))
+
+    @cached_property
+    def _cuts(self) -> Ints:
+        """The points that do not follow from those before them, nor lead back to them."""
+        if len(self._bends) < 2:
+            return np.zeros(0, int)
+        bends = np.r_[np.inf, self._bends, np.inf]
+        misses = np.minimum(bends[:-1], bends[1:])
+        usual = median_filter(misses, 15, mode="reflect")
+        return np.flatnonzero(misses > np.maximum(SHARP_CUT * usual, LEAST_CUT)) + 1
+
+    @cached_property
+    def _repeats(self) -> set[tuple[int, int]]:
+        """The pairs of points that are one pose."""
+        steps = np.r_[0, self._steps, 0]
+        near = np.minimum(REPEAT * np.maximum(steps[:-1], steps[1:]), SAME / 4)
+        moving = np.flatnonzero(near > REPEAT * HELD)
+        found = KDTree(self._points[moving]).query_ball_point(self._points[moving], near[moving]) if len(moving) else []
+        pairs = ((int(moving[n]), int(moving[other])) for n, others in enumerate(found) for other in others)
+        return {(min(pair), max(pair)) for pair in pairs if abs(pair[1] - pair[0]) >= self._shortest}
+
+    def _leads_back(self, start: int, stop: int) -> bool:
+        """Whether a repeated pose closes a cycle, and is not just passed again on the way back."""
+        if min(self._steps[start], self._steps[stop - 1]) <= HELD:
+            return False
+        returns = _sizes(self._points[start + 1] - self._points[stop - 1]) < REPEAT * self._steps[start]
+        if returns and (start - 1, stop + 1) in self._repeats and (start + 1, stop + 1) not in self._repeats:
+            return False
+        return self._seam(start, stop) < SMOOTH_SEAM * self._sharpest(start, stop + 1, 100)
+
+    def _seam(self, start: int, stop: int) -> float:
+        return float(_sizes(np.diff(self._points[[stop - 2, stop - 1, start, start + 1]], 2, axis=0)).max())
+
+    def _sharpest(self, start: int, stop: int, percentile: float) -> float:
+        """Of the changes of speed, but for those at cuts."""
+        inner = np.setdiff1d(np.arange(start + 1, stop - 1), np.r_[self._cuts - 1, self._cuts])
+        return float(np.percentile(self._bends[inner - 1], percentile)) if len(inner) else 0.0
+
+    def _unheld(self, start: int, stop: int) -> tuple[int, int]:
+        moving = np.flatnonzero(self._steps[start : stop - 1] > HELD)
+        return (start + int(moving[0]), start + int(moving[-1]) + 2) if len(moving) else (start, stop)
+
+    def _pieces(self, start: int, stop: int) -> list[tuple[int, int]]:
+        """The stretches of motion between cuts."""
+        edges = [start, *self._cuts[(self._cuts > start) & (self._cuts < stop)].tolist(), stop]
+        pieces = (self._unheld(*piece) for piece in pairwise(edges))
+        return [(a, b) for a, b in pieces if b - a >= FEWEST_KEYS and self._steps[a : b - 1].max() > HELD]
+
+    def _span(self, start: int, stop: int, closed: bool, exact: bool = False) -> Span:
+        return Span(self._frames[start:stop], int(self._frames[stop]) if closed else None, exact)
+
+    def _cycle(self, start: int, stop: int, sloppy: bool) -> Span | None:
+        """None unless these points lead back to their first. Most loops end on it, and some a frame before it."""
+        points = self._points
+        if stop - start < FEWEST_KEYS:
+            return None
+        if _sizes(points[stop - 1] - points[start]) < SAME:
+            return self._span(start, stop - 1, closed=True, exact=True)
+        end = min(stop - 1, stop, key=lambda end: self._seam(start, end))
+        smooth = self._seam(start, end) < SMOOTH_SEAM * self._sharpest(start, stop, 90 if self._travels else 100)
+        furthest = self._steps[np.setdiff1d(np.arange(start, stop - 1), self._cuts - 1)].max(initial=0)
+        near = sloppy and _sizes(points[end - 1] - points[start]) < SLOPPY_SEAM * furthest
+        return self._span(start, end, closed=end < stop) if smooth or near else None
 
 
-def one_cycle(poses: Pose, fps: float, frames: int) -> Cycle:
-    """From poses with Y up, whose `period` is `frames`."""
-    hips = poses.positions[:, 0]
-    last = hips[frames] if frames < len(poses) else hips[-1] + (hips[-1] - hips[-2] + hips[1] - hips[0]) / 2
-    travel = (last - hips[0]) * [1, 0, 1]
-    places = poses.positions[:frames] - np.outer(np.arange(frames) / frames, travel)[:, None]
-    times = np.linspace(frames, 2 * frames, max(round(frames * FPS / fps), FEWEST_KEYS), endpoint=False)
-    thrice = np.arange(3 * frames) % frames
-    return Cycle(sampled(Pose(places[thrice], poses.rotations[thrice]), times), travel[::2], frames / fps)
+def _without_doubles(points: Floats) -> Ints:
+    """The frames, less each that stops a brisk motion for an instant, as where two cycles were laid end to end."""
+    steps = _sizes(np.diff(points, axis=0))
+    if len(steps) < FEWEST_KEYS:
+        return np.arange(len(points))
+    brisk = np.r_[False, steps > max(0.5 * np.median(steps), 50 * HELD), False]
+    doubled = (steps <= HELD) & brisk[:-2] & brisk[2:]
+    return np.flatnonzero(~np.r_[False, doubled & (doubled.mean() < 0.2)])  # more is the artist's, who keyed on twos
+
+
+def one_cycle(poses: Pose, fps: float, span: Span) -> Cycle:
+    """From poses with Y up. What the closing frame misses the first by is spread over the cycle."""
+    count, own = len(span.frames), poses[span.frames]
+    hips, turns = own.positions[:, 0], rot.continuous(own.rotations)
+    shares = (np.arange(count) / count)[:, None, None]
+    if span.closing is None:
+        gaps = ((hips[-1] + (hips[-1] - hips[-2] + hips[1] - hips[0]) / 2 - hips[0]) * [1, 0, 1])[None]
+    else:
+        gaps = poses.positions[span.closing] - own.positions[0]
+        miss = rot.to_vector(rot.multiply(turns[0], rot.inverse(poses.rotations[span.closing])))
+        turns = rot.multiply(rot.from_vector(shares * miss), turns)
+    times = np.linspace(count, 2 * count, max(round(count * FPS / fps), FEWEST_KEYS), endpoint=False)
+    thrice = np.arange(3 * count) % count
+    return Cycle(sampled(Pose(own.positions - shares * gaps, turns)[thrice], times), gaps[0, ::2], count / fps)
 
 
 def sampled(poses: Pose, times: Floats) -> Pose:

@@ -1,168 +1,141 @@
-"""From one character's takes to labelled clips on its own body."""
+"""One character's takes, sorted into loops to train on, capture, and what is left out."""
 
-import os
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-import numpy as np
-
-from mocap.base import rotations as rot
-from mocap.base.errors import FootworkError, at, blaming
-from mocap.clip import FPS, STEPPING, Clip, Gait, Labels, Loop, Origin
-from mocap.dataset.settings import Settings
+from mocap.base.errors import FootworkError, blaming
+from mocap.clip import STEPPING, Clip
+from mocap.dataset.skipped import Skipped, some
 from mocap.dataset.sources import Source
 from mocap.formats import read_armature
-from mocap.labels.corrections import Corrections
-from mocap.labels.phase import stride_phase
-from mocap.pose import Pose
 from mocap.rig.kinematics.legs import Legs
-from mocap.rig.kinematics.planting import QUICKLY, plant_feet, stance_shifts
-from mocap.rig.kinematics.retarget import retarget, role_ancestors
 from mocap.rig.model import Rig
 from mocap.rig.reading import read_rig
-from mocap.root_motion import centre
-from mocap.skeleton import Skeleton
+from mocap.root_motion import facing
 
-from .choice import NOT_LOCOMOTION, Move, choose, examine, take_period
-from .cycles import period
-from .scenes import Scene
+from .choice import choose, rank
+from .moves import CAPTURE, NOT_LOCOMOTION, SLIGHT, STILL, Examination, Move, left_by_overrides
+from .scenes import Scene, is_pose
+from .takes import Take, takes_of
+from .tiling import clips_of
+from .transfer import Transfer
 
-FEWEST_CYCLES, SHORTEST = 3, 3 * FPS  # of a loop, in its clip
-ANIMATED = np.radians(1)  # that a joint turns from its rest, for it to be carried
-TRANSLATED = 0.025  # leg lengths, likewise
-DRAGGING, KEPT = 0.01, 0.6  # leg lengths by which a foot may be out of reach; the least share of a stance that stays
-CAPTURE = 4.0  # seconds; takes that are no loops and are longer than this may be capture
+MUCH_CAPTURE = 30.0  # seconds of it, which are used however many loops there are
+
+Verdicts = dict[Take, Move | str]  # each take's move, or why it is none
 
 
 @dataclass(frozen=True, eq=False)
 class Pack:
-    skeleton: Skeleton
-    clips: list[Clip]
-    left_out: list[str]  # lines that say why
+    loops: list[Clip]  # labelled, on the character's own body
+    captured: list[Take]
+    left_out: list[Skipped]
+    takes: list[Take]  # all, with the loops that were found on timelines
+    stepless: bool  # whether no take could be a loop of steps, even without the others
 
 
-def find_pack(scenes: list[Scene]) -> Pack | None:
-    """None unless these files of one character hold loops of walking or running, and more of them than of capture."""
-    character, takes = scenes[0], [take for scene in scenes for take in scene.takes]
-    loops = [take for take in takes if _may_loop(take.clip, take.settings)]
-    captured = [take for take in takes if take not in loops and len(take.clip) > CAPTURE * take.clip.fps]
-    if len(loops) <= len(captured) or not any(map(take_period, loops)):
-        return None
-    rig = read_rig(character.source.file, character.source.settings)
-    legs, moves, left = Legs(rig.body), [], {}
-    rest = rig.body_poses(rig.model.skeleton.rest)
-    for take in takes:
-        with blaming(take.scene.source.file):
-            found = examine(take, take.poses_on(character, rig), legs, rest)
-        if isinstance(found, Move):
-            moves.append(found)
-        else:
-            left[take] = found
+class _Examiner:
+    """Of takes, on their character's body."""
+
+    def __init__(self, scenes: list[Scene], rig: Rig, shortest: bool) -> None:
+        self._legs, self._shortest = Legs(rig.body), shortest
+        self._rest = rig.body_poses(rig.model.skeleton.rest)
+        self._heading = float(facing(rig.body.roles, self._rest))
+        self._transfers = {scene: Transfer(scene.joints, rig, scene is scenes[0]) for scene in scenes}
+
+    def examine(self, takes: list[Take]) -> tuple[Verdicts, list[Take]]:
+        """With the takes that seem to be capture. The way that the plainest steps go is the front for all."""
+        verdicts, recorded = self._examine(takes, self._heading)
+        steps = (move for move in verdicts.values() if isinstance(move, Move) and move.stride)
+        plainest = min(steps, key=lambda move: (bool(move.take.title.way.imag), rank(move)), default=None)
+        if plainest and abs(plainest.heading - self._heading) > SLIGHT:
+            return self._examine(takes, plainest.heading)
+        return verdicts, recorded
+
+    def _examine(self, takes: list[Take], heading: float) -> tuple[Verdicts, list[Take]]:
+        verdicts, recorded = Verdicts(), []
+        for take in takes:
+            transfer = self._transfers[take.scene]
+            if transfer.lacking or not take.seconds:
+                verdicts[take] = f"its file lacks {transfer.lacking[0]}" if transfer.lacking else "trim leaves nothing"
+                continue
+            try:
+                with blaming(take.source.file):
+                    poses = transfer(take.clip.poses[take.frames])
+                    examination = Examination(take, poses, self._legs, self._rest, heading)
+                    verdicts |= examination.verdicts(self._shortest)
+                    keyed = take not in verdicts or (isinstance(move := verdicts[take], Move) and move.keyed)
+                    recorded += [take] * (not keyed and examination.may_be_capture())
+            except FootworkError as error:
+                verdicts[take] = str(error).removeprefix(f"{take.source.file}: ")
+        return verdicts, recorded
+
+
+def find_pack(scenes: list[Scene], shortest: bool = True) -> Pack:
+    """Of the files of one character, which comes first. With `shortest`, a loop that repeats itself gives one cycle."""
+    character, takes = scenes[0].source, takes_of(scenes)
+    left = {take: cause for take in takes if (cause := left_by_overrides(take))}
+    captured = [take for take in takes if take.settings.loop is False and take not in left]
+    if not (undecided := [take for take in takes if take not in left and take not in captured]):
+        return _capture(character, takes, "")
+    try:
+        rig = read_rig(character.file, character.settings)
+    except FootworkError as error:
+        return _capture(character, takes, character.file.name + str(error).removeprefix(str(character.file)))
+    verdicts, recorded = _Examiner(scenes, rig, shortest).examine(undecided)
+    moves = [move for move in verdicts.values() if isinstance(move, Move)]
+    stepless, cause = not any(move.stride for move in moves), _why_no_steps(verdicts)
+    loops = sum(move.keyed or move.take.seconds <= CAPTURE for move in moves)
+    if recorded and (len(recorded) >= loops or sum(take.seconds for take in recorded) >= MUCH_CAPTURE):
+        moves = [move for move in moves if move.keyed]
+        settled = {move.take for move in moves} | {t for t in verdicts if t.title.other_act or is_pose(t.clip)}
+        cause = f"long takes that are no loops ({some([take.name for take in recorded])}) show a recording"
+        captured += _noted([take for take in verdicts if take.is_whole and take not in settled], cause)
     chosen, variants = choose(moves)
     if not any(move.gait in STEPPING for move in chosen):
-        return None
-    skeleton = _with_extras(rig, chosen)
+        return replace(_capture(character, takes, cause), stepless=stepless)
+    used = {take.source.place for take in captured}
+    left |= {take: why for take, why in verdicts.items() if isinstance(why, str) and take.source.place not in used}
+    return Pack(clips_of(chosen, rig), captured, _lines(character, left | variants), [*takes, *verdicts], False)
+
+
+def _why_no_steps(verdicts: Verdicts) -> str:
+    """With the cause for the take that is most plainly named as steps."""
+    meant = [take for take in verdicts if take.title.kind not in (None, "idle", "jump") and not take.title.other_act]
+    cause = "no take is a loop of walking or running"
+    if not meant:
+        return cause
+    take = min(meant, key=lambda take: (take.title.change, take.title.kind == "crouch", take.title.extra_words))
+    return f"{cause} ({take.name}: {verdict if isinstance(verdict := verdicts[take], str) else 'not used as one'})"
+
+
+def _capture(character: Source, takes: list[Take], cause: str) -> Pack:
+    """Where the takes could be meant as a pack, each says why it is not."""
+    left = {take: STILL for take in takes if is_pose(take.clip) and not take.alone}
+    left |= {take: left_by_overrides(take) for take in takes if take.settings.skip}
+    captured = [take for take in takes if take not in left]
+    several = sum(not take.alone or take.title.kind is not None for take in captured) > 1
+    return Pack([], _noted(captured, cause) if cause and several else captured, _lines(character, left), takes, True)
+
+
+def _noted(takes: list[Take], cause: str) -> list[Take]:
+    note = f"read as capture, because {cause}"
+    return [replace(take, clip=replace(take.clip, notes=(*take.clip.notes, note))) for take in takes]
+
+
+def _lines(character: Source, left: dict[Take, str]) -> list[Skipped]:
     names = defaultdict(list)
-    for take, cause in (left | variants).items():
-        names[cause].append(take.name.removeprefix(f"{character.source.name}/"))
-    causes = sorted(names, key=lambda cause: cause == NOT_LOCOMOTION)
-    lines = [at(character.source.name, f"{cause}: {', '.join(names[cause])}") for cause in causes]
-    return Pack(skeleton, [_clip(move, skeleton, rig) for move in chosen], lines)
+    for take, cause in left.items():
+        names[cause].append(take.name)
+    causes = sorted(names, key=lambda cause: (cause == STILL, cause == NOT_LOCOMOTION))
+    return [Skipped(character.name, cause, names[cause]) for cause in causes]
 
 
 def loop_of(clip: Clip, source: Source) -> Clip | None:
     """A take as it was read, as one labelled cycle and a frame; None if it is no loop of walking or running."""
-    if not (
-        clip.take
-        and _may_loop(clip, source.settings)
-        and (pack := find_pack([Scene.of(source, read_armature(source.file), [clip])]))
-    ):
+    if not clip.take or source.settings.loop is False:
         return None
-    (tiled,) = pack.clips
-    assert tiled.loop
-    return replace(tiled.cut(slice(tiled.loop.frames + 1)), notes=(*tiled.notes, f"is a loop: {tiled.loop}"))
-
-
-def _may_loop(clip: Clip, settings: Settings) -> bool:
-    return settings.loop is not False and period(clip.poses.positions, clip.fps, sloppy=True) is not None
-
-
-def _with_extras(rig: Rig, chosen: list[Move]) -> Skeleton:
-    """The body, with a role for every other joint that the artist turned, and knowing those that were moved."""
-    body = rig.body
-    local = np.concatenate([body.local_rotations(move.cycle.poses) for move in chosen])
-    turned = np.flatnonzero(rot.length(rot.to_vector(local)).max(axis=0)[:, 0] > ANIMATED)
-    skinned = np.arange(len(body))
-    if rig.mesh:
-        skinned = np.unique(rig.mesh.joints[rig.mesh.weights > 0])
-    moves_skin = body.ancestry[skinned].sum(axis=0)
-    extras = tuple(joint for joint in turned.tolist() if joint not in body.roles.joints and moves_skin[joint])
-    moves = np.concatenate([body.translations(move.cycle.poses, range(len(body))) for move in chosen])
-    moved = np.flatnonzero(rot.length(moves).max(axis=0)[:, 0] > TRANSLATED * body.leg_length)
-    translated = tuple(joint for joint in moved.tolist() if joint and moves_skin[joint])
-    return replace(body, known_roles=replace(body.roles, extras=extras, translated=translated))
-
-
-def _clip(move: Move, skeleton: Skeleton, rig: Rig) -> Clip:
-    """Its cycles end to end, travelling. One more at each end lets the feet be planted alike in all."""
-    take, own = move.take, move.cycle.poses
-    poses = skeleton.turned(own, own.rotations[:, role_ancestors(skeleton)])
-    source, frames = take.scene.source, len(poses)
-    pace = move.cycle.seconds * FPS / frames * (take.settings.fps or take.clip.fps) / take.clip.fps
-    origin = Origin(Path(os.path.abspath(source.file)), source.overrides.path, take.clip.fps, 0, pace, take.clip.take)
-    loop = Loop((move.velocity.imag, move.velocity.real), frames)
-    once = Clip(take.name, skeleton, poses, FPS, origin=origin, loop=loop, style=take.settings.style)
-    with blaming(source.file):
-        corrections = Corrections(once, take.settings)
-    contacts, gait = corrections.contacts(move.contacts), corrections.gait(np.full(frames, move.gait, np.uint8))
-
-    cycles = max(FEWEST_CYCLES, -(-SHORTEST // frames)) if move.velocity or frames < SHORTEST else 1
-    order = np.arange(-frames, (cycles + 1) * frames)
-    travel = np.outer(order / FPS, [loop.velocity[0], 0, loop.velocity[1]]) - centre(skeleton.roles, poses).mean(0) * [
-        1,
-        0,
-        1,
-    ]
-    order %= frames
-    tiled = Pose(poses.positions[order] + travel[:, None].astype(np.float32), poses.rotations[order])
-    labels = Labels(contacts[order], stride_phase(contacts[order]), gait[order])
-    notes = (*(note.removeprefix(f"{rig.file}: ") for note in rig.model.notes), *corrections.notes)
-    clip = replace(once, poses=tiled, known_labels=labels, notes=notes)
-    return _planted(clip).cut(slice(frames, frames * (1 + (1 if move.gait == Gait.JUMP else cycles))))
-
-
-def _planted(clip: Clip) -> Clip:
-    """With the body as the artist had it. A foot that would have to drag the body down to stay put lifts sooner."""
-    assert clip.loop
-    if Gait.JUMP in clip.labels.gait:
-        return clip
-    legs, contacts, frames = Legs(clip.skeleton, give=0.97, easy=0.85), clip.labels.contacts, clip.loop.frames
-    soles, middle = legs.soles(clip.poses), len(clip) // frames // 2 * frames
-    lifts = soles[..., 1].min(axis=-1)
-    for _ in range(frames):
-        shifts = np.insert(stance_shifts(legs, soles, contacts, QUICKLY), 1, -lifts, axis=-1)
-        short = legs.shortfall(clip.poses, shifts)[middle + np.arange(len(clip)) % frames]
-        ends = contacts & ~(np.roll(contacts, 1, axis=0) & np.roll(contacts, -1, axis=0))
-        lifted = (
-            ends & (short > DRAGGING * legs.length) & (contacts.sum(axis=0) > KEPT * clip.labels.contacts.sum(axis=0))
-        )
-        if not lifted.any():
-            break
-        contacts = contacts & ~lifted
-    poses = plant_feet(legs, clip.poses, contacts, lambda soles: 0 * soles[..., 1], keyed=True)
-    return replace(
-        clip, poses=poses, known_labels=replace(clip.labels, contacts=contacts, phase=stride_phase(contacts))
-    )
-
-
-def on_skeleton(clip: Clip, skeleton: Skeleton) -> Clip:
-    """A pack's clip on another body, for a set that has several."""
-    assert clip.loop
-    if clip.skeleton is skeleton:
-        return clip
-    if (own := len(clip.skeleton.roles.legs)) != len(skeleton.roles.legs):
-        raise FootworkError(at(clip.name, f"goes on {own} legs, and the set on {len(skeleton.roles.legs)}"))
-    x, z = np.multiply(clip.loop.velocity, skeleton.leg_length / clip.skeleton.leg_length).tolist()
-    poses = retarget(clip.poses, clip.skeleton, skeleton)
-    return _planted(replace(clip, skeleton=skeleton, poses=poses, loop=replace(clip.loop, velocity=(x, z))))
+    loops = find_pack([Scene.of(source, read_armature(source.file), [clip])], shortest=False).loops
+    if len(loops) != 1 or not (loop := loops[0].loop):
+        return None
+    return replace(loops[0].cut(slice(loop.frames + 1)), notes=(*loops[0].notes, f"is a loop: {loop}"))

@@ -24,7 +24,7 @@ LOWEST, DOWN = 0.04, 0.12  # over a foot's lowest: where it surely shows the gro
 STANCE_SPEED = 0.35  # of the ground's, at which a low foot moves with it
 LIFT_SHARE = 0.6  # of a foot's highest, over which it is not down however low that is
 SNAP = np.radians(15)  # from one of the eight directions
-CLEARLY = 0.02  # square leg lengths in the loop that a foot draws, seen from the side, for that to outvote convention
+CLEARLY = 0.02  # square leg lengths in the loop that a foot draws, seen from the side, for that to outvote its name
 RUNNING_FROUDE, RUNNING_SUPPORT = 0.6, 0.85  # faster, and with fewer feet down on average, is a run
 
 
@@ -33,6 +33,17 @@ class Stride:
     velocity: complex  # of the body in m/s, ahead and to the left
     contacts: Bools  # (frames, legs)
     floor: float
+    bearing: float  # of its travel, before that was put on one of the eight directions
+    evident: bool  # whether the root or the lift of the feet shows which way it goes
+    advance: float  # the share of its speed that the feet on the ground keep up: 1 in a walk, and 0 in a shuffle
+
+    @property
+    def regular(self) -> bool:
+        """Whether every foot takes as many steps, and one or another is down for a good part of the time."""
+        contacts = self.contacts
+        steps = (contacts > np.roll(contacts, 1, axis=0)).sum(axis=0)
+        alternate = contacts.shape[1] == 4 or contacts.all(axis=1).sum() < contacts.any(axis=1).sum() / 2
+        return bool(np.ptp(steps) == 0 and alternate and contacts.mean(axis=0).min() > 0.12)
 
 
 def find_stride(legs: Legs, cycle: Cycle, title: Title) -> Stride | None:
@@ -45,8 +56,9 @@ def find_stride(legs: Legs, cycle: Cycle, title: Title) -> Stride | None:
     moves = ((np.roll(places, -1, axis=0) - np.roll(places, 1, axis=0)) * shares).sum(axis=-1) / shares.sum(axis=-1) / 2
     travel = complex(cycle.travel[1], cycle.travel[0]) / legs.length
     rooted = abs(travel) > LEAST_TRAVEL
-    way = travel / abs(travel) if rooted else _way(places[..., 1], moves, heights, title)
-    eighth = np.exp(0.25j * np.pi * np.round(np.angle(way) * 4 / np.pi))
+    way, evident = (travel / abs(travel), True) if rooted else _way(places[..., 1], moves, heights, title)
+    bearing = float(np.angle(way))
+    eighth = np.exp(0.25j * np.pi * np.round(bearing * 4 / np.pi))
     way = eighth if abs(np.angle(way / eighth)) < SNAP else way
     if np.ptp((places[..., 1] / way).real, axis=0).min() < LEAST_STRIDE:
         return None
@@ -59,18 +71,24 @@ def find_stride(legs: Legs, cycle: Cycle, title: Title) -> Stride | None:
     if not contacts.any(axis=0).all():
         return None
     speed = abs(travel) / len(back) if rooted else np.median(back[contacts])
-    floor = np.median(heights[contacts]) * legs.length
-    return Stride(complex(way * speed * legs.length * FPS), contacts, float(floor))
+    floor, lowest = np.median(heights[contacts]), heights.min(axis=1, keepdims=True)
+    carried = np.where(heights < lowest + LOWEST, back, -np.inf).max(axis=1)[lowest[:, 0] < floor + LOWEST].mean()
+    advance = 1.0 if rooted else float(carried / speed)
+    velocity = complex(way * speed * legs.length * FPS)
+    return Stride(velocity, contacts, float(floor * legs.length), bearing, evident, advance)
 
 
-def _way(places: np.ndarray, moves: np.ndarray, heights: Floats, title: Title) -> complex:
-    """The line that the feet move along. They go the way of the body when high, and the other way when low."""
+def _way(places: np.ndarray, moves: np.ndarray, heights: Floats, title: Title) -> tuple[complex, bool]:
+    """The line that the feet move along, and whether they show which way: that of the body when high, and the other
+    when low. Where they do not, the name says.
+    """
     line = np.exp(0.5j * np.angle(((places - places.mean(axis=0)) ** 2).sum()))
     area = ((moves / line).real * heights).sum(axis=0).mean()
     expected = title.way or 1
     agreement = (line / expected).real / abs(expected) * (title.kind != "strafe" or bool(title.way))
     said = title.kind is not None and abs(agreement) > 0.6
-    return complex(line * np.sign(agreement if said else area + CLEARLY * agreement))
+    evident = bool(abs(area) > CLEARLY)
+    return complex(line * np.copysign(1, agreement if said and not evident else area + CLEARLY * agreement)), evident
 
 
 def _stances(down: Bools, going_back: Bools) -> Bools:

@@ -1,6 +1,8 @@
 """What the name of a take says that it is."""
 
 import re
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from mocap.clip import Gait
@@ -22,7 +24,7 @@ _KINDS = {  # of those that a name has, the first counts
     "crouch": "crouch|sneak|duck",
     **{kind: kind for kind in reversed(STEPS)},
     "strafe": "straf|sidestep|move|locomotion",
-    "idle": "idl|stand|breath",
+    "idle": "idl|stand|breath|wait",
 }
 _OTHER_ACTS = (
     "sit|lie|lying|lay|sleep|rest|kneel|eat|graz|drink|swim|fly|hover|driv|rid|climb|crawl|roll|dodg|slid|push|pull|danc|"
@@ -30,8 +32,18 @@ _OTHER_ACTS = (
     "stair|wall|ladder"
 )
 _CHANGES = "start|stop|end|land|turn|pivot|to|enter|exit"  # parts of a move, and not the whole of it
-_PLAIN = "loop|cycle|anim|animation|armature|action|take|mixamo|com|in|place|inplace|rm|root|motion|a|normal|standard"
-_WAYS = {"fwd|forwards?|front|f": 1, "bwd|back|backwards?|backpedal|reverse": -1, "left|l": 1j, "right|r": -1j}
+_PLAIN = (
+    "loop|cycle|anim|animation|armature|action|take|mixamo|com|in|place|inplace|rm|root|motion|a|normal|standard|"
+    "scene|all|clip|timeline|nla|track|default|unreal|vrma"
+)
+_WAYS = {
+    "fwd|forwards?|front|f|fl|fr": 1,
+    "bwd|bkwd|bck|back|backwards?|backpedal|reverse|bl|br": -1,
+    "left|lft|l|fl|bl": 1j,
+    "right|rgt|r|fr|br": -1j,
+}
+_SAYING = "|".join([*STEPS, _KINDS["strafe"], _KINDS["idle"], *_WAYS])  # no character is named so
+SHARED = 0.75  # of a pack's names, that have a word which is the character's and not the take's
 
 
 @dataclass(frozen=True)
@@ -41,6 +53,11 @@ class Title:
     other_act: bool
     change: bool
     extra_words: int  # such as gun or formal
+
+    @property
+    def blank(self) -> bool:
+        """Whether it says nothing, as `Take 001` does."""
+        return not (self.kind or self.way or self.extra_words)
 
 
 def short(take: str) -> str:
@@ -53,8 +70,23 @@ def _is(word: str, stems: str) -> bool:
     return bool(re.fullmatch(rf"({stems})(e|e?s|(.?)(ed|ing))?", word))
 
 
-def read_title(name: str) -> Title:
-    said = words(name.replace(":", " "))
+def _words(name: str) -> list[str]:
+    return words(name.replace(":", " "))
+
+
+def read_titles(names: list[str], character: str) -> list[Title]:
+    """Of one pack's takes, less what they share and the `character`'s name: a Duck that walks is not crouching."""
+    telling = [set(_words(name)) for name in set(names) if not read_title(name).blank]
+    counts = Counter(word for said in telling for word in said)
+    shared = {word for word, count in counts.items() if count >= max(2, SHARED * len(telling))}
+    own = set(_words(character)) if len(telling) > 1 else set()
+    lettered = counts["f"] > 0  # then B is back, and not the second of its kind
+    ignored = {word for word in shared | own if not _is(word, _SAYING)}
+    return [read_title(name, ignored, lettered) for name in names]
+
+
+def read_title(name: str, ignored: Collection[str] = (), lettered: bool = False) -> Title:
+    said = ["back" if lettered and word == "b" else word for word in _words(name) if word not in ignored]
     kind = next((kind for kind, stems in _KINDS.items() if any(_is(word, stems) for word in said)), None)
     way = sum(way for pattern, way in _WAYS.items() if any(re.fullmatch(pattern, word) for word in said))
     known = "|".join([*_KINDS.values(), _PLAIN, *_WAYS])

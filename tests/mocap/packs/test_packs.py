@@ -53,7 +53,7 @@ def test_a_loop_with_no_name_gives_its_velocity_gait_and_contacts(case):
     pack(Path("hero.glb"), {"Action": keys}, BEAST if "animal" in case else HERO)
     (clip,) = chosen()[0].values()
     np.testing.assert_allclose(clip.loop.velocity, keys.speed * keys.direction[::2], atol=0.08 * keys.speed)
-    assert clip.loop.frames == 2 * keys.frames * keys.cycles and (clip.labels.gait == gait).all()
+    assert clip.loop.frames == 2 * keys.frames and (clip.labels.gait == gait).all()
     for leg, limb in enumerate(clip.skeleton.roles.legs):
         down, ankle = clip.labels.contacts[:, leg], clip.poses.positions[:, limb.end]
         assert (down == keys.down(np.arange(len(clip)) / 2 / keys.frames, leg)).mean() > 0.85
@@ -78,7 +78,7 @@ TAKES = {
     "Jog_Fwd_Loop": RUNNING,
     "Sprint": replace(RUNNING, speed=5, frames=16, duty=0.25),
     "Run_Shoot": RUNNING,
-    "Run_Broken": replace(RUNNING, cycles=1.4),
+    "Run_Broken": replace(RUNNING, cycles=0.75),
     "Walk_Start": replace(WALKING, cycles=0.7, root_motion=True),
     "Crouch_Walk": CROUCH,
     "Swim_Fwd": replace(WALKING, lift=0.3),
