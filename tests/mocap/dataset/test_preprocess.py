@@ -140,7 +140,7 @@ def test_arithmetic_that_fails_on_one_clip_costs_only_that_clip(tmp_path, monkey
 
 def test_nothing_usable_is_an_error_and_keeps_the_old_file(tmp_path, capsys):
     (output := tmp_path / "set.h5").write_text("old")
-    for cause, name in (("holds no .amc or .bvh", "a.txt"), ("a.bvh", "a.bvh"), ("and 1 more", "b.bvh")):
+    for cause, name in (("holds no .amc or .bvh", "a.txt"), ("a.bvh", "a.bvh"), ("b.bvh", "b.bvh")):
         (tmp_path / name).write_text("junk")
         assert main(["preprocess", str(tmp_path), "-o", str(output)]) == 1
         (line,) = capsys.readouterr().err.splitlines()
