@@ -159,7 +159,7 @@ def _without_doubles(points: Floats) -> Ints:
     steps = _sizes(np.diff(points, axis=0))
     if len(steps) < FEWEST_KEYS:
         return np.arange(len(points))
-    brisk = np.r_[False, steps > max(0.5 * np.median(steps), 50 * HELD), False]
+    brisk = np.r_[False, steps > max(0.5 * float(np.median(steps)), 50 * HELD), False]
     doubled = (steps <= HELD) & brisk[:-2] & brisk[2:]
     return np.flatnonzero(~np.r_[False, doubled & (doubled.mean() < 0.2)])  # more is the artist's, who keyed on twos
 

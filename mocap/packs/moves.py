@@ -1,5 +1,6 @@
 """What each take is: a loop of standing or stepping, a jump, several loops on one timeline, or none, and why."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -162,14 +163,16 @@ class Examination:
         cycle = self._cycle(span, heading)
         if not (stride := find_stride(legs, cycle, title)):
             turned = _apart(pelvis, head) < ALIGNED < min(_apart(pelvis, heading), _apart(head, heading))
-            return self._stand(take, span, (pelvis + float(rot.wrap(head - pelvis)) / 2) if turned else heading)
+            return self._stand(
+                take, span, (pelvis + math.remainder(head - pelvis, math.tau) / 2) if turned else heading
+            )
         if forced is None and title.other_act and title.kind not in (None, "idle"):
             return "steps, but does something else too (gait overrides that)"
         if forced is None and (title.other_act or title.kind == "idle" or not (title.kind or stride.regular)):
             return NOT_LOCOMOTION
         if forced is None and stride.advance < ADVANCE[bool(title.kind)] and not (title.kind and stride.evident):
             return "its steps get it nowhere (gait overrides that)"
-        line = heading + float(rot.wrap(2 * stride.bearing)) / 2  # of its travel, forwards or back
+        line = heading + math.remainder(stride.bearing, math.pi)  # of its travel, forwards or back
         if (
             not sideways
             and _apart(line, heading) > SLIGHT
@@ -239,7 +242,7 @@ def _steps(verdict: Move | str) -> bool:
 
 
 def _apart(first: float, second: float) -> float:
-    return abs(float(rot.wrap(np.asarray(first - second))))
+    return abs(math.remainder(first - second, math.tau))
 
 
 def _turned(poses: Pose, by: float) -> Pose:
