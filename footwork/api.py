@@ -76,7 +76,7 @@ def preprocess(
     write_set(data, out, cache.text())
     print(summarise(data, skipped, cache.reused))
     if report:
-        write_report(data, skipped, Path(report))
+        write_report(data, skipped, [*sources, *filter(None, [chosen])], Path(report))
     return out
 
 

@@ -164,6 +164,18 @@ def _common_skeleton(takes: list[_Take]) -> Skeleton:
     return alike[np.abs(bones - np.median(bones, axis=0)).sum(axis=1).argmin()]
 
 
+def _skeleton_of_set(takes: list[_Take], packs: list[Pack]) -> Skeleton:
+    """The one that the overrides name; else a captured one if there is much capture; else the fullest pack's."""
+    packs = [pack for pack in packs if pack.loops]
+    named = [pack for pack in packs if any(take.settings.reference for take in pack.takes)]
+    captured = any(take.settings.reference for take in takes) or (
+        not named and sum(take.seconds for take in takes) >= MOSTLY_CAPTURE
+    )
+    if captured or not packs:
+        return _common_skeleton(takes)
+    return max(named or packs, key=lambda pack: len(pack.loops)).loops[0].skeleton
+
+
 def _sorted_out(scenes: list[Scene], skipped: list[str]) -> tuple[list[Pack], list[tuple[Source, Clip | None]]]:
     """Each character's pack, and the takes in them that are capture."""
     packs, captured = [], list[tuple[Source, Clip | None]]()
@@ -200,14 +212,9 @@ def preprocess(
     for causes in _each(lambda actor: _measure(actor, known), _by_actor(takes), "measuring", skipped):
         skipped += causes
     takes = [take for take in takes if hasattr(take, "factor")]
-    keyed = max((pack.loops for pack in packs), key=len, default=[])
-    if not (takes or keyed):
+    if not (takes or any(pack.loops for pack in packs)):
         raise nothing_usable(skipped)
-    mostly_keyed = sum(take.seconds for take in takes) < MOSTLY_CAPTURE
-    if keyed and mostly_keyed and not any(take.settings.reference for take in takes):
-        skeleton = keyed[0].skeleton
-    else:
-        skeleton = _common_skeleton(takes)
+    skeleton = _skeleton_of_set(takes, packs)
     cache.made = _each(lambda take: (take.key, take.finished(skeleton)), takes, "labelling", skipped)
     cache.reused = sum(take.reusable(skeleton) for take in takes)
     loops = _each(lambda clip: on_skeleton(clip, skeleton), [c for pack in packs for c in pack.loops], "loops", skipped)

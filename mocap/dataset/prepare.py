@@ -34,6 +34,9 @@ from .sources import Source
 def cleaned(clip: Clip, source: Source) -> Clip:
     """A clip as it was read, cleaned and knowing where it came from."""
     notes = tuple(note.removeprefix(str(source.file)).lstrip(":, ") for note in clip.notes)
+    notes += ("is no keyed loop, so its speed or loop does nothing",) * bool(
+        source.settings.speed or source.settings.loop
+    )
     origin = Origin(Path(os.path.abspath(source.file)), source.overrides.path, clip.fps, take=source.take or clip.take)
     with blaming(source.place):
         return clean(replace(clip, notes=notes, origin=origin), source.settings)

@@ -1,5 +1,8 @@
 """The page that `footwork preprocess --report` writes, and its coverage map."""
 
+import os
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,6 +10,7 @@ from footwork.cli import main
 from mocap.dataset.coverage import coverage, gaps
 from mocap.dataset.pipeline import preprocess
 from tests.footwork.reports.sources import legend_of, lines_of, plots_of, read_page, rows_of, section, text_of
+from tests.keyed import IDLE, WALKING, Keys, pack
 from tests.walker import STAND, TOUR, WALK, write_walker
 
 
@@ -25,6 +29,24 @@ def test_coverage_counts_seconds_by_speed_and_turn(tmp_path):
     advice = gaps(data, coverage(data))
     assert advice[:4] == ["Starts from a stand", "Stops to a stand", "Stepping sideways", "Stepping backwards"]
     assert "At 0.5 to 1 m/s: straight, turning 20 to 45°/s, turning 90 to 150°/s" in advice
+
+
+def test_the_sway_of_straight_walks_is_no_turning(shared):
+    walks = [file for file in sorted((shared / "mocap/cmu").rglob("0[78]_*")) if file.suffix != ".asf"]
+    seconds = coverage(preprocess(walks[::3])[0])
+    assert seconds[:, 1:].sum() < 0.01 * seconds.sum()
+
+
+def test_the_page_of_a_pack_names_every_take_and_shows_one_cycle(tmp_path):
+    takes = {"Idle": IDLE, "Walk": WALKING, "Walk_B": WALKING, "Sit": Keys(sunk=0.45), "Aim": replace(IDLE, cycles=0)}
+    page = report([pack(tmp_path / "hero.glb", takes)], tmp_path)
+    fates = {name.removeprefix("hero/"): row[0].text for name, row in rows_of(section(page, "Takes")).items()}
+    assert set(fates) == set(takes) and fates["Walk"] == "walk: 1.10 m/s forward, 1.07 s"
+    assert "plainer" in fates["Walk_B"] and fates["Aim"] == "a single pose"
+    assert "Skipped: 3" in text_of(section(page, "Summary"))
+    assert plots_of(section(page, "Clips")[1])[-1][0].text.split()[-2] == "1.1"
+    advice = text_of(section(page, "Coverage"))
+    assert "A run" in advice and not any(word in advice for word in ("Starts", "Stops", "An idle", "°/s"))
 
 
 def test_the_page_stands_alone_and_keeps_text_as_text(tmp_path):
@@ -53,9 +75,10 @@ def test_the_page_names_its_sources_and_has_every_line_that_the_terminal_prints(
     page, printed = report([tmp_path], tmp_path), capsys.readouterr()
     assert "no controller can be made" in printed.out and "misspelt" in printed.out
     for line in (printed.out + printed.err).splitlines():
-        assert " ".join(line.split()) in text_of(section(page, "Summary"))
+        assert " ".join(line.replace(f"{tmp_path}{os.sep}", "").split()) in text_of(section(page, "Summary"))
     sources = [item.text for item in page.find(".//div[@id='source']").iter("li")]
-    assert sources == [str(tmp_path / "still.bvh"), str(tmp_path / "footwork.toml")]
+    assert sources == ["still.bvh", "footwork.toml"]
+    assert tmp_path.parent.name not in (tmp_path / "r.html").read_text("utf-8")
 
 
 def test_overridden_clips_are_listed_and_headed_by_the_clock_of_their_timelines(tmp_path):

@@ -167,6 +167,13 @@ def test_every_take_of_a_captured_file_is_a_clip_and_goes_with_a_pack():
     assert data.skeleton.names[0] == "hips" and len(data.clips) == 7
 
 
+def test_a_pack_may_be_the_reference_of_a_set_of_capture():
+    write_walker(Path("stroll.bvh"), [(31, 1.2, 0)], fps=30)
+    pack(Path("hero.glb"), {"Run": RUNNING})
+    Path("footwork.toml").write_text("[clips.hero]\nreference = true")
+    assert "cape" in preprocess([Path()])[0].skeleton.names
+
+
 def walking_share(path):
     assert main(["label", str(path), "-o", "labels.csv"]) == 0
     with Path("labels.csv").open() as file:
