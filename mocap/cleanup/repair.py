@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.ndimage import median_filter
-from scipy.signal import butter, sosfiltfilt
 
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats
@@ -116,6 +115,8 @@ def resample(clip: Clip, fps: float) -> Clip:
     """Low-pass, with no delay, and sample a cubic spline at the new rate."""
     values = np.concatenate([clip.poses.positions, rot.continuous(clip.poses.rotations)], axis=-1)
     if clip.fps > 2.2 * CUTOFF_HZ:
+        from scipy.signal import butter, sosfiltfilt  # 0.2 s to import, which a pack need not spend
+
         sections = butter(3, CUTOFF_HZ, fs=clip.fps, output="sos")
         values = sosfiltfilt(sections, values, axis=0, padlen=min(len(values) - 1, round(clip.fps / 2)))
     times = np.arange(int((len(clip) - 1) * fps / clip.fps + 1e-2) + 1) * clip.fps / fps

@@ -86,6 +86,8 @@ class Examination:
             return {take: STILL if len(take.clip) <= POSE else f"trim leaves {len(self._poses)} of its frames"}
         if is_pose(take.clip) and settings.gait is None and (title.kind is None or title.other_act):
             return {take: STILL}
+        if settings.gait is None and title.other_act and title.kind in (None, "idle"):
+            return {take: NOT_LOCOMOTION}
         if len(self._poses) > LONGEST * take.fps:
             return {take: f"no loop, as it is longer than {LONGEST:g} s (trim overrides that)"}
         if settings.gait == Gait.JUMP or (settings.gait is None and title.kind == "jump" and not title.other_act):
@@ -166,9 +168,9 @@ class Examination:
             return self._stand(
                 take, span, (pelvis + math.remainder(head - pelvis, math.tau) / 2) if turned else heading
             )
-        if forced is None and title.other_act and title.kind not in (None, "idle"):
+        if forced is None and title.other_act:
             return "steps, but does something else too (gait overrides that)"
-        if forced is None and (title.other_act or title.kind == "idle" or not (title.kind or stride.regular)):
+        if forced is None and (title.kind == "idle" or not (title.kind or stride.regular)):
             return NOT_LOCOMOTION
         if forced is None and stride.advance < ADVANCE[bool(title.kind)] and not (title.kind and stride.evident):
             return "its steps get it nowhere (gait overrides that)"

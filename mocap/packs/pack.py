@@ -10,7 +10,6 @@ from mocap.dataset.sources import Source
 from mocap.formats import read_armature
 from mocap.rig.kinematics.legs import Legs
 from mocap.rig.model import Rig
-from mocap.rig.reading import read_rig
 from mocap.root_motion import facing
 
 from .choice import choose, rank
@@ -79,7 +78,7 @@ def find_pack(scenes: list[Scene], shortest: bool = True) -> Pack:
     if not (undecided := [take for take in takes if take not in left and take not in captured]):
         return _capture(character, takes, "")
     try:
-        rig = read_rig(character.file, character.settings)
+        rig = scenes[0].rig()
     except FootworkError as error:
         return _capture(character, takes, character.file.name + str(error).removeprefix(str(character.file)))
     verdicts, recorded = _Examiner(scenes, rig, shortest).examine(undecided)

@@ -13,28 +13,39 @@ from mocap.formats.gltf.animations import channels_of
 from mocap.formats.gltf.armature import Armature, find_armature, line_to
 from mocap.formats.gltf.document import as_damage
 from mocap.formats.gltf.reader import read_takes
+from mocap.rig.model import Rig, stated_model
+from mocap.rig.reading import find_rig, read_rig
 
 from .transfer import Joints, match_joints
 
 SHARED_JOINTS = 0.8  # of the smaller of two skeletons, for them to be one character's
 WHOLE_SKIN = 0.75  # of the most joints that any of a character's files has skin on; less is a part of the body
 PART_HEIGHT = 0.75  # of the height of all animated joints, under which a skin's joints are a part of the body
+MANY_TAKES = 8
 POSE = 3  # frames; Mixamo gives a character a take that is no longer
 STILL = 1e-3  # of the body's size
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """What is kept of a file: without its meshes, which may be large."""
+    """What is kept of a file: as a rule without its meshes, which may be large."""
 
     source: Source
     joints: Joints
     skinned: int  # how many joints move its skin
     clips: list[Clip]
+    armature: Armature | None = None  # kept of a file with many takes, which is slow to read again
 
     @classmethod
     def of(cls, source: Source, armature: Armature, clips: list[Clip]) -> "Scene":
         return cls(source, Joints.of(armature), _skinned(armature), clips)
+
+    def rig(self) -> Rig:
+        file, settings = self.source.file, self.source.settings
+        if self.armature is None:
+            return read_rig(file, settings)
+        longest = max(self.clips, key=lambda clip: (len(clip) - 1) / clip.fps)
+        return find_rig(longest, stated_model(longest, self.armature), file, settings)[0]
 
     @cached_property
     def moves(self) -> bool:
@@ -48,8 +59,9 @@ def is_pose(clip: Clip) -> bool:
 
 
 def read_scene(source: Source) -> Scene:
-    armature = _whole_body(read_armature(source.file, meshes=True))
-    return Scene.of(source, armature, [replace(clip, name=source.name) for clip in read_takes(armature)])
+    armature = _whole_body(read := read_armature(source.file, meshes=True))
+    scene = Scene.of(source, armature, [replace(clip, name=source.name) for clip in read_takes(armature)])
+    return replace(scene, armature=read) if armature is read and len(scene.clips) > MANY_TAKES else scene
 
 
 def _skinned(armature: Armature) -> int:

@@ -25,12 +25,14 @@ class _Curve:
     interpolation: str
 
     def at(self, times: Floats) -> Floats:
+        if self.interpolation != "CUBICSPLINE" and (self.values == self.values[0]).all():
+            return self.values[:1]
         # A frame that falls on a key takes that key, though float32 may have put the key a little later.
         before = np.searchsorted(self.times, times + 1e-5 + 2e-7 * np.abs(times), "right") - 1
         before, after = np.maximum(before, 0), np.minimum(before + 1, len(self.times) - 1)
         span = (self.times[after] - self.times[before])[:, None]
         share = np.clip((times - self.times[before])[:, None] / np.where(span > 0, span, np.inf), 0, 1)
-        if self.interpolation == "STEP":
+        if self.interpolation == "STEP" or (self.interpolation == "LINEAR" and share.max() < 1e-5):
             return self.values[before]
         if self.interpolation == "CUBICSPLINE":
             (_, start, leaving), (arriving, end, _) = (
@@ -140,12 +142,11 @@ def _poses(armature: Armature, take: _Take, times: Floats) -> Pose:
     for node in armature.ancestors:
         above = above @ local(node)
     positions, rotations = (np.empty((len(times), len(armature.nodes), width), np.float32) for width in (3, 4))
+    from_rest = rot.inverse(decomposed(armature.rest)[:, 3:7])
     line = {-1: above}  # the world matrices that later joints still need
     for joint, (node, parent) in enumerate(zip(armature.nodes, armature.skeleton.parents, strict=True)):
         line = {other: world for other, world in line.items() if other <= parent}
         line[joint] = world = line[parent] @ local(node)
         positions[:, joint] = world[:, :3, 3]
-        rotations[:, joint] = rot.multiply(
-            decomposed(world)[:, 3:7], rot.inverse(decomposed(armature.rest[joint])[3:7])
-        )
+        rotations[:, joint] = rot.multiply(decomposed(world)[:, 3:7], from_rest[joint])
     return Pose(positions, rotations)
