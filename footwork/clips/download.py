@@ -50,7 +50,7 @@ def fetch(entry: Entry, address: str, folder: Path) -> bool:
     for left_by_a_killed_run in folder.glob(f".{target.stem}.*.part{target.suffix}"):
         left_by_a_killed_run.unlink()
     url = f"{address.rstrip('/')}/{entry.path}"
-    with atomic(target, kind_of=lambda _: "a download") as scratch:
+    with atomic(target) as scratch:
         _download(url, scratch)
         if fault := _fault(entry, scratch):
             raise FootworkError(at(url, fault))

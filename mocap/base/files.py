@@ -1,7 +1,7 @@
-"""Writing a file so that a failure leaves the previous one whole, and so that nothing of another kind is lost."""
+"""Writing a file so that a failure leaves the previous one whole, and so that nobody's work is lost."""
 
+import filecmp
 import os
-import re
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -9,18 +9,10 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
+from .authorship import own_kind, sign
 from .errors import FootworkError, at, warn
 
 RETRY_PAUSES = (0.1, 0.3, 0.6, 1.0)  # seconds. Windows cannot replace a file that is open, as in a virus scanner
-HEAD = 4096  # bytes that tell a file's format
-# How each format begins, once the zeros of UTF-16 are dropped. The first that fits counts.
-_FORMATS = [
-    rb"footwork sha256|\x89HDF",
-    *(rb"glTF", rb"\x89PNG", rb"\xff\xd8\xff", rb"GIF8", rb"PK\x03\x04", rb"SQLite format", rb"FOOTWORK"),
-    *(rb".{1,4}ftyp", rb"\x93NUMPY", rb"Kaydara FBX|; FBX", rb".*[\x01-\x08]"),
-    *(rb"(?i).*\bHIERARCHY\s", rb"(?i).*:(FULLY-SPECIFIED|BONEDATA|DEGREES)", rb"(?i)\W*<(!doctype )?html", rb"\W*<"),
-    *(rb'\W*\{.*"footwork_kind"', rb'\W*\{.*"(asset|accessors)"', rb"\W*\{", rb"(?m).*^(\[[\w.]+\]|\w+ = )", rb""),
-]
 _to_keep: dict[Path, str] = {}  # see `keep_backup`
 
 
@@ -41,24 +33,19 @@ def keep_backup(path: Path, why: str) -> None:
     _to_keep[path.resolve()] = why
 
 
-def format_of(path: Path) -> object:
-    """Equal for two files of one format."""
-    with path.open("rb") as stream:
-        head = stream.read(HEAD).replace(b"\0", b"")
-    return next(pattern for pattern in _FORMATS if re.match(pattern, head, re.DOTALL))
-
-
 @contextmanager
-def atomic(path: Path, kind_of: Callable[[Path], object] = format_of) -> Iterator[Path]:
+def atomic(path: Path, kind_of: Callable[[Path], object] = own_kind) -> Iterator[Path]:
     """Give a scratch path with the same suffix, which replaces `path` if the block ends well.
 
-    A file of another kind, or an input, is first moved aside to a numbered backup, as Blender does: `take.bvh1`.
+    `kind_of` says which of Footwork's outputs a file is, or None. A file that is none, or is of another kind than the
+    new one, or is an input, is first moved aside to a numbered backup, as Blender does: `take.bvh1`.
     """
     check_writable(path)
     path = Path(os.path.realpath(path)) if path.is_symlink() else path
     scratch = path.with_name(f".{path.stem}.{os.getpid()}.part{path.suffix}")
     try:
         yield scratch
+        sign(scratch)
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
         if path.exists():
@@ -76,7 +63,10 @@ def _why_to_keep(path: Path, new: Path, kind_of: Callable[[Path], object]) -> st
         return None
     if why := _to_keep.get(path.resolve()):
         return why
-    return "was a file of another kind" if kind_of(path) != kind_of(new) else None
+    if not os.access(path, os.R_OK) or (kind := kind_of(path)) is None:
+        same = os.access(path, os.R_OK) and filecmp.cmp(path, new, shallow=False)
+        return None if same else "may hold work of yours"
+    return "was a file of another kind" if kind != kind_of(new) else None
 
 
 def _put_in_place(scratch: Path, path: Path, why_to_keep: str | None) -> None:

@@ -70,7 +70,7 @@ class Overrides:
         """Write it whole, unless someone has changed the file since it was as `over` has it."""
         if _text(self.path) != over.text:
             raise FootworkError(at(self.path, "has changed since it was read, and was left as it is"))
-        with atomic(self.path) as scratch:
+        with atomic(self.path, kind_of=lambda _: "the file that this is an edit of") as scratch:
             scratch.write_text(self.text, "utf-8")
 
     def _key(self, clip: Path, take: str = "") -> str:

@@ -61,6 +61,9 @@ def test_downloads_once_and_replaces_only_what_is_damaged(server, tmp_path, caps
     (tmp_path / "data/cmu/free.bvh").write_bytes(CLIP[:-4])
     (tmp_path / "data/cmu/.free.123.part.bvh").write_bytes(CLIP[:9])
     assert server.fetch() == 0 and server.asked[2:] == ["/008/free.bvh"]
+    (backup,) = tmp_path.rglob("free.bvh1")  # it may have been edited on purpose
+    assert backup.read_bytes() != CLIP
+    backup.unlink()
     assert landed(tmp_path) == {"pinned.bvh": CLIP, "free.bvh": CLIP}
 
 
