@@ -14,9 +14,10 @@ from locomotion.game_loop import GameController
 from locomotion.rigged_controller import RigController
 from locomotion.world.ground import World
 from locomotion.world.terrain import load_terrain
-from mocap.base.errors import FootworkError, WrongArgument, at
+from mocap.base.errors import FootworkError, WrongArgument, at, printable_output
 from mocap.base.files import check_writable
 from mocap.clip import Clip
+from mocap.formats.links import Folders, allowing
 from mocap.pose import Pose
 from mocap.rig.model import Rig
 
@@ -25,11 +26,15 @@ from .methods import load_in
 File = str | os.PathLike[str]
 
 
-def read_clip(path: File) -> Clip:
-    """A BVH, AMC, FBX or glTF file as it stands, in its own unit and axes. Whatever was odd is in its `notes`."""
+def read_clip(path: File, *, assets: Folders = None) -> Clip:
+    """A BVH, AMC, FBX or glTF file as it stands, in its own unit and axes. Whatever was odd is in its `notes`.
+
+    assets: a folder, or several, that glTF and FBX files may link to besides their own.
+    """
     from mocap import formats
 
-    return formats.read_clip(Path(path))
+    with allowing(assets):
+        return formats.read_clip(Path(path))
 
 
 def write_clip(clip: Clip, path: File) -> None:
@@ -39,6 +44,7 @@ def write_clip(clip: Clip, path: File) -> None:
     write(clip, Path(path))
 
 
+@printable_output()
 def preprocess(
     paths: File | Sequence[File],
     out: File,
@@ -46,6 +52,7 @@ def preprocess(
     report: File | None = None,
     overrides: File | None = None,
     folder_styles: bool = False,
+    assets: Folders = None,
 ) -> Path:
     """Clean, retarget and label clips, and store them as one data set. Prints a summary, and returns `out`.
 
@@ -53,6 +60,7 @@ def preprocess(
     report: also write this .html page of labels, guesses and coverage.
     overrides: a file to use in place of the nearest footwork.toml.
     folder_styles: tag the clips in each subfolder with its name as their motion style.
+    assets: a folder, or several, that glTF and FBX files may link to besides their own.
     """
     from mocap.dataset import pipeline
     from mocap.dataset.cache import Cache
@@ -72,7 +80,8 @@ def preprocess(
         if report.suffix.lower() not in (".html", ".htm") or report == out:
             raise FootworkError(at(report, "the report needs a name of its own that ends in .html"))
     cache = Cache.of(out)
-    data, skipped = pipeline.preprocess(sources, chosen, cache, folder_styles)
+    with allowing(assets):
+        data, skipped = pipeline.preprocess(sources, chosen, cache, folder_styles)
     write_set(data, out, cache.text())
     print(summarise(data, skipped, cache.reused))
     if report:
@@ -80,6 +89,7 @@ def preprocess(
     return out
 
 
+@printable_output()
 def train(
     kind: str,
     data: File | Sequence[File],
@@ -88,6 +98,7 @@ def train(
     *,
     seed: int = 0,
     folder_styles: bool = False,
+    assets: Folders = None,
     **options: Any,
 ) -> Path:
     """Make a controller and store it. Prints its progress, and returns `out`.
@@ -95,12 +106,13 @@ def train(
     kind: "pfnn", "mann", "matching", "graph" or "physics".
     data: a data set, or clips and folders of them, which are preprocessed on the way.
     minutes: the time budget of the kinds that learn.
-    folder_styles: as for `preprocess`.
+    folder_styles, assets: as for `preprocess`.
     options: the flags of `footwork train` and `footwork graph`, such as `hidden=256`.
     """
     from .controllers.training import train_method
 
-    train_method(kind, _paths(data), Path(out), minutes, seed, folder_styles, options)
+    with allowing(assets):
+        train_method(kind, _paths(data), Path(out), minutes, seed, folder_styles, options)
     return Path(out)
 
 
@@ -113,6 +125,7 @@ def load(
     raw: bool = False,
     precomputed: bool = False,
     device: str | None = None,
+    assets: Folders = None,
 ) -> GameController:
     """`count` characters, standing at the origin and facing +Z.
 
@@ -123,6 +136,7 @@ def load(
     raw: leave out foot locking and IK.
     precomputed: give a PFNN a table of weights by phase in place of the exact spline.
     device: run the network through torch on "cuda", "mps" or "cpu". None is numpy, and needs no torch.
+    assets: a folder, or several, that glTF and FBX files may link to besides their own.
     """
     if not isinstance(controller, str | os.PathLike) or not isinstance(rig, str | os.PathLike | None):
         raise WrongArgument("a controller is given by its name or its file's path, and a rig by its file's path")
@@ -134,7 +148,8 @@ def load(
     if rig is not None:
         from .controllers.rigging import open_rig
 
-        body = open_rig(Path(rig))
+        with allowing(assets):
+            body = open_rig(Path(rig))
     options = {"raw": raw, "precomputed": precomputed, "device": device}
     return GameController(partial(_make, controller, world, body, options), int(count))
 

@@ -2,6 +2,7 @@
 
 import argparse
 import math
+from pathlib import Path
 
 
 def positive(text: str) -> float:
@@ -23,6 +24,12 @@ def whole(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
     return int(text)
+
+
+def add_assets(parser: argparse.ArgumentParser) -> None:
+    """For a command that reads a rig or a clip. `dispatch` acts on it."""
+    allows = "let a glTF or FBX file link to buffers and images in this folder too; may be repeated"
+    parser.add_argument("--assets", type=Path, action="append", metavar="FOLDER", help=allows)
 
 
 def add_folder_styles(parser: argparse.ArgumentParser) -> None:

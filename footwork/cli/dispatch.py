@@ -9,9 +9,11 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
+from typing import NoReturn
 
 from footwork.shadowing import blame
-from mocap.base.errors import FootworkError, at
+from mocap.base.errors import FootworkError, at, printable, printable_output
+from mocap.formats.links import allowing
 
 from . import clips, controllers, creatures
 
@@ -19,8 +21,13 @@ EXTRAS = {"torch": "train", "mujoco": "physics", "ray": "cluster", "onnx": "onnx
 EXTRAS |= dict.fromkeys(("bvhio", "pybvh", "onnxruntime"), "bench")
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))
+
+
 def parser() -> argparse.ArgumentParser:
-    top = argparse.ArgumentParser(prog="footwork", description="From motion capture to a character on a gamepad.")
+    top = _Parser(prog="footwork", description="From motion capture to a character on a gamepad.")
     top.add_argument("--version", action="version", version=f"footwork {version('footwork')}")
     choices = top.add_subparsers(metavar="COMMAND", required=True)
     modules = (
@@ -48,7 +55,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         args = parser().parse_args(_expanded(sys.argv[1:]) if arguments is None else arguments)
-        args.run(args)
+        with printable_output(), allowing(getattr(args, "assets", None)):
+            args.run(args)
         return 0
     except FootworkError as error:
         problem = str(error)
@@ -66,5 +74,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("footwork: interrupted", file=sys.stderr)
         return 130
-    print(f"footwork: {problem}", file=sys.stderr)
+    print(f"footwork: {printable(problem)}", file=sys.stderr)
     return 1

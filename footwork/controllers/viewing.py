@@ -18,6 +18,7 @@ from mocap.dataset.file import read_set
 from mocap.dataset.pipeline import preprocess
 from mocap.dataset.prepare import prepare_file
 from mocap.formats import READABLE, SCENES
+from mocap.formats.links import allowed_folders
 from mocap.pose import Pose
 from mocap.rig.model import Rig
 from viewer.session.playlist import Entry
@@ -66,6 +67,7 @@ class ViewOptions:
         if self.rig and self._rig:
             controller = on_rig(controller, self._rig, load_on)
             arguments += ["--rig", str(self.rig)]
+            arguments += [word for folder in allowed_folders() for word in ("--assets", str(folder))]
         with naming(Path(source)):
             style = parse_style(self.style or "", controller.styles)
         return Entry(Path(source).name, controller, self._rig, self._writer(controller), arguments, style)

@@ -1,14 +1,22 @@
-"""The errors that users are meant to read, and warnings."""
+"""The errors that users are meant to read, warnings, and keeping their text safe for a terminal."""
 
+import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from os import PathLike
 from pathlib import Path
+from typing import Any, TextIO
+
+# What a terminal acts on, or lays other text out by, and halves of characters, which it cannot encode.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class FootworkError(Exception):
     """Bad input or a missing part. The command line prints it as one line, with no traceback."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class WrongArgument(FootworkError, ValueError):
@@ -30,9 +38,33 @@ def shown(text: str) -> str:
     return repr(text if len(text) <= 40 else f"{text[:37]}...") if text else "nothing"
 
 
+def printable(text: str) -> str:
+    """One line, with each control character spelled out as Python spells it."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+class _PrintableLines:
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        self._stream.write("\n".join(map(printable, text.split("\n"))))
+        return len(text)
+
+
+@contextmanager
+def printable_output() -> Iterator[None]:
+    """Whatever is printed inside the block is `printable`, line by line, as it may hold names from users' files."""
+    with redirect_stdout(sys.stdout and _PrintableLines(sys.stdout)):  # type: ignore[type-var]
+        yield
+
+
 def warn(notes: Iterable[str]) -> None:
     for note in notes:
-        print(f"footwork: warning: {note}", file=sys.stderr)
+        print(f"footwork: warning: {printable(note)}", file=sys.stderr)
 
 
 @contextmanager

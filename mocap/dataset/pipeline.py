@@ -17,6 +17,7 @@ from mocap.cleanup.actors import measure, rate_verdicts, same_body, standardise
 from mocap.cleanup.rates import rate_factors
 from mocap.clip import Clip, DataSet
 from mocap.formats import SCENES, read_clip
+from mocap.formats.links import inheriting
 from mocap.packs.pack import Pack, find_pack
 from mocap.packs.scenes import Scene, by_character, read_scene
 from mocap.packs.tiling import on_skeleton
@@ -102,7 +103,7 @@ def _each(work: Callable[[Job], Result], jobs: Sequence[Job], title: str, skippe
         except FootworkError as error:
             return error
 
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_WORKERS))
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_WORKERS), initializer=inheriting())
     try:
         with threadpool_limits(1):
             results = list(tqdm(pool.map(attempt, jobs), title, len(jobs), leave=False, disable=None))

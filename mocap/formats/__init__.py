@@ -14,8 +14,9 @@ from .fbx.reader import read_fbx
 from .gltf.armature import Armature, find_armature
 from .gltf.compression import unpacked
 from .gltf.document import parse_gltf
+from .gltf.editing.repair import repair
+from .gltf.editing.scene import keep_shown_scene
 from .gltf.reader import read_animation
-from .gltf.repair import repair
 from .npz import write_npz
 
 __all__ = ["READABLE", "SCENES", "WRITABLE", "read_armature", "read_clip", "read_source", "write_clip"]
@@ -52,7 +53,9 @@ def read_source(path: Path, animation: str | None = None, meshes: bool = False) 
 def read_armature(path: Path, meshes: bool = False) -> Armature:
     """Of a file that is one of the SCENES."""
     fbx = path.suffix.lower() == ".fbx"
-    armature = find_armature(read_fbx(path, meshes) if fbx else unpacked(parse_gltf(path, read_bytes(path))))
+    document = read_fbx(path, meshes) if fbx else unpacked(parse_gltf(path, read_bytes(path)))
+    keep_shown_scene(document)
+    armature = find_armature(document)
     repair(armature)
     return armature
 

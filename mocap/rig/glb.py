@@ -3,19 +3,22 @@
 import copy
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats
-from mocap.base.errors import FootworkError, at
+from mocap.base.errors import FootworkError, at, shown
 from mocap.base.files import atomic
 from mocap.clip import Clip
 from mocap.formats.gltf.animations import animation_names, channels_of, hold, key_alike, unused_names
 from mocap.formats.gltf.armature import Armature, find_armature, line_to, world_of
 from mocap.formats.gltf.document import Document, Json, as_damage
+from mocap.formats.gltf.editing.metadata import drop_metadata
+from mocap.formats.gltf.editing.pruning import prune
+from mocap.formats.gltf.editing.scale import apply_uneven_scale, most_sheared
 from mocap.formats.gltf.meshes import add_primitive, add_skin, worn_meshes
 from mocap.formats.gltf.transforms import PARTS, affine, composed, decomposed
 from mocap.formats.gltf.writer import Animation, set_parts, skeleton_document
@@ -25,6 +28,7 @@ from .mesh import bone_mesh, capsule_mesh
 from .model import Model
 
 MOST_BYTES = 2**32 - 2**26  # GLB counts its bytes in 32 bits, and the JSON needs some
+MOST_SHEAR = 0.01  # metres by which an uneven scale may put a joint out of place
 ROOT, CONTACT = "root", "contact_"  # the names of the nodes that are added
 
 
@@ -85,6 +89,8 @@ def _writing(model: Model, path: Path, hips: int, keep: bool) -> Iterator["_Scen
         yield scene
     with as_damage(armature.document.path, "animations"):
         scene.reconcile_animations()
+    with as_damage(armature.document.path, "accessors"):
+        prune(scene.document)
         data = scene.document.glb()
     with atomic(path) as scratch:
         scratch.write_bytes(data)
@@ -105,11 +111,13 @@ class _Scene:
     def __init__(self, model: Model, armature: Armature, hips: int, keep: bool) -> None:
         source = armature.document
         self.document = document = Document(source.path, copy.deepcopy(source.json), bytes(source.binary))
-        self._armature, self._basis = armature, affine(model.basis if model.armature else np.eye(3))
+        drop_metadata(document)
+        self._basis = affine(model.basis if model.armature else np.eye(3))
+        self._kept: list[Json] = document.json.get("animations", []) if keep else []
+        self._armature = armature = _unsheared(replace(armature, document=document), self._basis, bool(self._kept))
         self._rest = self._basis @ armature.rest
         # The file's own animations are upright in the axes that it states, though its rest pose may not be.
         self._stated = affine(np.linalg.norm(self._basis[0]) * rot.to_matrix(rot.between(source.up, rot.UP)))
-        self._kept: list[Json] = document.json.get("animations", []) if keep else []
         self._characters: list[_Character] = []
         for animation, name in zip(self._kept, animation_names(source), strict=False):
             animation["name"] = name
@@ -119,7 +127,7 @@ class _Scene:
             set_parts(nodes[node], armature.parts[node])
         worn = worn_meshes(armature) or self._add_bones(model, hips)
         self._skinned = [node for node in worn if "skin" in nodes[node]]
-        tops = [node for node in np.flatnonzero(armature.parents < 0).tolist() if node != self._top]
+        tops = [node for node in np.flatnonzero(armature.parents < 0).tolist() if node != self._top and nodes[node]]
         self._markers = {nodes[node]["name"]: node for node in tops if _marks_contact(nodes[node])}
         self._roots = [node for node in tops if keep or node not in self._markers.values()]
         self._roots += range(len(armature.parents), len(nodes))
@@ -232,6 +240,17 @@ class _Scene:
             for animation in filter(moves_body, self._kept):
                 hold(document, animation, {(self._characters[0].holder, "rotation"): upright})
         key_alike(document, list(filter(moves_body, document.json["animations"])))
+
+
+def _unsheared(armature: Armature, basis: Floats, keeps_animations: bool) -> Armature:
+    """A joint that turns under an uneven scale is sheared, so that scale is applied to the mesh instead."""
+    node, distance = most_sheared(armature)
+    metres = distance * np.linalg.norm(basis[0])
+    if keeps_animations and metres > MOST_SHEAR:
+        name = shown(str(armature.document.item("nodes", node).get("name", node)))
+        cause = f"{name} is scaled unevenly, which its own animations need and new ones cannot have"
+        raise FootworkError(at(armature.document.path, f"{cause}; apply its scale in your modelling tool"))
+    return armature if keeps_animations or metres < MOST_SHEAR / 10 else apply_uneven_scale(armature)
 
 
 def _marks_contact(node: Json) -> bool:

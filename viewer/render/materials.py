@@ -7,7 +7,8 @@ import numpy as np
 from pyglet import gl
 
 from mocap.base.arrays import Ints
-from mocap.formats.gltf.images import opened
+from mocap.base.errors import warn
+from mocap.formats.gltf.images import MOST_TEXELS, opened
 from mocap.rig.mesh import Material, Texture, Texturing
 
 from . import gpu
@@ -35,6 +36,9 @@ def upload(texture: Texture | None) -> gpu.Texture:
         made.load(np.full((1, 1, 4), 255, np.uint8), gl.GL_SRGB8_ALPHA8, gl.GL_RGBA)
         return made
     with opened(texture.name, texture.image) as picture:
+        if picture.format != "JPEG" and picture.width * picture.height > MOST_TEXELS:  # a JPEG decodes at any scale
+            warn([f"{texture.name}: is too large to draw; used plain white"])
+            return upload(None)
         picture.thumbnail((_LARGEST, _LARGEST))
         made.load(np.asarray(picture.convert("RGBA")), gl.GL_SRGB8_ALPHA8, gl.GL_RGBA)
     gl.glGenerateMipmap(gl.GL_TEXTURE_2D)

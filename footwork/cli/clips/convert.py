@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from footwork.cli.arguments import add_assets
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -13,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--rig", type=Path, metavar="RIG", help="put the motion on this .bvh, .fbx, .glb, .gltf or .vrm"
     )
     parser.add_argument("--animation", metavar="NAME", help="of several in an FBX or glTF file (default: the longest)")
+    add_assets(parser)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from footwork.cli.arguments import add_assets
 from footwork.methods import controller_file, method_of
 
 LONGEST_LIST = 12  # in plain text; JSON has all
@@ -15,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "file", metavar="FILE", help="any file that Footwork reads or writes, or a bundled controller's name"
     )
     parser.add_argument("--json", action="store_true", help="print it as JSON, with lists in full")
+    add_assets(parser)
 
 
 def run(args: argparse.Namespace) -> None:

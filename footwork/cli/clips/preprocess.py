@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from footwork.api import preprocess
-from footwork.cli.arguments import add_folder_styles
+from footwork.cli.arguments import add_assets, add_folder_styles
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,6 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--report", type=Path, metavar="REPORT.html", help="a page of labels, guesses and coverage")
     parser.add_argument("--overrides", type=Path, metavar="FILE.toml", help="in place of the nearest footwork.toml")
     add_folder_styles(parser)
+    add_assets(parser)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from footwork import bench
+from footwork.cli.arguments import add_assets
 from mocap.base.errors import FootworkError, at
 
 
@@ -13,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("parts", metavar="PART", nargs="*", help=f"{', '.join(bench.parts())} (default: all)")
     parser.add_argument("--clips", metavar="PATH", type=Path, help="a real clip or folder (default: generated input)")
     parser.add_argument("--json", action="store_true", help="print the rows as JSON")
+    add_assets(parser)
 
 
 def run(args: argparse.Namespace) -> None:

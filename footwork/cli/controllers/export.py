@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from footwork.cli.arguments import at_least_one
+from footwork.cli.arguments import add_assets, at_least_one
 from footwork.clips.outputs import CLIPS, FILMS
 from footwork.methods import body_file, controller_file, method_of
 from locomotion.world.ground import World
@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--rig", type=Path, metavar="RIG", help="put the motion on this .bvh, .fbx, .glb, .gltf or .vrm"
     )
+    add_assets(parser)
 
 
 def run(args: argparse.Namespace) -> None:

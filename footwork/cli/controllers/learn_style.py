@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from footwork.cli.arguments import add_assets
 from mocap.base.errors import FootworkError, at
 
 
@@ -18,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a path, a commands file or an exported run, and the scene that it crosses; give one or a few",
     )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="STYLE.json")
+    add_assets(parser)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from footwork.api import load, write_motion
-from footwork.cli.arguments import at_least_one, positive, whole
+from footwork.cli.arguments import add_assets, at_least_one, positive, whole
 from footwork.clips.outputs import CLIPS, FILMS, check_keeping, check_suffix, files_of
 from footwork.methods import controller_file
 from locomotion.command import Command
@@ -44,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--keep-animations", action="store_true", help="a .glb keeps the rig's own, before the new one")
     parser.add_argument("--raw", action="store_true", help="no foot lock or IK")
     parser.add_argument("--precomputed", action="store_true", help="a PFNN's weights from a table, not the spline")
+    add_assets(parser)
 
 
 def run(args: argparse.Namespace) -> None:

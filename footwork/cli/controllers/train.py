@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from footwork.api import train
-from footwork.cli.arguments import add_folder_styles, at_least_one, positive, whole
+from footwork.cli.arguments import add_assets, add_folder_styles, at_least_one, positive, whole
 from footwork.controllers.training import OPTIONS
 from footwork.methods import METHODS
 
@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=whole, default=0, metavar="S")
     add_folder_styles(parser)
     add_options(parser, "train")
+    add_assets(parser)
 
 
 def add_data_argument(parser: argparse.ArgumentParser) -> None:

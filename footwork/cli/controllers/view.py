@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from footwork.cli.arguments import add_assets
 from footwork.shadowing import import_ours
 from mocap.base.errors import FootworkError
 
@@ -33,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--style", metavar="STYLE", help="a motion style to start in; with --scene, a navigation style (default normal)"
     )
     add_window_arguments(parser)
+    add_assets(parser)
 
 
 def add_window_arguments(parser: argparse.ArgumentParser) -> None:

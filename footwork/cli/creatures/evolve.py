@@ -5,7 +5,7 @@ import math
 from pathlib import Path
 from typing import Any
 
-from footwork.cli.arguments import at_least_one, whole
+from footwork.cli.arguments import add_assets, at_least_one, whole
 from mocap.base.errors import FootworkError, at
 
 MOST_GENOMES = 2000
@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--weight", action="append", default=[], metavar="TERM=W", help="of a term of the fitness")
     parser.add_argument("--csv", type=Path, metavar="HISTORY.csv", help=f"rows of {','.join(COLUMNS)}")
     parser.add_argument("--ray", metavar="ADDRESS", help="try the genomes on this Ray cluster")
+    add_assets(parser)
 
 
 def run(args: argparse.Namespace) -> None:

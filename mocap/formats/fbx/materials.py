@@ -7,7 +7,6 @@ from urllib.parse import quote
 import numpy as np
 import ufbx
 
-from mocap.base.text import read_bytes
 from mocap.formats.gltf.document import Document, Json
 from mocap.formats.gltf.materials import CLAMP, REPEAT
 
@@ -21,8 +20,6 @@ def add_material(document: Document, material: Any) -> int:
     made = {"name": material.name, "pbrMetallicRoughness": look}
     if base.texture is not None and (image := _image(document, base.texture)):
         look["baseColorTexture"] = _add_texture(document, base.texture, image)
-        if "bufferView" in image:
-            del look["baseColorFactor"]
         clear = (material.pbr.opacity, material.fbx.transparency_color, material.fbx.transparency_factor)
         if any(each.texture is not None for each in clear):
             made["alphaMode"] = "MASK"
@@ -34,13 +31,11 @@ def is_textured(document: Document, material: int) -> bool:
 
 
 def _image(document: Document, texture: Any) -> Json | None:
-    """Embedded, or near the file. One that is neither stays a link, so that `embed_images` says that it is missing."""
-    name, folder = PureWindowsPath(texture.relative_filename or texture.filename), document.path.parent
-    beside = ("", document.path.with_suffix(".fbm").name, "textures", "Textures")
-    near = ([] if name.anchor else [folder.joinpath(*name.parts)]) + [folder / each / name.name for each in beside]
-    if data := texture.content or next((read_bytes(file) for file in near if file.is_file()), b""):
-        return {"bufferView": document.add_view(data)}
-    return {"uri": quote(name.name)} if name.name else None
+    """Embedded, or a link as the file spells it, which `textures` follows."""
+    if texture.content:
+        return {"bufferView": document.add_view(texture.content)}
+    name = PureWindowsPath(texture.relative_filename or texture.filename)
+    return {"uri": quote(name.name if name.anchor else name.as_posix())} if name.name else None
 
 
 def _add_texture(document: Document, texture: Any, image: Json) -> Json:

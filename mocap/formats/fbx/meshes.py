@@ -55,7 +55,7 @@ def add_meshes(document: Document, scene: Any, index: dict[int, int], skins: dic
         raise FootworkError(at(document.path, f"has too many triangles: the limit is {MAX_VERTICES:,}"))
     materials = {material.typed_id: add_material(document, material) for material in scene.materials}
     for node in scene.nodes:
-        if (mesh := node.mesh) is None or not mesh.num_triangles:
+        if (mesh := node.mesh) is None or not mesh.num_triangles or _is_coarser_level(node):
             continue
         made, corners = document.json["nodes"][index[node.typed_id]], _corners(mesh)
         deformer = next((found for found in mesh.skin_deformers if found.typed_id in skins), None)
@@ -84,6 +84,15 @@ def add_meshes(document: Document, scene: Any, index: dict[int, int], skins: dic
             primitive = add_primitive(document, {name: values[used[first]] for name, values in kept.items()}, again)
             primitives.append(primitive | ({"material": own[paint]} if paint < len(own) else {}))
         made["mesh"] = document.add("meshes", {"name": node.name, "primitives": primitives})
+
+
+def _is_coarser_level(node: Any) -> bool:
+    """The first child of a group of levels of detail is the finest."""
+    while not node.is_root:
+        if node.parent.attrib_type.name == "LOD_GROUP" and node.parent.children[0].typed_id != node.typed_id:
+            return True
+        node = node.parent
+    return False
 
 
 def _corners(mesh: Any) -> dict[str, Any]:

@@ -13,6 +13,8 @@ from mocap.base.errors import FootworkError, at
 from mocap.base.text import as_text, read_bytes
 from mocap.formats.gltf.document import Document, parse_gltf
 
+from .textures import find_textures
+
 REFUSED = 3  # the exit status with which the other process has a message for the user
 MOST_SECONDS = 600
 
@@ -44,4 +46,5 @@ def read_fbx(path: Path, meshes: bool) -> Document:
     document = parse_gltf(path, done.stdout)
     stated = document.json["asset"].pop("extras")
     document.metres, document.up = stated["metres"], np.array(stated["up"], float)
+    find_textures(document)
     return document

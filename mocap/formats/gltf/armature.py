@@ -66,7 +66,7 @@ def inverse_binds(document: Document, skin: int) -> Floats:
 def find_armature(document: Document) -> Armature:
     path, notes = document.path, list[str]()
     with as_damage(path, "nodes"):
-        parents = _parents(document)
+        parents = parents_of(document)
         parts = np.array([_own_parts(document, node) for node in range(len(parents))])
     bones, forward = read_humanoid(document)
     with as_damage(path, "skins"):
@@ -89,7 +89,7 @@ def _plain(name: object) -> str:
     return " ".join(re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", " ", str(name)).split())
 
 
-def _parents(document: Document) -> Ints:
+def parents_of(document: Document) -> Ints:
     path, nodes = document.path, document.json.get("nodes", [])
     if not 0 < len(nodes) <= MAX_NODES:
         raise FootworkError(at(path, f"has {len(nodes):,} nodes; it needs from 1 to {MAX_NODES:,}"))

@@ -1,6 +1,5 @@
 """Unpacking meshopt, Draco and quantised geometry, so that what is read or written afterwards is plain glTF."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import DracoPy
@@ -34,8 +33,6 @@ def unpacked(document: Document) -> Document:
                     _decode_draco(document, f"meshes[{index}]", primitive, packed)
                 for attributes in [primitive["attributes"], *primitive.get("targets", [])] * document.quantised:
                     _dequantise(document, attributes, morph=attributes is not primitive["attributes"])
-        if used:
-            _drop_unused_views(document)
     return document
 
 
@@ -99,27 +96,3 @@ def _replace(document: Document, index: int, values: NDArray[Any], target: int, 
     document.check_room(values.nbytes)
     accessors = document.json["accessors"]
     accessors[index] = accessors.pop(document.add_array(values, target, bounded))
-
-
-def _drop_unused_views(document: Document) -> None:
-    """And the packed bytes with them."""
-    users = list(_view_users(document.json))
-    kept = {user["bufferView"]: document.view(user["bufferView"]) for user in users}
-    views, numbers = document.json.get("bufferViews", []), dict[int, int]()
-    document.binary, document.json["bufferViews"] = bytearray(), []
-    for index in sorted(kept):
-        document.check_room(len(kept[index]))
-        numbers[index] = document.add("bufferViews", views[index] | document.append(bytes(kept[index])))
-    for user in users:
-        user["bufferView"] = numbers[user["bufferView"]]
-
-
-def _view_users(tree: Json) -> Iterator[Json]:
-    waiting: list[Any] = [tree]
-    while waiting:
-        if isinstance(value := waiting.pop(), list):
-            waiting += value
-        elif isinstance(value, dict):
-            waiting += [child for key, child in value.items() if key != "extras"]
-            if "bufferView" in value:
-                yield value

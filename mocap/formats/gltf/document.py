@@ -12,9 +12,10 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
-from mocap.base.errors import FootworkError, at, shown
-from mocap.base.text import MAX_BYTES, as_text, read_bytes
+from mocap.base.errors import FootworkError, at, printable, shown
+from mocap.base.text import MAX_BYTES, as_text
 from mocap.formats.limits import MAX_VERTICES
+from mocap.formats.links import read_linked
 
 Json = dict[str, Any]
 
@@ -40,6 +41,11 @@ def as_damage(path: Path, place: str) -> Iterator[None]:
 def fractions(values: NDArray[Any]) -> NDArray[Any]:
     """Of normalised integers."""
     return np.maximum(values / np.iinfo(values.dtype).max, -1)
+
+
+def element_size(component_type: int, shape: str = "SCALAR") -> int:
+    """In bytes."""
+    return _WIDTHS[shape] * np.dtype(_COMPONENTS[component_type]).itemsize
 
 
 def take_extension(item: Json, name: str) -> Json | None:
@@ -138,20 +144,18 @@ class Document:
         bounds = {"min": values.min(axis=0).tolist(), "max": values.max(axis=0).tolist()} if bounded else {}
         return self.add("accessors", accessor | bounds)
 
-    def linked(self, place: str, uri: str) -> bytes:
+    def linked(self, place: str, uri: str, image: bool = False) -> bytes:
         """The data in a `data:` address, or in a file named relative to this one. Nothing is ever downloaded."""
         if uri.startswith("data:"):
             return base64.b64decode(uri.partition(",")[2])
         name = unquote(uri).replace("\\", "/")
-        if ":" in name or name.startswith("/") or not name.isprintable():
+        if ":" in name or name.startswith("/") or name != printable(name):
             raise FootworkError(at(self.path, f"{place}: {shown(uri)} must be a relative path; export again as .glb"))
-        if not (self.path.parent / name).is_file():
-            raise FootworkError(at(self.path, f"{place}: needs the file {name}, which is not beside it"))
-        return read_bytes(self.path.parent / name)
+        return read_linked(self.path, place, self.path.parent / name, image)
 
     def glb(self) -> bytes:
         binary = bytes(self.binary) + bytes(-len(self.binary) % 4)
-        tree = self.json | {"buffers": [{"byteLength": len(binary)}] if binary else []}
+        tree = {"asset": self.json["asset"]} | self.json | {"buffers": [{"byteLength": len(binary)}] if binary else []}
         text = json.dumps({key: value for key, value in tree.items() if value != []}, separators=(",", ":")).encode()
         chunks = [(_JSON, text + b" " * (-len(text) % 4)), *([(_BIN, binary)] if binary else [])]
         body = [part for kind, data in chunks for part in (struct.pack("<I4s", len(data), kind), data)]

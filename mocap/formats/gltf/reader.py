@@ -6,7 +6,7 @@ import numpy as np
 
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats
-from mocap.base.errors import FootworkError, at, shown
+from mocap.base.errors import FootworkError, at, printable, shown
 from mocap.base.numerals import MAX_VALUE
 from mocap.clip import FPS, Clip
 from mocap.formats.limits import check_length
@@ -54,7 +54,7 @@ def read_animation(armature: Armature, name: str | None = None) -> Clip:
     path, skeleton = armature.document.path, armature.skeleton
     names, takes = _takes(armature)
     listed = ", ".join(shown(names[index]) for index in list(takes)[:12]) + ", ..." * (len(takes) > 12)
-    chosen = [index for index in takes if name in (None, names[index])]
+    chosen = [index for index in takes if name is None or printable(name) == names[index]]
     if name is not None and not chosen:
         raise FootworkError(at(path, f"has no animation {shown(name)}; it has {listed or 'none'}"))
     if not chosen:
@@ -79,7 +79,7 @@ def _takes(armature: Armature) -> tuple[dict[int, str], dict[int, _Take]]:
     document, moving = armature.document, {*armature.ancestors, *armature.nodes}
     with as_damage(document.path, "animations"):
         animations = document.json.get("animations", [])
-        names = {index: str(animation.get("name") or index) for index, animation in enumerate(animations)}
+        names = {index: printable(str(animation.get("name") or index)) for index, animation in enumerate(animations)}
         return names, {index: take for index in names if (take := _take(document, index, moving))}
 
 

@@ -1,7 +1,7 @@
 """Mending slips of common exporters, which readers put up with but which would make a GLB that we write invalid."""
 
-from .armature import Armature, line_to
-from .document import as_damage
+from mocap.formats.gltf.armature import Armature, line_to
+from mocap.formats.gltf.document import as_damage
 
 
 def repair(armature: Armature) -> None:
