@@ -58,7 +58,7 @@ class _PrintableLines:
 @contextmanager
 def printable_output() -> Iterator[None]:
     """Whatever is printed inside the block is `printable`, line by line, as it may hold names from users' files."""
-    with redirect_stdout(sys.stdout and _PrintableLines(sys.stdout)):  # type: ignore[type-var]
+    with redirect_stdout(sys.stdout and _PrintableLines(sys.stdout)):
         yield
 
 

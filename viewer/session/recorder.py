@@ -63,7 +63,8 @@ class Recorder:
         motion = stem.with_suffix(suffix)
         commands = stem.with_suffix(".csv")
         numbers = (np.frombuffer(bytes(kept), np.float32) for kept in (self._positions, self._rotations))
-        entry.write(Pose(*(kept.reshape(self._steps, len(controller.skeleton), -1) for kept in numbers)), motion)
+        positions, rotations = (kept.reshape(self._steps, len(controller.skeleton), -1) for kept in numbers)
+        entry.write(Pose(positions, rotations), motion)
         cut_short = "the first " if self._steps == self._most_steps else ""
         saved = f"Saved {cut_short}{self._steps * controller.dt:.1f} s as {motion}"
         if not entry.steerable:
