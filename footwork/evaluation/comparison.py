@@ -7,13 +7,14 @@ import numpy as np
 
 from locomotion.metrics.courses import Course
 from locomotion.metrics.motion import RESPONSE_BLUR
+from locomotion.metrics.scores import steady_frames
 from mocap.base.arrays import Floats
 from mocap.base.series import smooth, speed
 from mocap.clip import FPS
 from mocap.root_motion import centre
 
 from . import plots
-from .figures import COURSES, FIGURES, HIGHER, LOWER, NEITHER
+from .figures import COURSES, COVERS, FIGURES, HIGHER, LOWER, NEITHER
 from .page import Cell, bullets, table, wide, write_sections
 from .plots import Line, Pen
 from .results import Performance, Result
@@ -31,22 +32,31 @@ Walkers = dict[Pen, dict[str, Performance]]  # the controllers that walked the c
 
 def write_comparison(results: Sequence[Result], path: Path) -> None:
     names = _short_names(results)
-    sources = bullets(f"{name}: {result.file.absolute()}" for name, result in zip(names, results, strict=True))
+    sources = bullets(
+        f"{name}: {title(result)}" + (f", which is undertrained: {result.shortfall}" if result.shortfall else "")
+        for name, result in zip(names, results, strict=True)
+    )
     walked = [(name, result.performances) for name, result in zip(names, results, strict=True) if result.performances]
     walkers = {Pen(name, plots.colour(index), 2, plots.dashes(index)): own for index, (name, own) in enumerate(walked)}
     marks = (
         "↓ lower is better, ↑ higher is better. ✓ marks the better controller; with no ✓ the gap is noise, or neither "
         "way is better. “failed” means that it never did what was asked. A mocap column is the capture."
     )
+    noise = (
+        "Noise is a gap between two values that is too small to rank them: it is within the amount given, or within "
+        "that share of the greater value. Holding a command a moment longer can move a figure by about so much. "
+        "With --data SET.h5, the tables also give the capture's figures: the medians over its stretches of that gait."
+    )
     parts = (
         ("Summary", "The figures in which each controller leads, and on which courses.", _summary(results, names)),
-        ("Figures", "With --data SET.h5, the tables also give those of the capture.", _definitions(results)),
+        ("Figures", noise, _definitions(results)),
         ("Courses", f"Speeds suit the length of each body's legs. {marks}", _tables(results, names)),
         ("Paths", "Where the body went. Where two lines agree, their colours alternate.", _paths(walkers)),
         ("Speeds", "Smoothed as for the start, turn and stop times. Each step makes a ripple.", _speeds(walkers)),
         (
             "Sliding",
-            f"Skate in each {SKATE_WINDOW / FPS:g} s: how fast the feet slide on the ground. Lower is better.",
+            f"Skate in each {SKATE_WINDOW / FPS:g} s: how fast the feet slide on the ground. Lower is better. "
+            "These show the whole run, with the start and the stop that a steady part leaves out.",
             _sliding(walkers),
         ),
         ("Footfalls", "A bar is a foot on the ground, from a stand to a stand.", _footfalls(walkers)),
@@ -61,7 +71,7 @@ def write_comparison(results: Sequence[Result], path: Path) -> None:
 
 
 def _short_names(results: Sequence[Result]) -> list[str]:
-    """The files' stems or, if any is long or shared, numbers. The list of sources gives each one's path."""
+    """The files' stems or, if any is long or shared, numbers. The list of sources gives each one's name."""
     stems = ["mocap" if result.kind == "mocap" else Path(title(result)).stem for result in results]
     if len(set(stems)) == len(stems) and max(map(len, stems)) <= LONGEST_NAME:
         return stems
@@ -90,9 +100,11 @@ def _summary(results: Sequence[Result], names: Sequence[str]) -> Iterator[str]:
 def _definitions(results: Sequence[Result]) -> Iterator[str]:
     shown = {key for keys in sections(results).values() for key in keys}
     rows = [
-        (each.label, Cell(each.meaning + WAYS[each.better], "text")) for key, each in FIGURES.items() if key in shown
+        (each.label, *(Cell(text, "text") for text in (each.meaning + WAYS[each.better], COVERS[key], each.noise)))
+        for key, each in FIGURES.items()
+        if key in shown
     ]
-    yield wide(table(["figure", Cell("what it is", "text")], rows))
+    yield wide(table(["figure", *(Cell(head, "text") for head in ("what it is", "what it covers", "noise"))], rows))
 
 
 def _tables(results: Sequence[Result], names: Sequence[str]) -> Iterator[str]:
@@ -102,7 +114,17 @@ def _tables(results: Sequence[Result], names: Sequence[str]) -> Iterator[str]:
             marked = zip(results, _winners(results, course, key), strict=True)
             cells = (Cell(cell(result.figure(course, key)), "better" * wins) for result, wins in marked)
             rows.append([FIGURES[key].label + ARROWS[FIGURES[key].better], *cells])
-        yield table(["", *(Cell(name, "name") for name in names)], rows, course, COURSES.get(course.split()[0], ""))
+        yield table(["", *(Cell(name, "name") for name in names)], rows, course, _caption(results, course))
+
+
+def _caption(results: Sequence[Result], name: str) -> str:
+    """What the course is, and which seconds of it the body's figures cover."""
+    caption = COURSES.get(name.split()[0], "")
+    course = next((each.performances[name].take.course for each in results if name in each.performances), None)
+    if course and (frames := steady_frames(course)):
+        whole = course.spans()[-1].stop / FPS
+        return f"{caption} Its steady part is from {frames.start / FPS:g} to {frames.stop / FPS:g} s, of {whole:g}."
+    return f"{caption} It has no steady part, so skate and pops are of the whole run." if course else caption
 
 
 def _asked(course: Course) -> Floats:

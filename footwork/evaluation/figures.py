@@ -4,6 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from locomotion.metrics.motion import HARD
+from locomotion.metrics.scores import SETTLING
+from mocap.clip import FPS
+
 from .results import CROWD
 
 LOWER, NEITHER, HIGHER = -1, 0, 1
@@ -17,6 +21,15 @@ class Figure(NamedTuple):
     better: int = NEITHER
     least_gap: float = 0
     least_share: float = 0.1
+
+    @property
+    def noise(self) -> str:
+        """That, in words."""
+        if not self.better:
+            return "Not ranked"
+        unit = self.label.partition(", ")[2].replace("%", "points").replace("degrees", "°")
+        gap = f"{self.least_gap:g} {unit}".strip().replace(" °", "°") + ", or "
+        return f"Up to {gap * bool(self.least_gap)}{self.least_share:.0%}"
 
     def winners(self, values: Sequence[float | None]) -> list[bool]:
         """The best value and those within noise of it, unless that is all of them. NaN loses; None takes no part."""
@@ -83,6 +96,27 @@ FIGURES = {
     "crowd_step_ms": Figure(f"step, each of {CROWD}, ms", f"{_STEP} of each character in a crowd.", LOWER, 0, 0.3),
     "size_mb": Figure("file, MB", "The size of the controller's file.", LOWER),
 }
+
+_SETTLED = f"from {SETTLING / FPS:g} s after it"
+_COVERED = {
+    "Each try, from start to end": "success_percent clips joint_error_cm depth_error_cm foot_depth_cm lengths_s",
+    "From the fall on": "get_up_s",
+    "The slowest of a try's starts, or of its turns": "start_time_s turn_time_s",
+    "From each such command to the next; the mean of those": "start_s stop_s",
+    "From each turn that keeps its speed to the next command; the mean of those": "turn_s",
+    f"The path, less its first and last {SETTLING / FPS:g} s": "path_error_cm worst_path_error_cm",
+    f"Each command to move, {_SETTLED}; the mean of those": "facing_error_deg",
+    f"Each command to move, {_SETTLED}; the mean of those. On the path, as path error. In a trial of steering, the "
+    "worst command, from 2 s after it": "speed_error_percent",
+    "The steady part of a course; in a trial, each try from start to end": "speed_m_s",
+    "The steady part": "cadence_hz swing_deg style_miss_deg",
+    f"The moments with an acceleration over {HARD:g} g": "imbalance_deg bank_share",
+    "The steady part, where a course has one; else all of it, starts and stops included": "liveliness_cm_s skate_cm_s "
+    "sink_cm jitter_mm pop_mm",
+    "The first 2 s of a walk on flat ground": "step_ms crowd_step_ms",
+    "No run": "size_mb",
+}
+COVERS = {key: part for part, keys in _COVERED.items() for key in keys.split()}  # which part of a run a figure is of
 
 # By the first word of the name. A simulated body's trials have names that describe them.
 COURSES = {

@@ -55,9 +55,9 @@ class _History(NamedTuple):
         return self.pen, np.array([(each.generation, getattr(each, field) / per) for each in self.generations])
 
 
-def write_lineage(runs: Runs, source: Path, chosen: Sequence[int], path: Path) -> None:
-    """`source` is the file of the `runs`. The replay opens on the first `chosen` genome, or on the last run's best."""
-    first, source = [runs.find(number) for number in chosen] or [runs.find(None)], source.absolute()
+def write_lineage(runs: Runs, source: str, chosen: Sequence[int], path: Path) -> None:
+    """`source` names the file of the `runs`. The replay opens on the first `chosen` genome, or the last run's best."""
+    first = [runs.find(number) for number in chosen] or [runs.find(None)]
     species = _by_species(runs)
     histories = [history for own in species for history in own]
     replayed = {scored.id: (run, scored) for run, scored in first}
@@ -80,7 +80,7 @@ def write_lineage(runs: Runs, source: Path, chosen: Sequence[int], path: Path) -
         ),
         ("Fitness", "It is the weighted speed less all the other weighted terms. Higher is better.", [_terms()]),
     )
-    write_sections("Footwork evolution", f"Made by footwork report from:{bullets([str(source)])}", parts, path)
+    write_sections("Footwork evolution", f"Made by footwork report from:{bullets([source])}", parts, path)
 
 
 def _title(run: Run) -> str:
@@ -153,13 +153,14 @@ def _terms() -> str:
     return table(("term", Cell("measures", "text")), ((term, Cell(TERMS[term], "text")) for term in WEIGHTS))
 
 
-def _export_command(source: Path, genome: int) -> str:
+def _export_command(source: str, genome: int) -> str:
     """Quoted for this system's shell."""
-    words = ["footwork", "export", str(source), "--genome", str(genome), "-o", f"creature-{genome}.json"]
+    file = f"./{source}" if source.startswith("-") else source
+    words = ["footwork", "export", file, "--genome", str(genome), "-o", f"creature-{genome}.json"]
     return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
-def _replay(replayed: dict[int, tuple[Run, Scored]], first: int, source: Path) -> Iterator[str]:
+def _replay(replayed: dict[int, tuple[Run, Scored]], first: int, source: str) -> Iterator[str]:
     options, recordings = [], {}
     for run, scored in sorted(replayed.values(), key=lambda each: (each[0].id, each[1].id)):
         text = f"{_title(run)}: genome {scored.id}, of generation {scored.generation}"
@@ -170,7 +171,8 @@ def _replay(replayed: dict[int, tuple[Run, Scored]], first: int, source: Path) -
     yield '<canvas id="replay" width="1040" height="600" role="img" aria-label="The chosen genome, walking"></canvas>'
     yield (
         f'<div><label>Genome <select id="genome">{"".join(options)}</select></label>'
-        '<p>To take it out as a creature:<code id="command"></code></p><table id="terms"></table>'
+        '<p>To take it out as a creature, in the folder of the runs:<code id="command"></code></p>'
+        '<table id="terms"></table>'
         "<p>The terms are defined at the end of the page. For all but speed, lower is better.</p></div>"
         f'<script id="recordings" type="application/json">{data}</script>'
         f"<script>{Path(__file__).with_name('replay.js').read_text('utf-8')}</script>"

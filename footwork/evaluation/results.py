@@ -1,6 +1,7 @@
 """Putting a controller, or a data set, through the evaluation."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,10 +40,10 @@ class Result:
     """One column of the table."""
 
     name: str
-    file: Path
     kind: str  # "controller" or "mocap"
     figures: dict[str, Figures]  # by course, and under "cost"
     performances: dict[str, Performance] = field(default_factory=dict)  # by course
+    shortfall: str | None = None  # why it is undertrained, if it is
 
     def figure(self, course: str, key: str) -> float | None:
         return self.figures.get(course, {}).get(key)
@@ -73,11 +74,27 @@ def of_controller(name: str, data: DataSet | None) -> Result:
         "crowd_step_ms": _step_ms(load(name, CROWD)) / CROWD,
         "size_mb": path.stat().st_size / 1e6,
     }
-    return Result(name, path, "controller", figures, performances)
+    return Result(name, "controller", figures, performances, module.describe(path).get("undertrained"))
 
 
 def of_capture(path: Path, data: DataSet) -> Result:
-    return Result(str(path), path, "mocap", capture_scores(data))
+    return Result(str(path), "mocap", capture_scores(data))
+
+
+def without_folders(results: Sequence[Result]) -> list[Result]:
+    """Results are sent on. So an absolute path, or one that climbs, keeps only the end that tells it from the rest."""
+    paths = {Path(result.name) for result in results}
+
+    def shortened(name: str) -> str:
+        path = Path(name)
+        if not path.anchor and ".." not in path.parts:
+            return name
+        parts = path.parts[bool(path.anchor) :]
+        ends = (parts[-count:] for count in range(1, len(parts)))
+        unique = (end for end in ends if all(other.parts[-len(end) :] != end for other in paths - {path}))
+        return "/".join(next(unique, parts[-1:]))
+
+    return [replace(result, name=shortened(result.name)) for result in results]
 
 
 def _step_ms(controller: Controller, steps: int = 120) -> float:

@@ -12,7 +12,7 @@ from mocap.clip import FPS, STEPPING, DataSet, Gait
 from mocap.rig.kinematics.legs import Legs
 from mocap.skeleton import Skeleton
 
-from .courses import Take
+from .courses import Course, Take
 from .motion import Motion, distances, limb_miss, swing
 
 Figures = dict[str, float]
@@ -33,13 +33,21 @@ def score(take: Take, skeleton: Skeleton, world: World, style_clips: Sequence[Mo
     settled = [
         Motion(skeleton, take.poses[span][SETTLING:], world) if _lasts(span) else None for span in course.spans()
     ]
-    longest = settled[int(np.argmax([stretch.seconds for stretch in course.stretches]))]
-    body = _body(longest) | _gait(longest) if course.steady and longest else _body(whole)
+    steady = Motion(skeleton, take.poses[frames], world) if (frames := steady_frames(course)) else None
+    body = _body(steady) | _gait(steady) if steady else _body(whole)
     if course.name == "agile":
         body |= _balance([whole], skeleton)
-    if course.style and longest:
-        body |= _style(longest.limbs(), [motion.limbs() for motion in style_clips])
+    if course.style and steady:
+        body |= _style(steady.limbs(), [motion.limbs() for motion in style_clips])
     return _obedience(take, whole, settled) | body
+
+
+def steady_frames(course: Course) -> slice | None:
+    """Those in which the body is measured, if not all: the longest stretch, once it has settled."""
+    if not course.steady:
+        return None
+    longest = max(course.spans(), key=lambda span: span.stop - span.start)
+    return slice(longest.start + SETTLING, longest.stop) if _lasts(longest) else None
 
 
 def _balance(motions: list[Motion], skeleton: Skeleton) -> Figures:

@@ -15,7 +15,7 @@ def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
     from footwork.evaluation.comparison import write_comparison
-    from footwork.evaluation.results import of_capture, of_controller
+    from footwork.evaluation.results import of_capture, of_controller, without_folders
     from footwork.evaluation.table import as_json, as_text
     from footwork.methods import controller_file
     from mocap.base.files import check_writable
@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> None:
         check_writable(args.report, [*files, args.data] if args.data else files)
     data = read_set(args.data) if args.data else None
     results = [of_controller(name, data) for name in tqdm(args.controllers, "evaluating", leave=False, disable=None)]
-    results += [of_capture(args.data, data)] if data else []
+    results = without_folders([*results, of_capture(args.data, data)] if data else results)
     if args.report:
         write_comparison(results, args.report)
     print(as_json(results) if args.json else as_text(results))

@@ -22,5 +22,5 @@ def run(args: argparse.Namespace) -> None:
     if args.output.suffix.lower() not in (".html", ".htm"):
         raise FootworkError(at(args.output, "must end in .html"))
     with open_runs(args.runs) as runs:
-        write_lineage(runs, args.runs, args.genome, args.output)
+        write_lineage(runs, args.runs.name, args.genome, args.output)
     print(f"wrote {args.output}")

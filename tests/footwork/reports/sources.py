@@ -1,12 +1,13 @@
 """Made-up controllers and evolved runs for the reports, and the reading of a page."""
 
 import re
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
 
 from footwork.evaluation import results
-from footwork.methods import body_file, controller_file, method_of
+from footwork.methods import body_file
 from locomotion.world.terrain import load_terrain
 from physanim.creatures.body.species import WEIGHTS
 from physanim.creatures.evolution import algorithm as evolution
@@ -31,7 +32,8 @@ def use_puppets(monkeypatch):
         return kind(count, load_terrain(terrain), skeleton, lag)
 
     monkeypatch.setattr(results, "load", load)
-    monkeypatch.setattr(results, "method_of", lambda path: method_of(controller_file("mann")))
+    module = SimpleNamespace(describe=lambda path: {"undertrained": "it had one step"} if path.name == ODD else {})
+    monkeypatch.setattr(results, "method_of", lambda path: SimpleNamespace(module=module))
 
 
 def add_run(path, species, fitnesses, speed, seed=0, falling=0.0, **weights):

@@ -10,7 +10,7 @@ import pytest
 
 from footwork.cli import main
 from footwork.evaluation.comparison import write_comparison
-from footwork.evaluation.figures import FIGURES
+from footwork.evaluation.figures import COVERS, FIGURES
 from footwork.evaluation.results import Result
 from mocap.clip import Clip, DataSet, Gait, Labels
 from mocap.dataset.file import write_set
@@ -83,14 +83,34 @@ def test_the_table_and_the_page_keep_names_as_text(printed, page):
     assert (captions.count(f"{SHORT}: walk"), captions.count("slow: walk")) == (2, 1)  # only one has experts
 
 
-def test_the_page_names_its_sources_and_defines_each_figure_and_course(page, folder):
-    assert f"slow: {folder / 'slow.h5'}" in text_of(page.find(".//div[@id='source']"))
+def test_the_page_names_its_sources_and_defines_each_figure_and_course(page):
+    sources = [each.text for each in page.find(".//div[@id='source']").iter("li")]
+    assert sources == ["slow: slow.h5", f"{SHORT}: {ODD}, which is undertrained: it had one step"]
     defined = {label: cells[0].text for label, cells in rows_of(section(page, "Figures")).items()}
     for table in tables_of(page).values():
         assert table.find(".//h3").tail
         for label in rows_of(table):
             name, _, arrow = label.partition("\u00a0")
             assert defined[name].endswith("Lower is better.") == (arrow == "↓")
+
+
+def test_the_page_says_what_each_figure_covers_and_what_is_noise(page):
+    rows = {label: [cell.text for cell in cells[1:]] for label, cells in rows_of(section(page, "Figures")).items()}
+    assert rows["skate, cm/s"][0].startswith("The steady part") and rows["skate, cm/s"][1] == "Up to 0.5 cm/s, or 30%"
+    assert rows["speed, m/s"][1] == "Not ranked" and COVERS.keys() == FIGURES.keys()
+    captions = {name: table.find(".//h3").tail for name, table in tables_of(page).items()}
+    assert "from 2.5 to 9 s, of 12" in captions["walk"] and "the whole run" in captions["turns"]
+
+
+def test_neither_the_page_nor_the_json_holds_a_folder_that_they_do_not_need(folder, capsys, monkeypatch):
+    monkeypatch.setattr("footwork.evaluation.results.courses", lambda leg_length: [])
+    files = [folder / "old" / "a.h5", folder / "new" / "a.h5", folder / "slow.h5"]
+    for file in files[:2]:
+        file.parent.mkdir()
+        file.touch()
+    assert main(["evaluate", *map(str, files), f"../{folder.name}/{ODD}", "--json", "--report", "paths.html"]) == 0
+    assert [each["name"] for each in json.loads(capsys.readouterr().out)] == ["old/a.h5", "new/a.h5", "slow.h5", ODD]
+    assert folder.name not in (folder / "paths.html").read_text("utf-8")
 
 
 def test_the_better_controller_is_marked_and_named_at_the_top(page):
@@ -129,12 +149,12 @@ def test_a_value_is_marked_only_if_another_is_worse_by_more_than_noise(key, valu
     ],
 )
 def test_columns_have_short_names_of_their_own_and_the_capture_does_not_compete(folder, names, heads):
-    results = [Result(name, folder / name, "controller", {"walk": {"skate_cm_s": 9}}) for name in names]
-    results.append(Result("set.h5", folder / "set.h5", "mocap", {"walk": {"skate_cm_s": 1}}))
+    results = [Result(name, "controller", {"walk": {"skate_cm_s": 9}}) for name in names]
+    results.append(Result("set.h5", "mocap", {"walk": {"skate_cm_s": 1}}))
     write_comparison(results, folder / "names.html")
     page = read_page(folder / "names.html")
     assert [head.text for head in tables_of(page)["walk"].findall(".//thead//th")[1:]] == [*heads, "mocap"]
-    assert f"{heads[0]}: {folder / names[0]}" in text_of(page) and not page.findall(".//td[@class='better']")
+    assert f"{heads[0]}: {names[0]}" in text_of(page) and not page.findall(".//td[@class='better']")
 
 
 def test_every_line_is_in_its_legend_and_none_hides_another(page):

@@ -73,7 +73,8 @@ def test_a_species_keeps_its_colour_and_a_run_its_line_in_every_plot(page):
 
 
 def test_the_page_names_its_source_and_defines_each_term_that_it_shows(page, runs):
-    assert str(runs) in text_of(page.find(".//div[@id='source']"))
+    assert runs.name in text_of(page.find(".//div[@id='source']"))
+    assert runs.parent.name not in runs.with_name("page.html").read_text("utf-8")
     _, _, *terms = json.loads(page.find(".//script").text)["1"]["rows"]
     assert [name.split(",")[0] for name, _ in terms] == list(rows_of(section(page, "Fitness")))
 
@@ -84,7 +85,7 @@ def test_each_genome_has_the_command_that_exports_it(page, runs, monkeypatch):
     for recording in json.loads(page.find(".//script").text).values():
         program, *words = shlex.split(recording["command"])
         assert program == "footwork" and main(words) == 0
-    assert asked == [(str(runs), genome, ".json") for genome in range(1, 8)]
+    assert asked == [(runs.name, genome, ".json") for genome in range(1, 8)]
 
 
 def test_the_command_is_quoted_for_windows_there(monkeypatch):
