@@ -121,12 +121,6 @@ class Overrides:
             clips[key] = {}
         return document, clips[key]
 
-    def with_setting(self, clip: Path, name: str, value: object) -> "Overrides":
-        """With one of a clip's settings given, as the file spells it."""
-        document, table = self._opened(clip)
-        table[name] = value
-        return Overrides(self.path, document.as_string())
-
     def with_range(self, clip: Path, added: Range, take: str = "") -> "Overrides":
         """With a range that goes before all that the file says of those moments."""
         entry: dict[str, Any] = {"from": round(float(added.start), 4), "to": round(float(added.stop), 4)}

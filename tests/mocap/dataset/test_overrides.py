@@ -111,10 +111,10 @@ def test_mistakes_get_one_line(overridden, text, cause):
 def test_an_edit_keeps_all_else_and_can_be_undone(tmp_path, text):
     (path := tmp_path / "footwork.toml").write_text(text)
     before, clip, added = Overrides.load(path), tmp_path / "a.bvh", Range(1.25, 2.0, Gait.OTHER, ((1, False),))
-    after = before.with_range(clip, added).with_setting(clip, "flat", True).with_range(clip, added)
+    after = before.with_range(clip, added).with_range(clip, added)
     after.save(over=before)
     saved, was = Overrides.load(path), before.settings(clip)
-    assert vars(saved.settings(clip)) == vars(was) | {"flat": True, "ranges": (*was.ranges, added, added)}
+    assert vars(saved.settings(clip)) == vars(was) | {"ranges": (*was.ranges, added, added)}
     assert saved.settings(tmp_path / "other.bvh") == before.settings(tmp_path / "other.bvh")
     assert saved.text.count("# mine") >= text.count("# mine") and saved.text.startswith("format_version = 1\n")
     before.save(over=after)
@@ -125,7 +125,7 @@ def test_a_file_that_changed_meanwhile_is_not_overwritten(tmp_path):
     before = Overrides.load(path := tmp_path / "footwork.toml")
     path.write_text("fps = 30")
     with pytest.raises(FootworkError, match="has changed since"):
-        before.with_setting(tmp_path / "a.bvh", "skip", True).save(over=before)
+        before.with_range(tmp_path / "a.bvh", Range(0, 1, Gait.OTHER, ())).save(over=before)
     assert path.read_text() == "fps = 30"
 
 
