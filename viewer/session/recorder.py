@@ -19,6 +19,7 @@ from mocap.pose import Pose
 from .playlist import Entry
 
 _SUFFIXES = (".bvh", ".glb", ".csv")
+_UNPUSHED = "leaves out the shoves and balls, so a replay will differ"
 
 
 class Recorder:
@@ -29,6 +30,7 @@ class Recorder:
         self._start = (round(place[0], 4), round(place[1], 4), _degrees(heading))
         self.place = np.array(self._start[:2])
         self.heading = math.radians(self._start[2])
+        self.pushed = False  # by a shove or a ball, which a commands file cannot say
         self._most_steps = round(MAX_SECONDS / entry.controller.dt)
         self._steps = 0
         self._rows: list[tuple[int, str]] = []  # each new command, with the step at which it came
@@ -72,11 +74,12 @@ class Recorder:
         start = [f"{number:z.4f}" for number in self._start]
         replay = ["footwork", "run", *entry.arguments, "--start", *start, "--commands", commands.name]
         lines = ["# " + " ".join(shlex.join([*replay, "-o", f"{stem.name}-again{suffix}"]).splitlines())]
+        lines += [f"# It {_UNPUSHED}"] * self.pushed
         lines += ["time,vx,vz,facing,gait" + ",style" * bool(controller.styles)]
         lines += [f"{step * controller.dt:.4f},{row}" for step, row in [*self._rows, (self._steps, ",,,")]]
         with atomic(commands) as scratch:
             scratch.write_text("\n".join(lines) + "\n", "utf-8", "replace")
-        return f"{saved} and {commands}"
+        return f"{saved} and {commands}" + f", which {_UNPUSHED}" * self.pushed
 
 
 def _cell(style: object) -> str:

@@ -177,10 +177,12 @@ class Session:
                 for viewport in self.viewports:
                     if pushable := viewport.entry.pushable:
                         pushable.shove(_SHOVE * self.camera.on_ground(np.array([1.0, 0.0])))
+                        viewport.recorder.pushed = True
             case "throw":
                 for viewport in self.viewports:
                     if hittable := viewport.entry.hittable:
                         hittable.throw_ball(_THROW * self.camera.on_ground(np.array([0.6, 0.8])))
+                        viewport.recorder.pushed = True
             case "help":
                 self.show_help = not self.show_help
             case "overlays":

@@ -82,3 +82,14 @@ def test_a_start_that_cannot_be_is_one_line(capsys, arguments, cause):
     assert main(["run", "pfnn", *arguments.split(), "-o", "out.bvh"]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
+
+
+@pytest.mark.parametrize("key", ["F", "E"])
+def test_a_take_with_a_shove_or_a_ball_says_that_its_commands_leave_them_out(key):
+    session = Session(ViewOptions().entries("physics"))
+    for each in ("B", key, "B"):
+        session.controls.key(each, True)
+        session.advance(0.1)
+        session.controls.key(each, False)
+    assert "leaves out the shoves" in session.notice.text
+    assert ["leaves out" in Path(f"take-00{number}.csv").read_text() for number in (1, 2)] == [False, True]
