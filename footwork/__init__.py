@@ -15,6 +15,7 @@ from mocap.clip import Clip
 from mocap.pose import Pose
 
 from .api import load, preprocess, read_clip, train, write_clip, write_motion
+from .controllers.environments import environment
 
 __all__ = [
     "Clip",
@@ -22,6 +23,7 @@ __all__ = [
     "Controller",
     "FootworkError",
     "Pose",
+    "environment",
     "load",
     "preprocess",
     "read_clip",

@@ -1,8 +1,8 @@
 """The constants that a policy or a creature depends on, which its file stores.
 
 Each group is a frozen dataclass. Its defaults are for new files only, so they are free to change. A stored file gives
-its own values, and gets those that it lacks from `version_1`. To add a field, also add there the value that leaves
-older files moving as they did, and raise the format's version.
+its own values, and gets those that it lacks from `version_1`. To add a field, also add there a value with which older
+files move well, and raise the format's version.
 """
 
 import json
@@ -18,7 +18,6 @@ Positive = Annotated[float, 1e-4, 1e5]
 Share = Annotated[float, 0, 1]
 Degrees = Annotated[float, -360, 360]
 Count = Annotated[int, 1, 1000]
-Switch = Annotated[int, 0, 1]
 
 Group = TypeVar("Group")
 

@@ -6,6 +6,7 @@ It stores the policy's parameters, and a probe: its poses under a fixed command,
 import json
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from locomotion.neural import model_file as models
 from locomotion.neural.gate import Gate
 from locomotion.neural.model_file import model_in
 from locomotion.neural.training import checkpoint
+from locomotion.neural.training.effort import Effort
 from locomotion.world.ground import World
 from mocap.base import store
 from mocap.base.arrays import Floats
@@ -28,9 +30,9 @@ from .humanoid.body import ANGLES, Body
 from .parameters import parameter_table, parameters_from
 from .rl.policy import Policy
 from .tracking.planners.skills import ROOT, Skill
-from .trained_policy import GetUp, PolicyParameters, TrainedPolicy
+from .trained_policy import GetUp, PolicyParameters, TrainedPolicy, effort_of
 
-KIND, VERSION = "policy", 2
+KIND, VERSION = "policy", 3
 PROBE_VELOCITY = (0.6, 0.8)  # m/s
 PROBE_FRAMES = (15, 30, 45)  # at which the poses are kept; too soon for a fall to magnify rounding
 PROBE_TOLERANCE = 0.02  # leg lengths, in the mean; another version of MuJoCo gives about a tenth of this
@@ -48,6 +50,7 @@ def write_policy(trained: TrainedPolicy, planner_file: Path | None, path: Path) 
     velocity = np.array(PROBE_VELOCITY)
     frames = np.array(PROBE_FRAMES)
     probe = {"velocity": velocity, "frames": frames, "positions": _probed(trained, velocity, frames)}
+    trained.effort.keep_better(path, _effort_in)
     with store.create(path, KIND, VERSION) as file:
         file["spec"] = json.dumps(spec)
         write_skeleton(file, trained.body.skeleton)
@@ -66,7 +69,7 @@ def write_policy(trained: TrainedPolicy, planner_file: Path | None, path: Path) 
 def read_policy(path: Path, gates: Mapping[str, Gate]) -> TrainedPolicy:
     with store.read(path, KIND, VERSION) as file, naming(path):
         spec = json.loads(file["spec"][()])
-        parameters = parameters_from(PolicyParameters, spec.get("parameters", {}), version_1.POLICY)
+        parameters = _parameters_in(spec)
         frames = read_arrays(file, "skills")
         skills = [Skill(name, frames[str(index)], loops) for index, (name, loops) in enumerate(spec["skills"])]
         if any(skill.frames.shape[1] != ROOT + 7 + ANGLES for skill in skills):
@@ -79,9 +82,29 @@ def read_policy(path: Path, gates: Mapping[str, Gate]) -> TrainedPolicy:
         planner = model_in(file["planner"], gates) if "planner" in file else None
         body = Body(read_skeleton(file), parameters.body)
         trained = TrainedPolicy(body, parameters, policy, skills, planner, spec["about"], get_up)
-        if "probe" in file:
+        if store.version_of(file) == VERSION:  # an older file's probe is of the body before its migration
             _check_probe(trained, **read_arrays(file, "probe"))
+        trained.effort.warn(path)
         return trained
+
+
+def _effort_in(path: Path) -> Effort:
+    with store.read(path, KIND, VERSION) as file:
+        spec = json.loads(file["spec"][()])
+        task = "steering" if "planner" in file else "imitation" if spec["skills"] else "swimming"
+        return effort_of(task, spec["about"], spec.get("get_up"))
+
+
+def _parameters_in(stored: dict[str, Any]) -> PolicyParameters:
+    """Of a policy's spec or a checkpoint's state. Version 2 had four switches, for what every body now does."""
+    table = stored.get("parameters", {})
+    body = table.get("body", {})
+    if body.pop("solid", 0):
+        body["self_collisions"] = ["thigh", "shin", "foot"]
+    body.pop("warm_start", None)
+    table.get("tracking", {}).get("adaptation", {}).pop("enabled", None)
+    table.get("recovery", {}).pop("side_step", None)
+    return parameters_from(PolicyParameters, table, version_1.POLICY)
 
 
 def _write_network(group: store.Group, policy: Policy) -> None:
@@ -124,5 +147,5 @@ def training_parameters(path: Path, defaults: PolicyParameters) -> PolicyParamet
     """For a policy that is to be written to `path`: those in its checkpoint if there is one, or else `defaults`."""
     if earlier := checkpoint.resume(path, {}):
         with naming(checkpoint.path_for(path)):
-            return parameters_from(PolicyParameters, earlier[0].get("parameters", {}), version_1.POLICY)
+            return _parameters_in(earlier[0])
     return defaults

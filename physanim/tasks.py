@@ -33,7 +33,7 @@ from .tracking.training_ground import FLAT, HILLS, ROUGH, training_ground
 from .trained_policy import PolicyParameters, TrainedPolicy
 
 TAKE = 25 * FPS  # frames of a planner's motion under a random stick
-SKILL_TAKES, STEERING_TAKES = 24, 240
+SKILL_TAKES, STEERING_TAKES, ENVIRONMENT_TAKES = 24, 240, 48
 ONE_SHOT_TAKES = 9  # of the skills' takes, that play nothing else, as those are the hardest
 SKILL_HOLD = 2  # times longer that the stick is held for skills, as their switches take longer
 SLOWEST_STICK = 0.2  # m/s, which asks for a stand
@@ -123,7 +123,7 @@ def steering(
         Zone(joined(turning), UNEVEN_PUSH * push, *FLAT),
         Zone(joined(takes(STANDING_SHARE, [0], 1)), push, *FLAT),
         Zone(joined(takes(HILLS_SHARE, speeds, 1 - CALM_SHARE)), UNEVEN_PUSH * push, *HILLS),
-        Zone(joined(rough), UNEVEN_PUSH * push, *(ROUGH if body.parameters.solid else HILLS)),
+        Zone(joined(rough), UNEVEN_PUSH * push, *ROUGH),
     ]
     recovery = RecoveryTakes(body, model, parameters.recovery, parameters.tracking)
     return _tracking(body, parameters, Conditions(training_ground(rng), zones, recovery))
@@ -148,6 +148,14 @@ def getting_up(trained: TrainedPolicy, rise: Floats, seed: int, count: int) -> M
     push = IMITATION_PUSH * body.size**3
     zones = [Zone(takes.reference, push, *place) for place in GET_UP_ZONES]
     return _tracking(body, parameters, Conditions(training_ground(rng), zones, None, Falls(np.array(fallen), takes)))
+
+
+def task_of(trained: TrainedPolicy) -> MakeTask:
+    """Like the one that it was trained on, less a data set's walks."""
+    body, parameters = trained.body, trained.parameters
+    if trained.planner:
+        return steering(body, parameters, [], trained.planner, 0, ENVIRONMENT_TAKES)
+    return swimming(body, parameters) if trained.swims else imitation(body, parameters, trained.skills, 0, True, True)
 
 
 def _tracking(body: Body, parameters: PolicyParameters, conditions: Conditions) -> MakeTask:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from locomotion.neural.model import Model
+from locomotion.neural.training.effort import Effort
 from locomotion.world.ground import World
 from mocap.base.arrays import Floats
 
@@ -25,6 +26,9 @@ from .tracking.parameters import (
 )
 from .tracking.planners.skills import Skill
 from .tracking.tracker import Tracker
+
+# The samples that each task needs from random weights, and that any needs from those of another policy.
+FEWEST_SAMPLES = {"imitation": 1_000_000, "swimming": 2_000_000, "steering": 10_000_000, "init": 500_000}
 
 
 @dataclass(frozen=True)
@@ -71,11 +75,29 @@ class TrainedPolicy:
     def swims(self) -> bool:
         return not self.skills and self.planner is None
 
+    @property
+    def task(self) -> str:
+        return "swimming" if self.swims else "imitation" if self.skills else "steering"
+
+    @property
+    def effort(self) -> Effort:
+        return effort_of(self.task, self.about, self.get_up.about if self.get_up else None)
+
     def policy_for(self, parameters: PolicyParameters) -> Policy:
         """Its tracking policy, as a start for one with other `parameters`. Observations are matched by name."""
         own = {label: column for column, label in enumerate(_labels(self.body, self.parameters))}
         columns = np.array([own.get(label, -1) for label in _labels(self.body, parameters)])
         return transferred(self.policy, columns, parameters.tracking.actions)
+
+
+def effort_of(task: str, about: dict[str, Any], getting_up: dict[str, Any] | None) -> Effort:
+    """Of its last training, unless only an earlier one fell short."""
+    efforts = [
+        Effort(each["samples"], FEWEST_SAMPLES["init" if "init" in each else task], "samples", each["progress"])
+        for each in (getting_up, about)
+        if each
+    ]
+    return next((each for each in efforts if each.shortfall), efforts[0])
 
 
 def _labels(body: Body, parameters: PolicyParameters) -> list[tuple[str, int]]:

@@ -1,6 +1,6 @@
 """The parameters of version-1 policies, checkpoints, creatures and runs, which stored none.
 
-Never change a value here: released files depend on it. The dataclasses that these fill say what each means.
+Released files were trained with these, and need them to move well. The dataclasses that they fill say what each means.
 """
 
 from typing import Any
@@ -19,8 +19,7 @@ POLICY: dict[str, Any] = {
         "substeps": 2,
         "contact_softness": 2.4,
         "foot_impedance": [0.9, 0.95],
-        "warm_start": 1,
-        "solid": 0,
+        "self_collisions": [],  # they never learned to step round the other leg, and would trip
         "chest": {"share": 0.368, "ranges": [[-40, 80], [-40, 40], [-60, 60]], "stiffness": 900, "max_torque": 250},
         "thigh": {"share": 0.1, "ranges": [[-140, 50], [-35, 80], [-60, 70]], "stiffness": 550, "max_torque": 250},
         "shin": {"share": 0.0465, "ranges": [[-2, 160]], "stiffness": 550, "max_torque": 250},
@@ -70,12 +69,11 @@ POLICY: dict[str, Any] = {
         "max_yaw": 1.0,
         "ground_spans": [0.08, 0.08, 0.3],
         "fall_drops": [0.3, 0.5],
-        "fall_tilt": 100,
+        "fall_tilt": 1.4,
         "frames_down": 120,
         "heading_return": 1.0,
         "fade": 0.85,
         "adaptation": {
-            "enabled": 0,
             "foot_filter": 0.55,
             "lowering": 0.8,
             "pelvis_filter": 0.22,
@@ -93,7 +91,7 @@ POLICY: dict[str, Any] = {
         "turn_rate": 2.0,
         "turning_speed_share": 0.3,
         "lag": 0.9,
-        "rough_speed": 100,
+        "rough_speed": 1.2,
         "roughness": 0.04,
         "refinement": 1,
     },
@@ -102,7 +100,6 @@ POLICY: dict[str, Any] = {
         "speed": 0.7,
         "stepping_frames": 36,
         "frames": 132,
-        "side_step": 0,
         "lift": 0.005,
         "trigger_speed": 0.22,
         "standing_speed": 0.15,

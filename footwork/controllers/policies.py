@@ -13,11 +13,14 @@ from locomotion.metrics.scores import Figures
 from locomotion.neural.model import Model
 from locomotion.neural.model_file import read_model
 from locomotion.neural.training.checkpoint import fingerprint
+from locomotion.neural.training.effort import Effort
 from locomotion.world.ground import World
 from mocap.base.errors import FootworkError, UnfitData, at, naming
+from mocap.base.files import check_writable
 from mocap.clip import DataSet
 from mocap.stored_skeleton import describe_body
 from physanim import tasks
+from physanim.engine.engine import PROCESSOR
 from physanim.humanoid.body import Body
 from physanim.parameters import parameter_table
 from physanim.policy_file import controller_for, read_policy, training_parameters, write_policy
@@ -39,12 +42,13 @@ def load(path: Path, world: World, count: int, raw: bool) -> Controller:
 def describe(path: Path) -> dict[str, Any]:
     trained = read_policy(path, gates())
     return {
-        "task": "swimming" if trained.swims else "imitation" if trained.skills else "steering",
+        "task": trained.task,
         "skills": [skill.name for skill in trained.skills],
         "mass_kg": round(trained.body.mass, 1),
         **describe_body(trained.body.skeleton),
         "training": trained.about,
         **({"getting up": trained.get_up.about} if trained.get_up else {}),
+        **trained.effort.facts(),
     }
 
 
@@ -74,14 +78,20 @@ def train(
         raise FootworkError("give one of --clip, --swim, --planner and --get-up; each is a different thing to learn")
     if without and not clip:
         raise FootworkError("--without is for imitation; name a --clip too")
-    if init and not get_up and (hidden or swim):
-        raise FootworkError("--init is for a walking body, and sets its size; leave out --hidden and --swim")
+    if init and not get_up and hidden:
+        raise FootworkError("--init sets the network's size; leave out --hidden")
     initial_file = controller_file(init) if init else None
     initial = read_policy(initial_file, gates()) if initial_file else None
-    if initial and initial.swims:
-        raise FootworkError(at(str(init), "is a swimmer, so a walking body cannot start from it"))
-    if get_up and not (initial and initial.planner and initial.body.parameters.solid):
-        raise FootworkError("--get-up adds to a steered policy that collides with its ground; name one with --init")
+    if initial and initial.swims != swim:
+        cause = "does not swim, so a swimmer" if swim else "is a swimmer, so a walking body"
+        raise FootworkError(at(str(init), f"{cause} cannot start from it"))
+    if get_up and not (initial and initial.planner):
+        raise FootworkError("--get-up adds to a steered policy; name one with --init")
+    if get_up and initial and not initial.parameters.get_up.roll_poses:
+        raise FootworkError(at(str(init), "is too old to learn to get up; first train it further, with --init alone"))
+
+    check_writable(out, [initial_file] if initial_file else [])
+    engine = PROCESSOR if ray else training.engine_for(device)
 
     defaults = initial.parameters if initial and get_up else IMITATION if clip else PolicyParameters()
     parameters = training_parameters(out, defaults)
@@ -113,23 +123,25 @@ def train(
     except FootworkError as error:
         raise UnfitData(str(error)) from None
 
-    def write(policy: Policy, about: dict[str, Any]) -> None:
+    def write(policy: Policy, about: dict[str, Any]) -> Effort:
         if initial and get_up:
-            write_policy(replace(initial, get_up=GetUp(policy, rise, about)), initial_file, out)
+            trained, source = replace(initial, get_up=GetUp(policy, rise, about)), initial_file
         else:
-            write_policy(TrainedPolicy(body, parameters, policy, skills, model, about), planner_file, out)
+            trained, source = TrainedPolicy(body, parameters, policy, skills, model, about), planner_file
+        write_policy(trained, source, out)
+        return trained.effort
 
     layers = (hidden, hidden) if hidden else STEERING_HIDDEN if model else HIDDEN
     start = None
     if initial and not get_up:
-        start = initial.policy_for(parameters)
+        start = initial.policy if swim else initial.policy_for(parameters)
     elif initial and initial.get_up and not hidden:
         start = initial.get_up.policy
     if start:
         layers = start.weights["weight1"].shape
     if init:
         job["init"] = Path(init).name
-    settings = training.Settings(minutes, seed, layers, parameters.observation_clip, device, ray, start)
+    settings = training.Settings(minutes, seed, layers, parameters.observation_clip, device, engine, ray, start)
     training.train(make_task, settings, job, parameter_table(parameters), out, write)
 
 

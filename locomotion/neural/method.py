@@ -10,7 +10,7 @@ from mocap.clip import DataSet
 from .controller import NeuralController
 from .gate import Gate
 from .model import Model
-from .model_file import read_model
+from .model_file import effort_of, read_model
 
 
 def read(gate: Gate, path: Path) -> Model:
@@ -33,6 +33,7 @@ def describe(gate: Gate, path: Path) -> dict[str, Any]:
         "parameters": sum(weights.size for weights in model.weights.values()),
         **abilities(model.encoder),
         "training": model.about,
+        **effort_of(model.about).facts(),
     }
 
 

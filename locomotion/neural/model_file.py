@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -19,9 +20,11 @@ from mocap.base.store import Group, read_arrays, write_arrays
 from .controller import NeuralController
 from .gate import Gate
 from .model import Model, Normalizer
+from .training.effort import Effort
 
 KIND, VERSION = "model", 2
 TOLERANCE = 5e-3  # of an output
+FEWEST_STEPS = 500  # of training. After 100 a network stands frozen, and after 300 it has only begun to walk
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +41,17 @@ def _last_positions(model: Model, world: World, count: int, commands: list[Comma
     return [controller.step(command) for command in commands][-1].positions
 
 
+def effort_of(about: Mapping[str, Any]) -> Effort:
+    return Effort(about.get("steps", FEWEST_STEPS), FEWEST_STEPS, "steps", about.get("progress", 1))
+
+
+def _effort_in(path: Path) -> Effort:
+    with store.read(path, KIND, VERSION) as file:
+        return effort_of(json.loads(file["about"][()]))
+
+
 def write_model(model: Model, probes: NetworkProbes, path: Path) -> None:
+    effort_of(model.about).keep_better(path, _effort_in)
     with store.create(path, KIND, VERSION) as file:
         write_spec(file, model.encoder, gate=model.gate.name, gate_fields=vars(model.gate))
         file["about"] = json.dumps(model.about)
@@ -57,7 +70,9 @@ def gate_name(path: Path) -> str:
 
 def read_model(path: Path, gates: Mapping[str, Gate]) -> Model:
     with store.read(path, KIND, VERSION) as file:
-        return model_in(file, gates)
+        model = model_in(file, gates)
+    effort_of(model.about).warn(path)
+    return model
 
 
 def model_in(file: Group, gates: Mapping[str, Gate]) -> Model:

@@ -5,7 +5,7 @@ all those points. The base cost is one more axis, with a weight of one in every 
 
 1. Explore the hull. The regret of some weights is how far the best known vertex beats the demonstrations under them,
    and it is least at the normals of the nearest face. Policies are planned around there, and added as vertices, until
-   none is new: the hull is saturated.
+   none is new: the search has converged.
 2. Estimate the weights. A few walks fit a wide range of them, and the planner is only near-optimal, so it flips between
    routes that nearly tie. Any one best fit therefore jumps about with rounding. The estimate is a posterior mean
    instead, in which the demonstrator is as noisy as the planner was seen to be.
@@ -68,7 +68,7 @@ class LearnedStyle:
     shown: Floats  # (features,): the demonstrations' mean
     reached: Floats  # the same under the weights
     policies: int
-    saturated: bool
+    converged: bool
 
 
 def weight_limits(shown: Floats) -> Floats:
@@ -137,7 +137,7 @@ def learn(demonstrations: Sequence[Demonstration]) -> LearnedStyle:
     """A weight that the demonstrations say nothing about keeps the prior's mean, which is near the normal style's."""
     hull = Hull(np.array([each.features for each in demonstrations]))
     limits = weight_limits(hull.shown)
-    saturated = False
+    converged = False
     with tqdm(desc="exploring", unit="policy", leave=False, disable=None) as bar:
 
         def explore(weights: Floats) -> bool:
@@ -145,11 +145,11 @@ def learn(demonstrations: Sequence[Demonstration]) -> LearnedStyle:
             return hull.add(weights, np.array([each.vertex(weights) for each in demonstrations]))
 
         explore(np.clip(load_style("normal"), *limits))
-        while not saturated and len(hull) < MAX_POLICIES:
+        while not converged and len(hull) < MAX_POLICIES:
             normals = posterior(lambda weights: -hull.regret(weights) / REGRET_SCALE, limits)
             if not explore(normals.mean):  # then the weights around it must give nothing new either
                 new = [explore(probe) for probe in normals.probes[: MAX_POLICIES - len(hull)]]
-                saturated = len(new) == len(normals.probes) and not any(new)
+                converged = len(new) == len(normals.probes) and not any(new)
     weights = posterior(hull.log_likelihood, limits).mean
     reached = np.mean([each.vertex(weights)[:-1] for each in demonstrations], axis=0)
-    return LearnedStyle(weights, hull.shown.mean(axis=0), reached, len(hull), saturated)
+    return LearnedStyle(weights, hull.shown.mean(axis=0), reached, len(hull), converged)

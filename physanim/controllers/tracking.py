@@ -23,9 +23,11 @@ from physanim.tracking.tracker import Tracker
 from physanim.trained_policy import TrainedPolicy
 
 from .balls import Balls
+from .placing import nearest_clear
 from .simulated import Simulated
 
 CONTACT_HEIGHT = 0.005  # metres, under which a foot is shown as planted
+CLEARANCE = 0.5  # leg lengths around a body that is put on its feet, which take in its arms and toes
 
 
 class TrackingController(Simulated):
@@ -90,7 +92,10 @@ class TrackingController(Simulated):
         self._reference, self._mirror = self._planned, self._planned_mirror  # with any recovery steps in them
         if self._recovery:
             self._recovery.reset()
-        self._tracker.start(np.arange(self.count), self._planned[:, 0], position, heading)
+        self._tracker.start(np.arange(self.count), self._planned[:, 0], self._clear(position), heading)
+
+    def _clear(self, places: Floats) -> Floats:
+        return nearest_clear(self.world.obstacles, places, CLEARANCE * self._body.length)
 
     def throw_ball(self, velocities: ArrayLike) -> None:
         self._balls.throw(np.broadcast_to(velocities, (self.count, 2)).astype(float))
@@ -143,7 +148,7 @@ class TrackingController(Simulated):
             self._begin_and_end_rises(self._get_up[0])
         elif len(who := np.flatnonzero(self.frames_down > tracker.parameters.frames_down)):
             self.frames_down[who] = 0
-            tracker.start(who, self._planned[who, 0], self.position[who], tracker.heading[who])
+            tracker.start(who, self._planned[who, 0], self._clear(self.position[who]), tracker.heading[who])
         # The reference's heading gives way to a body that is turned far from it, and afterwards leads it back.
         most = tracker.parameters.heading_return * DT * (self._rising < 0)
         tracker.heading += np.clip(rot.wrap(self._planned_heading() - tracker.heading), -most, most)

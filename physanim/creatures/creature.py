@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 
 from mocap.base.arrays import Floats
 from mocap.base.documents import check_version, document, fields, items, number
-from mocap.base.errors import FootworkError
+from mocap.base.errors import FootworkError, at, warn
 from mocap.base.files import atomic
 from physanim import version_1
 from physanim.parameters import parameter_table, parameters_from
@@ -20,10 +21,10 @@ from .body.anatomy import Anatomy
 from .body.muscles import TERMS
 from .body.parameters import CreatureParameters
 from .evolution import genome
-from .foraging.observations import QNetwork, QNetworkParameters
+from .foraging.observations import FEWEST_ACTIONS, QNetwork, QNetworkParameters
 from .foraging.tokens import TOKENS
 
-KIND, VERSION = "creature", 2
+KIND, VERSION = "creature", 3
 MAX_DEGREES, MAX_WEIGHT = 360, 1e4  # in a motion, and in a Q-network
 
 
@@ -52,8 +53,9 @@ def table_of(creature: Creature) -> dict[str, Any]:
     if creature.motions is not None:
         each = zip(TOKENS, creature.motions.round(3).tolist(), strict=True)
         table["motions"] = {token: dict(zip(anatomy.muscles.names, motion, strict=True)) for token, motion in each}
+        table["motions_for"] = _checksum(anatomy, creature.genes)
     if creature.q_network:
-        parameters, weights = creature.q_network
+        parameters, weights, table["experience"] = creature.q_network
         table["q_network"] = parameter_table(parameters)
         table["decisions"] = {name: values.astype(float).round(5).tolist() for name, values in weights.items()}
     return table
@@ -64,15 +66,21 @@ def creature_from(content: Any) -> Creature:
         raise FootworkError("is not a creature; `footwork export runs.db -o creature.json` makes one")
     check_version(content, VERSION)
     needed = ("footwork_kind", "format_version", "species", "genome")
-    given = fields(content, "the creature", needed, ("parameters", "motions", "q_network", "decisions"))
+    learned = ("motions", "motions_for", "experience", "q_network", "decisions")
+    given = fields(content, "the creature", needed, ("parameters", *learned))
     parameters = parameters_from(CreatureParameters, given.get("parameters", {}), version_1.CREATURE)
     anatomy = Anatomy(species.species_from(given["species"]), parameters)
     genes = genome.genes_from(anatomy, given["genome"])
     motions = None
-    if "motions" in given:
+    if "motions" in given and given.get("motions_for") in (None, _checksum(anatomy, genes)):
         tokens = fields(given["motions"], "motions", TOKENS)
         motions = np.array([_motion(anatomy, tokens[token], f"motions.{token}") for token in TOKENS])
     return Creature(anatomy, genes, motions, _q_network(given) if "decisions" in given else None)
+
+
+def _checksum(anatomy: Anatomy, genes: Floats) -> int:
+    """Of the genes that motions are variations on. Those of another genome would hide an edit to it."""
+    return zlib.crc32(json.dumps(genome.table_of(anatomy, genes)["muscles"], sort_keys=True).encode())
 
 
 def _q_network(given: dict[str, Any]) -> QNetwork:
@@ -82,7 +90,7 @@ def _q_network(given: dict[str, Any]) -> QNetwork:
         name: np.array(_numbers(layers[name], f"decisions.{name}", shape, MAX_WEIGHT), np.float32)
         for name, shape in parameters.shapes.items()
     }
-    return QNetwork(parameters, weights)
+    return QNetwork(parameters, weights, int(number(given.get("experience", FEWEST_ACTIONS), "experience", 0, 1e15)))
 
 
 def _motion(anatomy: Anatomy, content: Any, key: str) -> list[Any]:
@@ -98,7 +106,10 @@ def _numbers(value: Any, key: str, shape: tuple[int, ...], most: float) -> Any:
 
 def read_creature(path: Path, text: str | None = None) -> Creature:
     with document(path, text) as content:
-        return creature_from(content)
+        creature = creature_from(content)
+    if "motions" in content and creature.motions is None:
+        warn([at(path, "its genome was edited, so its motions are learned again; `footwork export` keeps them")])
+    return creature
 
 
 def write_creature(creature: Creature, path: Path) -> None:

@@ -14,9 +14,9 @@ from . import trials as creature_trials
 from .body.anatomy import Anatomy
 from .body.species import write_species
 from .controller import CreatureController
-from .creature import read_creature, write_creature
+from .creature import Creature, read_creature
 from .evolution.runs import open_runs
-from .files import anatomy_in, creature_in, describes_body
+from .files import anatomy_in, creature_in, describes_body, save_creature, shortfall
 from .foraging.practice import practised
 from .loops import looped
 
@@ -34,7 +34,7 @@ def trials(path: Path, data: DataSet | None) -> tuple[dict[str, Figures], bool]:
 def export(path: Path, out: Path, genome: int | None = None) -> None:
     """The creature as .json, or its species as .toml."""
     if out.suffix.lower() == ".json":
-        write_creature(practised(creature_in(path, genome)), out)
+        save_creature(practised(creature_in(path, genome)), out)
     elif describes_body(path) and not genome:
         write_species(anatomy_in(path).species, out)
     else:
@@ -54,7 +54,8 @@ def describe(path: Path) -> dict[str, Any]:
     if path.suffix.lower() == ".json":
         creature = read_creature(path)
         learned = ["motions"] * (creature.motions is not None) + ["decisions"] * (creature.q_network is not None)
-        return {"kind": "creature"} | _body_facts(creature.anatomy) | {"tempo": creature.tempo, "learned": learned}
+        facts = {"kind": "creature"} | _body_facts(creature.anatomy) | {"tempo": creature.tempo, "learned": learned}
+        return facts | _undertrained(creature)
     found: dict[str, Any] = {"kind": "runs"}
     with open_runs(path) as runs:
         for run in runs.runs():
@@ -62,8 +63,13 @@ def describe(path: Path) -> dict[str, Any]:
             facts["generations"] = len(runs.history(run))
             for best in runs.best(run, 1):
                 facts |= {"best_genome": best.id, "fitness": best.fitness, "speed": best.speed}
+                facts |= _undertrained(Creature(run.anatomy, best.genes))
             found[f"run {run.id}"] = facts
     return found
+
+
+def _undertrained(creature: Creature) -> dict[str, str]:
+    return {"undertrained": cause} if (cause := shortfall(creature)) else {}
 
 
 def _body_facts(anatomy: Anatomy) -> dict[str, Any]:

@@ -20,6 +20,27 @@ from .simulation import Simulation
 
 CONTACTS, CONSTRAINTS = 48, 400  # that there is room for: for a body on average, and for each
 _ALOFT = 100.0  # metres
+OLDEST_CUDA = (12, 4)  # MuJoCo Warp's solver loops inside a CUDA graph, which older drivers cannot
+
+warp.config.log_level = warp.LOG_WARNING
+
+
+def unmet_need(device: str) -> str | None:
+    """Why Warp cannot use a CUDA `device` that torch can. Its wheels need a newer CUDA than many of torch's."""
+    warp.init()
+    toolkit, driver = warp.get_cuda_toolkit_version(), warp.get_cuda_driver_version()
+    if toolkit is None:
+        return "this build of Warp has no CUDA"
+    needed = max((toolkit[0], 0), OLDEST_CUDA)
+    if driver is None or driver < needed:
+        found = f"this one is for {driver[0]}.{driver[1]}" if driver else "it finds none"
+        return f"Warp needs an NVIDIA driver for CUDA {needed[0]}.{needed[1]} or newer, and {found}"
+    major, minor = torch.cuda.get_device_capability(device)
+    if 10 * major + minor < (oldest := min(warp.get_cuda_supported_archs())):
+        return f"Warp needs a card of compute capability {oldest / 10:.1f} or more, and this one has {major}.{minor}"
+    if (torch.device(device).index or 0) >= warp.get_cuda_device_count():
+        return f"Warp does not find the card {device}"
+    return None
 
 
 class WarpEngine(Engine):
@@ -29,7 +50,6 @@ class WarpEngine(Engine):
 
     def __init__(self, device: str) -> None:
         super().__init__()
-        warp.config.log_level = warp.LOG_WARNING
         warp.init()
         self._device = torch.empty(0, device=device).device
 

@@ -105,8 +105,7 @@ class Body:
         parts = self.linkage.rotations(coordinates)
         rotations = rot.multiply(parts, self._hang)[:, self._part_of_joint]
         pose = self.skeleton.pose(coordinates[:, :3].astype(np.float32), rotations)
-        sizes = self.parameters.proportions
-        if world is None or sizes.palm == sizes.hand:
+        if world is None:
             return pose
         wrists = pose.positions[:, self._wrists]
         steepest = np.minimum(world.height(wrists) - wrists[..., 1], 0)[..., None] / (_HAND_REACH * self.length)

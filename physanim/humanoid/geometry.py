@@ -68,14 +68,14 @@ def capsules(body: Body) -> list[Capsule]:
 
 def _geoms(body: Body, part: int, geometry: list[Capsule]) -> list[Geom]:
     sizes = body.parameters.proportions
-    side = part % 2 if body.parameters.solid else None
+    side = part % 2 if NAMES[part].partition("_")[2] in body.parameters.self_collisions else None
     own = [Geom(*each[1:], GROUNDS - 1) for each in geometry if each.part == part]
     if part in FEET:
         least, most = sole_corners(body)
         return [Geom(least[part % 2], most[part % 2], 0, own[0].mass, part % 2, side, body.parameters.foot_impedance)]
     if part in THIGHS + SHINS:
         return [own[0]._replace(radius=sizes.leg_girth * own[0].radius, side=side)]
-    if part in FOREARMS and sizes.palm != sizes.hand:
+    if part in FOREARMS:
         palm = own[0].end + (sizes.hand - sizes.palm) * body.length * UP
         return [own[0]._replace(ground=None), own[0]._replace(end=palm, mass=0)]
     return own
@@ -103,8 +103,7 @@ def simulation_of(
     """With no `world` there is nothing to touch."""
     parameters = body.parameters
     links = links_of(body, world is not None)
-    solid = world if parameters.solid else None
     sphere = Geom(np.zeros(3), np.zeros(3), BALL_RADIUS, BALL_MASS, GROUNDS - 1) if ball else None
-    stepping = parameters.time_step, parameters.contact_softness
-    model = build_model(links, *stepping, solid, bool(parameters.warm_start), sphere)
+    # MuJoCo's solver is a fifth slower with a warm start, as the PD targets keep changing.
+    model = build_model(links, parameters.time_step, parameters.contact_softness, world, warm_start=False, ball=sphere)
     return engine.simulation(model, links, count)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 from mocap.clip import FPS
-from physanim.parameters import Degrees, Positive, Share, Switch
+from physanim.parameters import Degrees, Positive, Share
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,7 @@ class BodyParameters:
     substeps: Annotated[int, 2, 100] = 2  # time steps in a frame
     contact_softness: Positive = 2.0  # as `build_model` takes it
     foot_impedance: tuple[Share, Share] = (0.95, 0.99)  # as a `Geom` takes it
-    warm_start: Switch = 0  # of MuJoCo's solver, which is a fifth slower with it, as the PD targets keep changing
-    solid: Switch = 1  # it collides with terrain and obstacles, and leg with leg; or else with the ground planes alone
+    self_collisions: tuple[str, ...] = ("thigh", "shin", "foot")  # the parts of a leg that collide with the other's
     chest: Part = Part(0.368, ((-40, 80), (-40, 40), (-60, 60)), 900, 250)
     thigh: Part = Part(0.1, ((-140, 50), (-35, 80), (-60, 70)), 550, 250)
     shin: Part = Part(0.0465, ((-2, 160),), 550, 250)

@@ -12,7 +12,9 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
+from locomotion.neural.device import check_device
 from locomotion.neural.training import checkpoint
+from locomotion.neural.training.effort import Effort
 from mocap.base.errors import warn
 from mocap.base.files import atomic
 from physanim.engine.engine import PROCESSOR, Engine
@@ -32,6 +34,7 @@ class Settings:
     hidden: tuple[int, int]
     observation_clip: float
     device: str
+    engine: Engine  # unless the roll-outs are made on a `ray` cluster
     ray: str | None
     initial: Policy | None = None  # to start from, with these `hidden` sizes and the task's observations and actions
 
@@ -41,12 +44,17 @@ def curve_path(policy: Path) -> Path:
 
 
 def engine_for(device: str) -> Engine:
+    """Warp on a CUDA card that it supports, and else MuJoCo."""
+    check_device(device)
     if torch.device(device).type == "cuda":
+        cause = "the `gpu` extra would simulate them on the card too"
         if find_spec("mujoco_warp"):
-            from physanim.engine.warp import WarpEngine
+            from physanim.engine.warp import WarpEngine, unmet_need
 
-            return WarpEngine(device)
-        warn(["the bodies are simulated on the processor; the `gpu` extra would simulate them on the card too"])
+            if not (need := unmet_need(device)):
+                return WarpEngine(device)
+            cause = need
+        warn([f"the bodies are simulated on the processor; {cause}"])
     return Engine(torch.get_num_threads())
 
 
@@ -72,9 +80,9 @@ def train(
     job: dict[str, Any],
     parameters: dict[str, Any],
     path: Path,
-    write: Callable[[Policy, dict[str, Any]], None],
+    write: Callable[[Policy, dict[str, Any]], Effort],
 ) -> None:
-    """Learn for `settings.minutes`, and `write` the policy with what is known of its training.
+    """Learn for `settings.minutes`, and `write` the policy with what is known of its training, which it judges.
 
     A checkpoint beside `path` lets the same `job` carry on after a kill or a Ctrl-C. It keeps the `parameters` that
     the task was made with.
@@ -94,7 +102,7 @@ def train(
     if settings.ray:
         pool = workers.cluster(make_task, seed, settings.ray)
     else:
-        pool = workers.local(make_task, seed, engine_for(settings.device))
+        pool = workers.local(make_task, seed, settings.engine)
     bar = tqdm(total=100, initial=round(100 * start), bar_format="{l_bar}{bar}| {remaining} left", disable=None)
     with pool as collect, checkpoint.deferred_interrupt() as stop, bar:
         began = reported = monotonic()
@@ -116,10 +124,9 @@ def train(
                 checkpoint.save(path, job, state, ppo.state())
                 _write_curve(curve, curve_path(path))
                 shown = f"reward {row['reward']:.3f}  {row['failures a minute']:.2f} failures a minute"
-                tqdm.write(f"{progress:4.0%}  {samples / 1e6:.2f} million samples  {shown}")
+                tqdm.write(f"{progress:4.0%} of the time  {samples / 1e6:.2f} million samples  {shown}")
                 reported = now
                 recent = []
             if ending:
                 break
-        write(ppo.policy, job | {"progress": progress, "samples": samples})
-        checkpoint.finish(path, progress)
+        checkpoint.finish(path, write(ppo.policy, job | {"progress": progress, "samples": samples}))

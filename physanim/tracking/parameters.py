@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from physanim.parameters import Count, Degrees, Positive, Share, Switch
+from physanim.parameters import Count, Degrees, Positive, Share
 
 BODY_OBSERVATIONS = (
     "root error",
@@ -26,7 +26,6 @@ TERRAIN_OBSERVATIONS = ("slope", "foot slopes", "levels", "ground under feet", "
 
 @dataclass(frozen=True)
 class AdaptationParameters:
-    enabled: Switch = 1
     foot_filter: Share = 0.55  # of the way to its goal, that a foot's level goes in a policy's step
     lowering: Positive = 0.8  # m/s, the fastest that a level falls, so that a foot is not stamped down
     pelvis_filter: Share = 0.22
@@ -74,7 +73,6 @@ class RecoveryParameters:
     speed: Positive = 1.2  # m/s
     stepping_frames: Count = 48  # for which that is commanded
     frames: Count = 144  # in all, with the stop
-    side_step: Switch = 1  # the leg that a shove is towards steps out; or else the other steps across
     lift: Positive = 0.005  # metres at which a foot has left the ground
     trigger_speed: Positive = 0.17  # m/s of the body's departure from its reference
     standing_speed: Positive = 0.15  # m/s, under which a reference is a stand

@@ -1,6 +1,6 @@
 """Planes that are laid on the ground under a body's feet and trunk.
 
-They are all the ground that there is on the flat, past the edge of a terrain, and for a body that is not `solid`.
+They are all the ground that there is on the flat, and past the edge of a terrain.
 """
 
 import numpy as np
@@ -18,12 +18,12 @@ _OUT_OF_REACH = 1000.0  # metres down, where a plane waits while the terrain bea
 class GroundPlanes:
     """`places` and `slopes` are as `Simulation.set_ground_planes` takes them."""
 
-    def __init__(self, world: World, spans: tuple[float, ...], solid: bool, count: int, engine: Engine) -> None:
+    def __init__(self, world: World, spans: tuple[float, ...], count: int, engine: Engine) -> None:
         self.places = engine.zeros(count, GROUNDS, 3)
         self.slopes = engine.zeros(count, GROUNDS, 2)
         self._ground = engine.ground(world)
         self._stencils = _STENCIL * np.array(spans)[:, None, None]
-        self._terrain = solid * (np.array(world.grid.shape[::-1]) - 1) * world.cell / 2  # its half width and depth
+        self._terrain = (np.array(world.grid.shape[::-1]) - 1) * world.cell / 2  # its half width and depth
 
     def lay(self, who: Ints | slice, points: Floats) -> None:
         """Under a state's `points` in the world."""

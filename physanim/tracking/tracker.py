@@ -70,10 +70,8 @@ class Tracker:
         self._ground = engine.ground(world)
         self._flat = world.heights is None
         self._step_seconds = frame_skip / FPS
-        self._planes = GroundPlanes(world, parameters.ground_spans, bool(body.parameters.solid), count, engine)
-        self._adapter = None
-        if parameters.adaptation.enabled:
-            self._adapter = TerrainAdapter(body, parameters.adaptation, self.observed_frames, world, count, engine)
+        self._planes = GroundPlanes(world, parameters.ground_spans, count, engine)
+        self._adapter = TerrainAdapter(body, parameters.adaptation, self.observed_frames, world, count, engine)
         self._gaps = engine.zeros(count, ANGLES, dtype=np.float32)  # that are left of a change of reference
         self._before = engine.zeros(count, 7 + ANGLES)  # the coordinates a frame ago
         self._following = np.zeros_like(self.states)
@@ -84,10 +82,9 @@ class Tracker:
         before, now = self.encoder.decode(states, position, heading)
         points = self.encoder.points(now)
         self.correction[who] = 0
-        if self._adapter:
-            self.correction[who, POSE] = bends = self._adapter.start(who, states, points)
-            before[:, 7:] += bends
-            now[:, 7:] += bends
+        self.correction[who, POSE] = bends = self._adapter.start(who, states, points)
+        before[:, 7:] += bends
+        now[:, 7:] += bends
         soles = self.encoder.points(now)[:, :4]
         rise = np.maximum(points[:, :4, 1].min(axis=1), 0) - (soles[..., 1] - self._ground.height(soles)).min(axis=1)
         lifts = self._ground.height(points[:, 4:]) - np.maximum(points[:, 4:, 1] - LYING * self.body.length, 0)
@@ -116,8 +113,7 @@ class Tracker:
             self._planes.lay(who, points)
             ground = self._ground.height(points[:, [0, 1, 2, 3, 8, 8, 8, 8]])
             states[:, POINT_HEIGHTS] -= ground
-            if self._adapter:
-                self.correction[who, POINT_HEIGHTS] = self._adapter.floors(who) - ground
+            self.correction[who, POINT_HEIGHTS] = self._adapter.floors(who) - ground
         self.states[who] = states
         self.points[who] = points
         self._before[who] = before
@@ -153,7 +149,7 @@ class Tracker:
             "future soles": future[..., SOLES],
             "next rates": following[:, RATES][:, actuated],
             "offsets": mirrored_angles(self.offsets, mirror)[:, actuated],
-        } | (self._adapter.look(reference, self.points, self.heading, mirror) if self._adapter else {})
+        } | self._adapter.look(reference, self.points, self.heading, mirror)
 
     def observe(self, reference: Floats, mirror: Bools) -> Floats:
         """(count, observations) from the `reference` (count, observed frames, WIDTH).
@@ -169,10 +165,8 @@ class Tracker:
         wanted[:, : parameters.actions] = parameters.action_scale * actions
         self.offsets += parameters.action_filter * (mirrored_angles(wanted, self._mirror) - self.offsets)
         self._gaps *= parameters.fade
-        angles = self._gaps
-        if self._adapter:
-            angles = angles + self._adapter.aim(self._following)
-            self.correction[:, VELOCITY.start + 1] = self._adapter.climb
+        angles = self._gaps + self._adapter.aim(self._following)
+        self.correction[:, VELOCITY.start + 1] = self._adapter.climb
         self.correction[:, RATES] = (angles - self.correction[:, POSE]) / self._step_seconds
 
     def relax(self, who: Bools, reference: Floats) -> Floats:
@@ -202,8 +196,7 @@ class Tracker:
         self.simulation.set_ground_planes(self._planes.places, self._planes.slopes)
         track = self.simulation.advance(targets.reshape(len(reference), -1, ANGLES))
         self.correction[:, POSE] += self.correction[:, RATES] * (frames / FPS)
-        if self._adapter:
-            self._adapter.advance(frames / FPS)
+        self._adapter.advance(frames / FPS)
         yaw = self.states[:, TILT][:, 1] * (rot.length(reference[:, 0, TILT])[:, 0] < UPRIGHT)
         max_yaw = self.parameters.max_yaw
         self.heading += reference[..., TURN].sum(axis=(1, 2)) / FPS + yaw - np.clip(yaw, -max_yaw, max_yaw)

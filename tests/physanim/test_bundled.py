@@ -8,8 +8,9 @@ import pytest
 import footwork
 from footwork import Command
 from footwork.cli import main
-from footwork.methods import gates
+from footwork.methods import gates, load_in
 from locomotion.drivers.scripts import record
+from locomotion.world.ground import World
 from physanim.policy_file import read_policy
 from physanim.trials import skills, steering, table
 from tests.folders import FIXTURES
@@ -78,7 +79,28 @@ def test_a_ball_bounces_off_the_body_that_it_is_thrown_at_and_drives_it_back():
     assert "ball" not in pair.overlays()
 
 
-def test_the_trials_of_the_ground_fail_a_body_that_cannot_feel_it():
+@pytest.mark.parametrize("terrain", ["flat", "hills"])
+def test_a_released_body_walks_turns_and_stays_up(terrain):
+    controller = footwork.load(FIXTURES / "bundled-1/physics.h5", terrain=terrain)
+    points = record(controller, [Command((0, 1.3))] * 300 + [Command((1.3, 0))] * 360).positions[:, 0]
+    velocities = (points[[299, 659], 0, ::2] - points[[179, 539], 0, ::2]) / 2
+    np.testing.assert_allclose(velocities, [[0, 1.3], [1.3, 0]], atol=0.2)
+    over = points[..., 1] - controller.world.height(points)
+    assert over[:, 0].min() > 0.7 and over.min() > -0.03 and flexing(points[-60:]) > 0.3
+
+
+def test_a_body_that_is_reset_inside_obstacles_stands_beside_them():
+    wall = np.array([(x, 0, 0.3, 2) for x in np.arange(-2, 2.1, 0.2)] + [(6, 6, 1.5, 2)])
+    places = np.array([(0, 0), (0.1, 0.35), (6, 6), (-5, 3)])
+    crowd = load_in(World(obstacles=wall), "physics", len(places))
+    crowd.reset(places)
+    hips = record(crowd, [Command()] * 90).positions[:, :, 0]
+    assert hips[..., 1].min() > 0.7 and np.ptp(hips, axis=0).max() < 0.2
+    moves = np.linalg.norm(hips[0, :, ::2] - places, axis=1)
+    np.testing.assert_allclose(moves, [0.75, 0.4, 1.95, 0], atol=0.08)
+
+
+def test_the_trials_of_the_ground_fail_a_body_that_never_trained_on_it():
     released = read_policy(FIXTURES / "bundled-1/physics.h5", gates())
     found = steering.stairs(released, 3)
     assert found["success_percent"] == 0 and found["foot_depth_cm"] > 2

@@ -61,7 +61,7 @@ def test_an_obstacle_stops_a_falling_body(body):
     assert heads[0] < 0.55 and heads[1] > 1
 
 
-def test_the_legs_stop_each_other_but_those_of_a_released_body_do_not(body):
+def test_the_legs_stop_each_other_unless_a_policy_was_trained_without_that(body):
     gaps = []
     for each in (body, Body(body.skeleton, parameters_from(BodyParameters, {}, version_1.POLICY["body"]))):
         simulation = simulation_of(each, World(), 1)

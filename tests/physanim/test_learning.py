@@ -14,18 +14,17 @@ from gymnasium.utils.env_checker import check_env
 
 import footwork
 from footwork.cli import main
-from footwork.methods import controller_file, gates
+from footwork.methods import gates
 from locomotion.world.ground import World
 from physanim import tasks
+from physanim.engine.engine import PROCESSOR
 from physanim.humanoid.state import WIDTH
 from physanim.policy_file import read_policy
 from physanim.rl import ppo
-from physanim.rl.environment import Environment
 from physanim.rl.policy import Sampler
 from physanim.rl.task import StepResult
 from physanim.tracking.parameters import TrackingParameters
 from physanim.tracking.tracker import Tracker
-from physanim.trained_policy import PolicyParameters
 from tests.folders import FIXTURES
 from tests.system import require
 
@@ -75,24 +74,26 @@ def test_ppo_solves_a_task_whose_answer_is_known_and_carries_on_from_its_state()
 
 
 @pytest.mark.filterwarnings("ignore:.*not having a spec")
-@pytest.mark.parametrize("task", ["imitation", "steering", "swimming"])
-def test_every_task_passes_gymnasium_s_checker(task, body, walker_set, short_takes):
-    if task == "imitation":
-        make_task = tasks.imitation(
-            body, PolicyParameters(), tasks.skills_named(body, walker_set, ["stroll"]), 0, True, True
-        )
-    elif task == "steering":
-        make_task = tasks.steering(
-            body, PolicyParameters(), [], read_policy(controller_file("physics"), gates()).planner, 0, 1
-        )
-    else:
-        make_task = tasks.swimming(body, PolicyParameters())
-    environment = Environment(make_task)
+@pytest.mark.parametrize("policy", [FIXTURES / "policy-3.h5", "physics", "swimmer"], ids=["imitation", "steer", "swim"])
+def test_every_task_passes_gymnasium_s_checker(policy, short_takes, monkeypatch):
+    monkeypatch.setattr(tasks, "ENVIRONMENT_TAKES", 1)
+    environment = footwork.environment(policy)
     check_env(environment)
     environment.reset(seed=0)
     while not any(ends := environment.step(np.zeros(environment.action_space.shape, "f4"))[2:4]):
         pass
-    assert ends == ((False, True) if task == "swimming" else (True, False))  # PD control alone cannot balance
+    assert ends == ((False, True) if policy == "swimmer" else (True, False))  # PD control alone cannot balance
+
+
+def test_a_policy_that_walks_earns_more_in_every_term_than_one_that_flails(short_takes):
+    trained = read_policy(FIXTURES / "policy-3.h5", gates())
+    make_task, actions = tasks.task_of(trained), trained.parameters.tracking.actions
+    walking, flailing = (
+        Sampler(make_task(16, PROCESSOR), [0]).collect(trained.policy, np.full(actions, noise, "f4"), 60)
+        for noise in (0, 3)
+    )
+    assert walking.failed.sum() < flailing.failed.sum() and 0.6 < walking.rewards.mean() < 1
+    assert [name for name, earned in walking.terms.items() if earned <= flailing.terms[name]] == []
 
 
 def test_a_training_survives_ctrl_c_and_resumes(walker_file, tmp_path, monkeypatch, capsys):
@@ -125,7 +126,6 @@ def test_a_training_survives_ctrl_c_and_resumes(walker_file, tmp_path, monkeypat
 def test_a_released_policy_acts_alike_as_the_start_of_one_that_sees_and_moves_more():
     released = read_policy(FIXTURES / "bundled-1/physics.h5", gates())
     wider = replace(released.parameters.tracking, observations=TrackingParameters().observations, actions=25)
-    wider = replace(wider, adaptation=TrackingParameters().adaptation)
     reference = np.random.default_rng(0).normal(0, 0.3, (3, 4, WIDTH)).astype("f4")
     actions = []
     for tracking, policy in (
@@ -148,6 +148,8 @@ def test_a_released_policy_acts_alike_as_the_start_of_one_that_sees_and_moves_mo
         (["physics", "--planner", "dog"], "cannot plan"),
         (["physics", "--swim", "--device", "abacus"], "cannot use the device"),
         (["physics", "--init", "swimmer"], "is a swimmer"),
+        (["physics", "--swim", "--init", "physics"], "does not swim"),
+        (["physics", "--get-up", "stroll", "--init", str(FIXTURES / "bundled-1/physics.h5")], "is too old"),
         (["physics", "--init", "physics", "--hidden", "8"], "leave out --hidden"),
         (["physics", "--get-up", "stroll"], "name one with --init"),
         (["physics", "--get-up", "stroll", "--init", "physics"], "has another skeleton"),

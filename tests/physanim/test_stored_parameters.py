@@ -1,5 +1,6 @@
 """Policies and creatures move by what their files hold, whatever the defaults are."""
 
+import json
 import os
 import shutil
 import signal
@@ -44,8 +45,6 @@ def changed(value):
         return replace(value, **{each.name: changed(getattr(value, each.name)) for each in fields(value)})
     if isinstance(value, tuple):
         return value[::-1] if isinstance(value[0], str) else tuple(each and changed(each) for each in value)
-    if isinstance(value, int) and value in (0, 1):
-        return 1 - value
     return value + 1 if isinstance(value, int) and value > 0 else value * 0.9
 
 
@@ -87,7 +86,8 @@ def foraged(source):
     ("motion", "source"),
     [
         *((steered, name) for name in ("physics", "swimmer", "evolved-dog")),
-        *((steered, FIXTURES / name) for name in ("policy-1.h5", "policy-2.h5", "creature-1.json", "creature-2.json")),
+        *((steered, FIXTURES / name) for name in ("policy-1.h5", "policy-2.h5", "policy-3.h5")),
+        *((steered, FIXTURES / name) for name in ("creature-1.json", "creature-2.json")),
         *((played, FIXTURES / name) for name in ("runs-1.db", "runs-2.db")),
         *((foraged, FIXTURES / name) for name in ("creature-1.json", "creature-2.json", "habitat-1.h5")),
     ],
@@ -100,11 +100,28 @@ def test_changing_every_default_leaves_a_stored_file_moving_as_before(motion, so
     assert flexing(before).min() > 0.01
 
 
-def test_the_table_for_version_1_holds_what_the_released_poses_were_made_with():
-    """tests/release holds these two to those poses, and no version-1 fixture is steered or swims."""
+def test_older_policies_are_migrated_and_their_probes_do_not_refuse_them(monkeypatch):
     assert parameter_table(RELEASED) == version_1.POLICY
-    for path in (FIXTURES / "bundled-1/physics.h5", controller_file("swimmer")):
-        assert read_policy(path, gates()).parameters == RELEASED
+    original = Tracker.observe
+    monkeypatch.setattr(Tracker, "observe", lambda *given: np.roll(original(*given), 1, axis=1))
+    assert read_policy(FIXTURES / "bundled-1/physics.h5", gates()).parameters == RELEASED
+    with_switches = read_policy(controller_file("physics"), gates())
+    assert with_switches.parameters.body.self_collisions == ("thigh", "shin", "foot")
+
+
+def test_the_third_format_of_a_policy_walks():
+    hips = record(footwork.load(FIXTURES / "policy-3.h5"), [Command((0, 1))] * 240).positions[:, 0]
+    assert hips[-1, 0, 2] > 2.5 and hips[:, 0, 1].min() > 0.7 and flexing(hips[-60:]) > 0.3
+
+
+def test_an_edit_to_a_genome_is_not_hidden_by_the_motions_that_were_learned_before(tmp_path, capsys):
+    write_creature(read_creature(FIXTURES / "creature-3.json"), path := tmp_path / "mine.json")
+    assert path.read_text() == (FIXTURES / "creature-3.json").read_text()
+    assert read_creature(path).motions is not None and not capsys.readouterr().err
+    table = json.loads(path.read_text())
+    next(iter(table["genome"]["muscles"].values()))["amplitude"] = 1
+    path.write_text(json.dumps(table))
+    assert read_creature(path).motions is None and "its genome was edited" in capsys.readouterr().err
 
 
 def test_the_second_format_of_a_policy_walks_by_its_own_parameters():
@@ -118,7 +135,8 @@ def test_the_second_format_of_a_policy_walks_by_its_own_parameters():
 
 def test_the_second_format_of_a_creature_crawls_by_its_own_parameters_and_is_written_back_whole(tmp_path):
     write_creature(creature := read_creature(FIXTURES / "creature-2.json"), tmp_path / "again.json")
-    assert (tmp_path / "again.json").read_text() == (FIXTURES / "creature-2.json").read_text()
+    again, original = (json.loads(path.read_text()) for path in (tmp_path / "again.json", FIXTURES / "creature-2.json"))
+    assert again.items() >= (original | {"format_version": 3}).items()
     usual = creature_in(controller_file("evolved-inchworm")).anatomy
     np.testing.assert_allclose(creature.anatomy.muscles.max_torques, usual.muscles.max_torques * 800 / 985 / 0.8)
     assert creature.q_network.weights["weight0"].shape == (12, 3)
@@ -128,17 +146,17 @@ def test_the_second_format_of_a_creature_crawls_by_its_own_parameters_and_is_wri
 @pytest.mark.parametrize(
     ("name", "owner", "method", "edit"),
     [
-        ("physics", Tracker, "observe", lambda observations: np.roll(observations, 1, axis=1)),
+        (FIXTURES / "policy-3.h5", Tracker, "observe", lambda observations: np.roll(observations, 1, axis=1)),
         ("swimmer", Water, "wrenches", lambda wrenches: 0.95 * wrenches),
     ],
 )
 def test_the_probe_catches_a_change_to_the_code_and_bears_rounding(name, owner, method, edit, monkeypatch, refusal):
     original = getattr(owner, method)
     monkeypatch.setattr(owner, method, lambda *given: original(*given) * (1 + 1e-5))
-    assert main(["inspect", name]) == 0
+    assert main(["inspect", str(name)]) == 0
     monkeypatch.setattr(owner, method, lambda *given: edit(original(*given)))
     line = refusal("inspect", name)
-    assert f"{name}.h5: moves" in line and "away from the poses that were stored" in line
+    assert f"{controller_file(name)}: moves" in line and "away from the poses that were stored" in line
 
 
 def test_an_observation_that_is_no_longer_made_gets_one_line(tmp_path, monkeypatch, refusal):

@@ -7,9 +7,12 @@ import numpy as np
 import pytest
 import torch
 
+from footwork.cli import main
 from footwork.methods import controller_file, gates
+from locomotion.neural.training.effort import Effort
 from locomotion.world.terrain import load_terrain
 from physanim import tasks
+from physanim.engine import warp as engine
 from physanim.engine.device_array import DeviceArray
 from physanim.engine.warp import WarpEngine
 from physanim.policy_file import read_policy
@@ -88,7 +91,6 @@ def test_an_array_does_not_leave_its_device_unasked(warp):
 
 def test_a_tiny_training_improves_its_reward(warp, tmp_path, monkeypatch):
     """It starts from a policy that holds every joint askew, and is scored on the other engine."""
-    monkeypatch.setattr(training, "engine_for", lambda device: warp)
     monkeypatch.setattr(training, "monotonic", iter(np.arange(1000.0)).__next__)
     hurried = {"CRITIC_UPDATES": 1, "FIRST_ACTOR_SHARE": 1, "LEARNING_RATE": 0.03, "DIVERGENCE": 2, "MINIBATCH": 128}
     for name, value in hurried.items():
@@ -100,15 +102,50 @@ def test_a_tiny_training_improves_its_reward(warp, tmp_path, monkeypatch):
     askew = ppo.PPO((size, 4, 4, 25), 0.9, 6, 0, "cpu").policy
     askew.weights["bias2"][:] = 3
     trained = []
-    settings = training.Settings(0.15, 0, (4, 4), 6, "cpu", None, askew)
-    training.train(make_task, settings, {}, {}, tmp_path / "p.h5", lambda policy, about: trained.append(policy))
+    settings = training.Settings(0.15, 0, (4, 4), 6, "cpu", warp, None, askew)
+    training.train(
+        make_task, settings, {}, {}, tmp_path / "p.h5", lambda got, _: trained.append(got) or Effort(1, 1, "")
+    )
     before, after = (Sampler(make_task(16), [1]).collect(each, np.zeros(25, "f4"), 24) for each in (askew, *trained))
     assert after.rewards.mean() > before.rewards.mean() + 0.015
 
 
-def test_a_card_gets_warp_or_else_a_note(monkeypatch, capsys):
+@pytest.fixture
+def card(monkeypatch):
+    """One that torch can use, and what Warp says of it, which a test may change."""
+    found = {"toolkit_version": (13, 4), "driver_version": (13, 0), "device_count": 1, "capability": (7, 5)}
+    found["supported_archs"] = [75, 80, 90]
+    for name in found.keys() - {"capability"}:
+        monkeypatch.setattr(engine.warp, f"get_cuda_{name}", partial(found.get, name))
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: found["capability"])
     monkeypatch.setattr(torch, "empty", lambda size, device: torch.zeros(size))
+    monkeypatch.setattr(training, "check_device", lambda device: None)
+    return found
+
+
+def test_a_card_gets_warp_or_else_a_note(card, monkeypatch, capsys):
     assert isinstance(training.engine_for("cuda:0"), WarpEngine)
-    assert not isinstance(training.engine_for("cpu"), WarpEngine) and not capsys.readouterr().err
+    assert not isinstance(training.engine_for("cpu"), WarpEngine) and "footwork" not in capsys.readouterr().err
     monkeypatch.setattr(training, "find_spec", lambda name: None)
     assert not isinstance(training.engine_for("cuda"), WarpEngine) and "`gpu` extra" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("change", "need"),
+    [
+        ({"driver_version": (12, 8), "device_count": 0}, "driver for CUDA 13.0 or newer, and this one is for 12.8"),
+        ({"driver_version": (12, 2), "toolkit_version": (12, 9)}, "driver for CUDA 12.4 or newer"),
+        ({"driver_version": None}, "it finds none"),
+        ({"capability": (6, 1)}, "compute capability 7.5 or more, and this one has 6.1"),
+        ({"toolkit_version": None}, "has no CUDA"),
+        ({"device_count": 0}, "does not find the card cuda"),
+    ],
+)
+def test_a_card_that_warp_cannot_use_is_told_before_any_work(change, need, card, walker_file, monkeypatch, capsys):
+    card |= change
+    notes, engines = [], []
+    monkeypatch.setattr(tasks, "swimming", lambda *_: notes.append(capsys.readouterr().err))
+    monkeypatch.setattr(training, "train", lambda make_task, settings, *_: engines.append(settings.engine))
+    out = walker_file.with_name("never.h5")
+    assert main(["train", "physics", str(walker_file), "--swim", "--device", "cuda", "-o", str(out)]) == 0
+    assert "simulated on the processor" in notes[0] and need in notes[0] and not isinstance(engines[0], WarpEngine)

@@ -88,7 +88,6 @@ MOTIONS = {
     "model-1": partial(driven, FIXTURES / "model-1.h5", WHOLE),
     "matching-database-1": partial(driven, FIXTURES / "matching-database-1.h5", WHOLE),
     "graph-1": partial(driven, FIXTURES / "graph-1.h5", STEPS + STOP),
-    "policy-1": partial(driven, FIXTURES / "policy-1.h5", STEPS[:2]),
     "creature-1": partial(driven, FIXTURES / "creature-1.json", STEPS[:2]),
     "style-1": styled,
     "runs-1": evolved,
@@ -100,8 +99,6 @@ MOTIONS = {
     "mann": partial(driven, RELEASED / "mann.h5", WHOLE, terrain="rocks"),
     "mann, raw": partial(driven, RELEASED / "mann.h5", STEPS, raw=True),
     "dog": partial(driven, RELEASED / "dog.h5", WHOLE, terrain="hills"),
-    "physics": partial(driven, RELEASED / "physics.h5", STEPS[:2]),
-    "swimmer": partial(driven, "swimmer", STEPS[:2]),
     **{
         f"evolved-{name}": partial(driven, f"evolved-{name}", STEPS[:2])
         for name in ("inchworm", "dog", "tiger", "raptor", "monster")

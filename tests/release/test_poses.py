@@ -33,8 +33,9 @@ def miss(found, wanted):
 
 
 def test_every_version_1_fixture_with_a_body_is_held(recorded):
-    fixtures = {file.stem for file in FIXTURES.glob("*-1.*")} - {"poses-1", "job-1", "runtime-1"}
-    assert fixtures <= MOTIONS.keys() == recorded.keys()
+    """A policy's poses hang on the simulation, so tests/physanim asks only that it moves well."""
+    fixtures = {file.stem for file in FIXTURES.glob("*-1.*")} - {"poses-1", "job-1", "runtime-1", "policy-1"}
+    assert fixtures <= MOTIONS.keys() <= recorded.keys()
 
 
 def test_version_2_of_the_same_model_gives_the_same_poses(recorded, tmp_path):

@@ -38,8 +38,8 @@ def run(args: argparse.Namespace) -> None:
     learned = learn([read_demonstration(moves, *pair) for pair in args.demo])
     with naming(args.graph):
         moves.check_style(learned.weights)
-    write_style(learned.weights, args.output)
-    print(f"The hull {'was' if learned.saturated else 'was not yet'} saturated after {learned.policies} policies.")
+    write_style(learned.weights, args.output, learned.converged)
+    print(f"The search {'converged' if learned.converged else 'had not converged'} after {learned.policies} policies.")
     print(f"  {'feature':22}{'weight':>8}{'shown':>8}{'learned':>9}")
     for name, weight, shown, reached in zip(FEATURES, learned.weights, learned.shown, learned.reached, strict=True):
         print(f"  {name:22}{weight:z8.2f}{shown:8.2f}{reached:9.2f}")

@@ -15,11 +15,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from footwork.methods import controller_file
-    from physanim.creatures.creature import write_creature
     from physanim.creatures.evolution.crossing import crossed
-    from physanim.creatures.files import check_creature_output, creature_in
+    from physanim.creatures.files import check_creature_output, creature_in, save_creature
 
     mother, father = creature_in(controller_file(args.mother)), creature_in(controller_file(args.father))
     check_creature_output(args.output, [controller_file(name) for name in (args.mother, args.father)])
-    write_creature(crossed(mother, father, args.seed), args.output)
+    save_creature(crossed(mother, father, args.seed), args.output)
     print(f"wrote {args.output}; fit its gait to its body with: footwork evolve {args.output} -o runs.db")

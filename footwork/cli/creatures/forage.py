@@ -23,8 +23,7 @@ def run(args: argparse.Namespace) -> None:
 
     from footwork.methods import controller_file
     from locomotion.neural.training.checkpoint import deferred_interrupt
-    from physanim.creatures.creature import write_creature
-    from physanim.creatures.files import check_creature_output, creature_in
+    from physanim.creatures.files import check_creature_output, creature_in, save_creature
     from physanim.creatures.foraging.field import alone
     from physanim.creatures.foraging.practice import practised
     from physanim.creatures.foraging.tokens import TOKEN_FRAMES
@@ -40,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
             if field.frame % part == 0 or field.frame == args.seconds * FPS:
                 print(f"{field.frame // FPS} s: {forager.meals} meals, {forager.falls} falls", flush=True)
         if args.output:
-            write_creature(forager.creature, args.output)
+            save_creature(forager.creature, args.output)
             print(f"wrote {args.output}")
     if stop.is_set():
         raise KeyboardInterrupt

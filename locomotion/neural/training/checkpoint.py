@@ -12,9 +12,11 @@ from typing import Any
 import numpy as np
 
 from mocap.base import store
-from mocap.base.errors import FootworkError, at
+from mocap.base.errors import FootworkError, at, warn
 from mocap.base.store import read_arrays, write_arrays
 from mocap.clip import DataSet
+
+from .effort import Effort
 
 KIND, VERSION = "checkpoint", 1
 
@@ -51,11 +53,13 @@ def resume(model: Path, job: dict[str, Any]) -> tuple[dict[str, Any], dict[str, 
         return state, read_arrays(file, "arrays")
 
 
-def finish(model: Path, progress: float) -> None:
+def finish(model: Path, effort: Effort) -> None:
     """Once the model is written: drop the checkpoint or, if the training was interrupted, say how to carry on."""
-    if progress < 1:
-        print(f"{model} holds the model so far; the same command carries on from {progress:.0%}")
+    if effort.progress < 1:
+        print(f"{model} holds the model so far; the same command carries on from {effort.progress:.0%}")
         raise KeyboardInterrupt
+    if effort.shortfall:
+        warn([effort.note(model)])
     path_for(model).unlink(missing_ok=True)
 
 

@@ -18,7 +18,7 @@ from locomotion.features.encoder import Encoder
 from locomotion.features.stored import features
 from locomotion.neural.gate import Gate
 from locomotion.neural.model import Model
-from locomotion.neural.model_file import NetworkProbes, write_model
+from locomotion.neural.model_file import NetworkProbes, effort_of, write_model
 from mocap.base.arrays import Ints
 from mocap.base.series import widened
 from mocap.clip import FPS, DataSet, Gait
@@ -104,7 +104,6 @@ def train(data: DataSet, gate: Gate, settings: Settings, path: Path, device: str
     validation = Validation(encoder, augmentation.frames.signs, held_out)
 
     job = {"gate": gate.name, **asdict(settings), "data": checkpoint.fingerprint(data)}
-    tensors = network.weights | optimiser.state
     steps, start = 0, 0.0
     if earlier := checkpoint.resume(path, job):
         state, arrays = earlier
@@ -112,8 +111,7 @@ def train(data: DataSet, gate: Gate, settings: Settings, path: Path, device: str
         if state.get("features") != features(encoder):
             arrays, start = with_new_inputs(arrays, encoder), min(start, RELEARNING)
             print("the checkpoint is from an earlier Footwork, so some of its training is done again")
-        for name, values in tensors.items():
-            values.data.copy_(torch.from_numpy(arrays[name]))
+        optimiser.restore(arrays, steps)
     print(
         f"{gate.name} on {device}: {len(samples) / FPS / 60:.0f} minutes synthesised from {len(_names(seen))} clips"
         f", {len(_names(held_out))} held out" + f"; resuming at {start:.0%}" * (steps > 0),
@@ -126,7 +124,7 @@ def train(data: DataSet, gate: Gate, settings: Settings, path: Path, device: str
 
     def save_checkpoint() -> None:
         state = {"steps": steps, "progress": progress, "rng": rng.bit_generator.state, "features": features(encoder)}
-        checkpoint.save(path, job, state, {name: values.detach().cpu().numpy() for name, values in tensors.items()})
+        checkpoint.save(path, job, state, optimiser.state())
 
     now = reported = learning_began = monotonic()
     # Preparation that overruns a very short budget still leaves half of it for learning.
@@ -134,7 +132,8 @@ def train(data: DataSet, gate: Gate, settings: Settings, path: Path, device: str
     progress, first_step, losses = start, steps, []
     bar = tqdm(total=100, initial=round(100 * start), bar_format="{l_bar}{bar}| {remaining} left", disable=None)
     with checkpoint.deferred_interrupt() as stop, bar:
-        while progress < 1 and not stop.is_set():
+        ending = False
+        while not ending:
             if steps % DAGGER_EVERY == 0 or steps == first_step:
                 dagger.collect(model_now({}), ROLL_OUT, rng)
             starts = samples.starts(BATCH, ROLL_OUT, rng)
@@ -151,16 +150,15 @@ def train(data: DataSet, gate: Gate, settings: Settings, path: Path, device: str
             now = monotonic()
             progress = min(start + (now - learning_began) / seconds, 1)
             bar.update(round(100 * progress) - bar.n)
-            if now - reported > REPORT_SECONDS or progress == 1 or stop.is_set():
+            ending = progress == 1 or stop.is_set()
+            if ending or now - reported > REPORT_SECONDS:
                 save_checkpoint()
                 error = validation.error_cm(network)
                 shown = "no clip to hold out" if error is None else f"held-out joint error {error:.2f} cm"
-                tqdm.write(f"{progress:4.0%}  step {steps}  loss {np.mean(losses):.4f}  {shown}")
+                tqdm.write(f"{progress:4.0%} of the time  step {steps}  loss {np.mean(losses):.4f}  {shown}")
                 reported, losses = now, []
 
         about = asdict(settings) | {"steps": steps, "progress": progress, "clips": _names(seen)}
         about |= {"held_out": _names(held_out), "held_out_error_cm": validation.error_cm(network)}
         _save(model_now(about), network, samples, path)
-        if progress < 1:
-            save_checkpoint()
-        checkpoint.finish(path, progress)
+        checkpoint.finish(path, effort_of(about))

@@ -4,7 +4,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-ADAM_RATE, MUON_RATE, DECAY = 2e-3, 4e-3, 0.02
+from mocap.base.arrays import Floats
+
+ADAM_RATE, ADAM_BETAS = 2e-3, (0.9, 0.99)
+MUON_RATE, MOMENTUM, DECAY = 4e-3, 0.9, 0.02
+_MOMENTS = {"mean": "exp_avg", "power": "exp_avg_sq"}  # as a checkpoint names Adam's, and as torch does
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:
@@ -17,23 +21,43 @@ def _orthogonal(matrix: Tensor) -> Tensor:
 
 
 class Optimiser:
-    """Adam, with each expert matrix's momentum orthogonalised in place of Adam's scaling."""
+    """Muon for each layer's expert matrices, stacked, and torch's Adam for the rest.
+
+    `torch.optim.Muon` works in bfloat16, which doubles the time of a training step on a processor that lacks that.
+    """
 
     def __init__(self, weights: dict[str, Tensor]) -> None:
         self._weights = weights
-        self.state = {
-            f"{kind} {name}": torch.zeros_like(w) for name, w in weights.items() for kind in ("mean", "power")
-        }
+        self._momenta = {name: torch.zeros_like(w) for name, w in weights.items() if w.ndim == 3}
+        self._others = {name: w for name, w in weights.items() if w.ndim != 3}
+        self._adam = torch.optim.Adam(self._others.values(), ADAM_RATE, ADAM_BETAS, fused=True)
 
     def step(self, loss: Tensor, rate: float) -> None:
-        gradients = torch.autograd.grad(loss, list(self._weights.values()))
-        with torch.no_grad():
-            for (name, weight), gradient in zip(self._weights.items(), gradients, strict=True):
-                mean = self.state[f"mean {name}"].lerp_(gradient, 0.1)
-                if weight.ndim == 3:
-                    update = _orthogonal(gradient.lerp(mean, 0.9).flatten(0, 1)).view_as(weight)
-                    size = MUON_RATE * 0.2 * np.sqrt(weight.shape[0] * weight.shape[1])
-                    weight.mul_(1 - rate * MUON_RATE * DECAY).sub_(update, alpha=rate * size)
-                else:
-                    power = self.state[f"power {name}"].lerp_(gradient * gradient, 0.01)
-                    weight.addcdiv_(mean, power.sqrt() + 1e-8, value=-rate * ADAM_RATE)
+        """`rate` is a share of the full learning rates."""
+        gradients = dict(zip(self._weights, torch.autograd.grad(loss, list(self._weights.values())), strict=True))
+        for name, weight in self._others.items():
+            weight.grad = gradients[name].contiguous()
+        self._adam.param_groups[0]["lr"] = rate * ADAM_RATE
+        self._adam.step()
+        for name, momentum in self._momenta.items():
+            weight = self._weights[name].data
+            momentum.lerp_(gradients[name], 1 - MOMENTUM)
+            update = _orthogonal(gradients[name].lerp(momentum, MOMENTUM).flatten(0, 1)).view_as(weight)
+            size = MUON_RATE * 0.2 * np.sqrt(weight.shape[0] * weight.shape[1])
+            weight.mul_(1 - rate * MUON_RATE * DECAY).sub_(update, alpha=rate * size)
+
+    def state(self) -> dict[str, Floats]:
+        """The weights and their moments, after at least one step."""
+        found = self._weights | {f"mean {name}": momentum for name, momentum in self._momenta.items()}
+        for name, weight in self._others.items():
+            found |= {f"{ours} {name}": self._adam.state[weight][theirs] for ours, theirs in _MOMENTS.items()}
+        return {name: values.detach().cpu().numpy() for name, values in found.items()}
+
+    def restore(self, state: dict[str, Floats], steps: int) -> None:
+        for name, weight in self._weights.items():
+            weight.data.copy_(torch.from_numpy(state[name]))
+        for name, momentum in self._momenta.items():
+            momentum.copy_(torch.from_numpy(state[f"mean {name}"]))
+        for name, weight in self._others.items():
+            moments = {theirs: weight.new_tensor(state[f"{ours} {name}"]) for ours, theirs in _MOMENTS.items()}
+            self._adam.state[weight] = moments | {"step": weight.new_tensor(steps)}

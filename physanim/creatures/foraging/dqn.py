@@ -22,13 +22,12 @@ EPSILON_DECAY = 600  # actions in which the share of random ones falls by a fact
 
 
 class DQN:
-    """It picks among the first `actions` of the network's outputs. A `network` that is given starts at MIN_EPSILON."""
+    """It picks among the first `actions` of the network's outputs. A `network` that is given learns on."""
 
     def __init__(self, actions: int, rng: np.random.Generator, network: QNetwork | None) -> None:
         self._actions = actions
         self._rng = rng
-        self._steps = 10 * EPSILON_DECAY if network else 0
-        self.parameters, weights = network or _untrained(rng)
+        self.parameters, weights, self._steps = network or _untrained(rng)
         self._weights = {
             name: torch.tensor(each, dtype=torch.float32).requires_grad_() for name, each in weights.items()
         }
@@ -40,7 +39,7 @@ class DQN:
 
     def network(self) -> QNetwork:
         """A copy, as it is now."""
-        return QNetwork(self.parameters, {name: each.copy() for name, each in self._online.items()})
+        return QNetwork(self.parameters, {name: each.copy() for name, each in self._online.items()}, self._steps)
 
     def act(self, observation: Floats) -> int:
         self._steps += 1
@@ -71,4 +70,4 @@ def _untrained(rng: np.random.Generator) -> QNetwork:
     """Its biases are zero."""
     parameters = QNetworkParameters()
     shapes = parameters.shapes.items()
-    return QNetwork(parameters, {name: rng.normal(size=s) * (len(s) - 1) / np.sqrt(s[0]) for name, s in shapes})
+    return QNetwork(parameters, {name: rng.normal(size=s) * (len(s) - 1) / np.sqrt(s[0]) for name, s in shapes}, 0)

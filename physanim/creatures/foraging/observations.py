@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from locomotion.neural.training.effort import Effort
 from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats
 
@@ -13,6 +14,7 @@ from .tokens import TOKENS
 
 RULE = len(TOKENS)  # the action that leaves the token to the rule
 ACTIONS = len(TOKENS) + 1
+FEWEST_ACTIONS = 1800  # one a second; until then a DQN is still exploring
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,11 @@ class QNetworkParameters:
 class QNetwork(NamedTuple):
     parameters: QNetworkParameters
     weights: dict[str, Floats]
+    experience: int  # the actions that it has taken, and learned from
+
+    @property
+    def effort(self) -> Effort:
+        return Effort(self.experience, FEWEST_ACTIONS, "seconds of foraging")
 
 
 def observe(parameters: QNetworkParameters, offsets: Floats, reachable: Bools, heading: float, token: int) -> Floats:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from tqdm import tqdm
 
 from mocap.base.arrays import Floats, Ints
 from physanim.creatures.body.measures import fell_during
@@ -29,7 +30,7 @@ def practised(creature: Creature) -> Creature:
     rng = np.random.default_rng(0)
     bodies = RespawningBodies(creature.anatomy, creature.tempo, BODIES, processors())
     maker = SequenceMaker(creature, rng)
-    for _ in range(ROUNDS):
+    for _ in tqdm(range(ROUNDS), "learning to turn", leave=False, disable=None):
         tokens = rng.choice(len(TOKENS), BODIES, p=TOKEN_SHARES)
         arms = [maker.explore(token) for token in tokens]
         earned = _pull(creature, bodies, tokens, np.array([arm.motion for arm in arms]), PULL_TOKENS, rng)

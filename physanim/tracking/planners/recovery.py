@@ -34,8 +34,8 @@ class RecoveryTakes:
         heights = foot_heights(states)
         first_lift = (heights > heights[:, :1] + parameters.lift).reshape(ways, -1).argmax(axis=1)
         starts, right_first = np.divmod(first_lift, 2)  # each begins as its first foot leaves
-        # A take that begins with the wrong foot gives way to the mirror image of its twin.
-        wrong = (self._directions[:, 0] > 0) != right_first ^ parameters.side_step
+        # The leg that a shove is towards steps out. A take that begins with the other gives way to its mirrored twin.
+        wrong = (self._directions[:, 0] > 0) == right_first
         taken = np.where(wrong, np.arange(ways)[::-1], np.arange(ways))
         each = zip(mirrored(states[taken], wrong), [takes[way] for way in taken], wrong, strict=True)
         self.reference = joined([ReferenceMotion(own, take.mirror ^ flip, take.remaining) for own, take, flip in each])

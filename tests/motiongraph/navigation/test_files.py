@@ -41,7 +41,7 @@ def test_a_scene_is_read(tmp_path, encoding):
         (read_scene, f'{{{ENDS}, "obstacles": [{{"at": [0, 5], "radius": 1}}]}}', "obstacle 1 has no 'height'"),
         (read_scene, f'{{{ENDS}, "obstacles": [{{"at": [0, 5], "radius": -1, "height": 1}}]}}', "radius of obstacle 1"),
         (read_style, '{"weights": {}}', "has no 'format_version'"),
-        (read_style, '{"format_version": 2, "moods": {}}', "from a newer Footwork"),
+        (read_style, '{"format_version": 3, "moods": {}}', "from a newer Footwork"),
         (read_style, '{"format_version": 1, "weights": {"jump": 1}}', "unknown key 'jump'; choose from goal_distance"),
         (
             read_style,
@@ -60,7 +60,8 @@ def test_a_bad_file_gets_one_line_with_its_name(tmp_path, read, text, cause):
 def test_the_first_format_of_style_is_read_and_written(tmp_path):
     assert read_style(STYLE).tolist() == [-1, -2, -3, -4, -5, 6]
     write_style(read_style(STYLE), tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(STYLE.read_text())
+    assert json.loads((tmp_path / "again.json").read_text()) == json.loads((FIXTURES / "style-2.json").read_text())
+    assert read_style(FIXTURES / "style-2.json").tolist() == [-1, -2, -3, -4, -5, 6]
 
 
 def test_a_blend_is_the_mean_by_shares(tmp_path):

@@ -60,7 +60,10 @@ def test_the_command_learns_how_far_to_keep_from_an_obstacle(small_graph, scene_
         (path := tmp_path / "path.csv").write_text(f"x,z\n0,0\n{aside},3.3\n{aside},4.7\n0,8\n")
         style, output = tmp_path / "style.json", tmp_path / "out.npz"
         assert main(["learn-style", str(small_graph), "--demo", str(path), str(scene), "-o", str(style)]) == 0
-        assert tuple(json.loads(style.read_text())["weights"]) == FEATURES and "saturated" in capsys.readouterr().out
+        assert (
+            tuple(json.loads(style.read_text())["weights"]) == FEATURES
+            and "search converged" in capsys.readouterr().out
+        )
         assert (
             main(["navigate", str(small_graph), "--scene", str(scene), "--style", str(style), "-o", str(output)]) == 0
         )

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -99,7 +100,8 @@ def test_a_rig_is_evolved_and_takes_its_gait_back_and_that_of_a_body_with_no_arm
 
 def test_the_first_format_still_walks_as_it_did_and_is_written_back_whole(tmp_path, monkeypatch, capsys):
     write_creature(creature := read_creature(FIXTURES / "creature-1.json"), tmp_path / "again.json")
-    added = {"format_version": 2, "parameters": version_1.CREATURE, "q_network": version_1.Q_NETWORK}
+    added = {"format_version": 3, "parameters": version_1.CREATURE, "q_network": version_1.Q_NETWORK}
+    added |= {"experience": 1800, "motions_for": ANY}
     original = json.loads((FIXTURES / "creature-1.json").read_text())
     assert json.loads((tmp_path / "again.json").read_text()) == original | added
     assert creature.q_network and creature.motions is not None
@@ -113,7 +115,7 @@ def test_the_first_format_still_walks_as_it_did_and_is_written_back_whole(tmp_pa
 @pytest.mark.parametrize(
     ("keys", "value", "cause"),
     [
-        (["format_version"], 3, "from a newer Footwork"),
+        (["format_version"], 4, "from a newer Footwork"),
         (["footwork_kind"], "style", "is not a creature"),
         (["genome", "tempo"], 50, "genome.tempo must be a number from"),
         (["genome", "muscles", "chest.yaw", "frequency"], 1.5, "chest.yaw.frequency must be 1 or 2"),
