@@ -25,7 +25,8 @@ def find_unit(roles: Roles, positions: Floats, given: float | None = None) -> tu
     if given:
         return next((name for key, name in (COMMON | RARE).items() if UNITS[key] == given), f"{given:g} m"), given
     ideal = USUAL_LEG[len(roles.legs)] / leg_length(roles, positions)
-    tries = [(names, SPREAD[len(roles.legs)]) for names in (COMMON, RARE)]
+    common = {key: name for key, name in COMMON.items() if key != "cmu" or len(roles.legs) == 2}  # CMU has only people
+    tries = [(names, SPREAD[len(roles.legs)]) for names in (common, RARE)]
     for names, spread in tries + [({key: COMMON[key] for key in ("m", "cm")}, TAILED_SPREAD)] * bool(roles.tail):
         key = min(names, key=lambda key: abs(np.log(UNITS[key] / ideal)))
         if abs(np.log(UNITS[key] / ideal)) < np.log(spread):

@@ -6,6 +6,7 @@ from mocap.base.errors import FootworkError
 from mocap.skeleton import Skeleton
 
 from .fit import SOLE, below
+from .names import side_of
 from .skin import Skin
 
 UNDERFOOT = 0.15  # leg lengths by which other skin may hang under the soles
@@ -31,3 +32,10 @@ def check_on_mesh(body: Skeleton, skin: Skin) -> list[str]:
             notes.append("its feet point backwards; if it walks so, exchange left_leg and right_leg, and the arms")
         notes += ["found no arms; if it has them, set left_arm and right_arm"] * (not roles.arms)
     return notes
+
+
+def misnamed_sides(skeleton: Skeleton) -> list[str]:
+    """A note, if the joints on the body's left are named right."""
+    left, right = (skeleton.names[leg.end] for leg in skeleton.roles.legs[:2])
+    cause = f"{left!r} is on its left, to go by the way that it faces, so its names' sides were exchanged"
+    return [f"{cause} (left_leg and right_leg override that)"] * (side_of(left) < 0 < side_of(right))

@@ -5,8 +5,10 @@ an export of deform bones alone breaks every chain. So each loose branch is join
 """
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats, Ints
@@ -16,10 +18,13 @@ from .names import HELPERS, says
 from .skin import Skin
 
 # In heights of the character.
-ON_FLOOR = 0.1  # a joint that carries the whole body from as low as this is a root, whatever skin it has
+ON_FLOOR = 0.1  # a joint that carries the whole body from as low as this is a root
+LOW_SLUNG = 0.03  # unless it is higher than this and inside its own skin, as a spider's hips are
 REACH, HELPER_REACH = 0.15, 0.02  # from a bone, for a loose joint to be joined to it; and for one named as a control
 AS_NEAR = 0.005
 OFF_CENTRE = 0.005  # of a branch's joints from the plane of symmetry, past which it is a limb
+
+_Bone = tuple[int, Floats, Floats]  # the joint that moves it, its start and its end
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,8 +88,8 @@ def deform_tree(model: Skeleton, skin: Skin, up: Floats, across: Floats) -> Subt
     """The joints that move the skin, with those between and below them. `across` is the axis of symmetry."""
     rest, height = model.rest.positions, float(np.ptp(skin.points @ up))
     carried = model.ancestry.T @ skin.weights / skin.weights.sum()
-    grounded = (rest @ up < (skin.points @ up).min() + ON_FLOOR * height) & (carried > 0.5)
-    deforming = skin.deforming & ~(model.ancestry[grounded].sum(axis=0) > 0)
+    roots = _roots(model, skin, (rest @ up - (skin.points @ up).min()) / height, carried)
+    deforming = skin.deforming & ~roots
     if deforming.sum() < 2:
         return Subtree.whole(model)
     inside = model.ancestry @ deforming > 0
@@ -94,33 +99,53 @@ def deform_tree(model: Skeleton, skin: Skin, up: Floats, across: Floats) -> Subt
         for joint, up_to in parents.items()
         if up_to not in parents
     }
-    aside = (rest @ across - np.median(rest[skin.deforming] @ across)) / height
-    sides = {top: _side(aside[branch]) for top, branch in branches.items()}
-    trunk = _trunk(branches, sides, rest, skin)
+    aside = rest @ across - np.median(rest[skin.deforming] @ across)
+    sides = {top: _side(aside[branch] / height) for top, branch in branches.items()}
     side_of_joint = {joint: sides[top] for top, branch in branches.items() for joint in branch}
-    bones = [(joint, *bone) for joint in branches[trunk] for bone in _bones(model, skin, joint)]
+    trunk, central = _trunk(branches, sides, rest, skin), [joint for joint in parents if not side_of_joint[joint]]
+    middles, sided = rest - np.outer(aside, across), [top for top in branches if sides[top]]
+    mirrored = cdist(2 * middles[sided] - rest[sided], rest[sided]) < HELPER_REACH * height
+    paired = list(compress(sided, mirrored.any(axis=1)))
     joined = {joint: parents[joint] for joint in branches.pop(trunk)} | {trunk: -1}
+    bones, spine = _bones(model, skin, list(joined)), _bones(model, skin, central)
+    for top in paired if spine else ():
+        # Hips that move no skin still carry the legs, if no bone of the trunk lies as well between those.
+        hub = int(np.flatnonzero(model.ancestry[top] * model.ancestry[trunk])[-1])
+        limit = min(REACH * height, _distances(middles[[top]], spine).min() - HELPER_REACH * height)
+        if not roots[hub] and hub != trunk and np.linalg.norm(middles[top] - rest[hub]) < limit:
+            joined |= {hub: -1, trunk: hub}
+            bones, side_of_joint[hub] = [(hub, rest[hub], rest[hub]), *bones], 0
+            break
     while branches and bones:
-        owners, starts, ends = map(np.array, zip(*bones, strict=True))
-        tops = list(branches)
+        owners, tops = [joint for joint, _, _ in bones], list(branches)
         crossing = np.outer([sides[top] for top in tops], [side_of_joint[joint] for joint in owners]) < 0
-        gaps = _distances(rest[tops], starts, ends) / height + crossing
+        gaps = _distances(rest[tops], bones) / height + crossing
         nearest = int(gaps.min(axis=1).argmin())
         top, gap = tops[nearest], gaps[nearest]
         branch = branches.pop(top)
-        if gap.min() < (HELPER_REACH if says(model.names[top], HELPERS) else REACH):
-            parent = int(owners[(gap <= gap.min() + AS_NEAR).argmax()])  # of those as near, the nearest to the trunk
+        if gap.min() < (HELPER_REACH if says(model.names[top], HELPERS) else 1 if top in paired else REACH):
+            parent = owners[(gap <= gap.min() + AS_NEAR).argmax()]  # of those as near, the nearest to the trunk
             joined |= {joint: parents[joint] for joint in branch} | {top: parent}
-            bones += [(joint, *bone) for joint in branch for bone in _bones(model, skin, joint)]
+            bones += _bones(model, skin, branch)
             for end in np.flatnonzero((model.parents == parent) & (carried == 0)).tolist():
                 if np.linalg.norm(rest[end] - rest[top]) < HELPER_REACH * height:  # the loose joint takes its place
                     joined = {joint: above for joint, above in joined.items() if not model.ancestry[joint, end]}
     return Subtree.whole(model).rearranged(joined)
 
 
+def _roots(model: Skeleton, skin: Skin, heights: Floats, carried: Floats) -> Bools:
+    """The joints that carry the whole body from the floor, and those above them. They are no part of it."""
+    grounded = (heights < ON_FLOOR) & (carried > 0.5)
+    for joint in np.flatnonzero(grounded & (heights > LOW_SLUNG)):
+        around = skin.of_joints([joint]) - model.rest.positions[joint]
+        grounded[joint] = not ((around > 0).any(axis=0) & (around < 0).any(axis=0)).all()
+    return model.ancestry[grounded].sum(axis=0) > 0
+
+
 def _side(aside: Floats) -> int:
-    """1 or -1 for joints that all lie to one side of the plane of symmetry, and otherwise 0."""
-    return int(aside.max() > OFF_CENTRE) - int(aside.min() < -OFF_CENTRE)
+    """1 or -1 for joints that lie to one side of the plane of symmetry, and otherwise 0."""
+    side = int(aside.max() > OFF_CENTRE) - int(aside.min() < -OFF_CENTRE)
+    return side if np.median(side * aside) > OFF_CENTRE else 0
 
 
 def _trunk(branches: dict[int, list[int]], sides: dict[int, int], rest: Floats, skin: Skin) -> int:
@@ -131,12 +156,15 @@ def _trunk(branches: dict[int, list[int]], sides: dict[int, int], rest: Floats, 
     return min(large, key=lambda top: np.linalg.norm(rest[top] - middle))
 
 
-def _bones(model: Skeleton, skin: Skin, joint: int) -> list[tuple[Floats, Floats]]:
-    """The lines that a joint moves: to its children or, with none, through its skin."""
-    start = model.rest.positions[joint]
-    if len(children := np.flatnonzero(model.parents == joint)):
-        return [(start, end) for end in model.rest.positions[children]]
-    return [(start, far_end(start, skin.of_joints([joint])))] if skin.deforming[joint] else []
+def _bones(model: Skeleton, skin: Skin, joints: list[int]) -> list[_Bone]:
+    """The lines that joints move: to their children or, with none, through their skin."""
+    bones, rest = [], model.rest.positions
+    for joint in joints:
+        ends = list(rest[model.parents == joint])
+        if not ends and skin.deforming[joint]:
+            ends = [far_end(rest[joint], skin.of_joints([joint]))]
+        bones += [(joint, rest[joint], end) for end in ends]
+    return bones
 
 
 def far_end(start: Floats, points: Floats) -> Floats:
@@ -147,8 +175,9 @@ def far_end(start: Floats, points: Floats) -> Floats:
     return start + along * ((points - start) @ along).max()
 
 
-def _distances(points: Floats, starts: Floats, ends: Floats) -> Floats:
-    """(points, lines)."""
+def _distances(points: Floats, bones: list[_Bone]) -> Floats:
+    """(points, bones)."""
+    _, starts, ends = map(np.array, zip(*bones, strict=True))
     lines, away = ends - starts, points[:, None] - starts
     share = np.clip((away * lines).sum(axis=-1) / ((lines**2).sum(axis=-1) + 1e-20), 0, 1)
     return np.linalg.norm(away - share[..., None] * lines, axis=-1)

@@ -9,6 +9,10 @@ TWISTS = "twist|roll"
 ANKLES = "foot|ankle"
 WRISTS = "hand|wrist|palm|fist"
 COLLARS = "clavicle|clav|collar|collarbone|shoulder|scapula|pelvis|hip|hipjoint"  # between the trunk and a limb
+KNEES = "knee|shin|calf|elbow|forearm"
+FRONT = "front|fore|f"
+GAITS = "(walk|run|jog|sprint|trot|canter|gallop)(n?ing)?"  # in the names of takes
+BACKWARDS = "back|backwards?|bwd|b|reverse"
 ARMS = "arm|upperarm|forearm|lowerarm|elbow|hand|wrist"
 DRESSING = "skirt|cape|cloak|cloth|dress|coat|robe|hair|ears?|horn|wings?|fin|antenna|eye|breast|weapon|sword|shield"
 PROPS = "slot|handslot|socket|weapon|sword|shield|prop|item|gun|attach|hold"
@@ -28,3 +32,8 @@ def says(name: str, pattern: str) -> bool:
 def side_of(name: str) -> int:
     """1 for left, -1 for right, and 0 if it does not say."""
     return says(name, LEFT) - says(name, RIGHT)
+
+
+def sideless(name: str) -> str:
+    """What a joint's name has in common with its twin's."""
+    return " ".join(word for word in words(name) if not re.fullmatch(f"{LEFT}|{RIGHT}", word))

@@ -1,6 +1,6 @@
 """From a user's file to a rig: which joints make its body, how that stands, and whether the mesh bears that out."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,17 +15,19 @@ from mocap.dataset.overrides import overrides_for
 from mocap.dataset.settings import Body, Settings
 from mocap.formats import read_source
 from mocap.formats.gltf.meshes import read_mesh
+from mocap.formats.gltf.reader import read_takes
 from mocap.root_motion import facing
 from mocap.skeleton import BALL_HEIGHT, Roles, Skeleton
 
-from .anatomy import find_anatomy, from_humanoid, symmetry_axis
-from .checks import check_on_mesh
+from .anatomy.figure import Figure, symmetry_axis
+from .anatomy.limbs import find_limbs, from_humanoid
+from .checks import check_on_mesh, misnamed_sides
 from .fit import measure_fit, with_feet, with_relaxed_fingers
 from .hierarchy import Subtree, deform_tree
 from .kinematics.legs import Legs
 from .model import Model, Rig, rebased_poses, rebased_skeleton, stated_model
 from .names import ANKLES, HELPERS, WRISTS, says, side_of
-from .roles import find_roles, misnamed_sides
+from .roles import find_roles
 from .skin import Skin
 from .stance import stance_from_rest, standing_up, with_heels_down
 
@@ -50,10 +52,10 @@ def find_rig(clip: Clip, stated: Model, path: Path, settings: Settings | None = 
     mesh = read_mesh(armature) if armature else None
     skin = Skin.of(mesh, len(clip.skeleton)) if mesh else None
     with blaming(path):
-        tree, standing, notes = _body_joints(clip, stated, skin, settings.body)
+        tree, stands = _body_joints(clip, stated, skin, settings.body)
         roles, shown = tree.skeleton.roles, _shown(clip, tree)
-        metres, turn, odd = _unit_and_up(stated, roles, shown, settings.body)
-        rest_up = rot.UP if standing else standing_up(roles, tree.skeleton.rest.positions @ turn.T)
+        metres, turn, notes = _unit_and_up(stated, roles, shown, settings.body)
+        rest_up = turn @ stands if stands is not None else standing_up(roles, tree.skeleton.rest.positions @ turn.T)
         basis = metres * (turn if rest_up is None else rot.to_matrix(rot.between(rest_up, rot.UP)) @ turn)
         own = rebased_skeleton(tree.skeleton, basis)
         if rest_up is not None:
@@ -77,7 +79,7 @@ def find_rig(clip: Clip, stated: Model, path: Path, settings: Settings | None = 
             body = _with_soles(body, own, modelled, settings.fit.sole_height)
         body = _on_floor(body)
         skin = skin and _resting_skin(skin, own, body, stance)
-        notes += odd + misnamed_sides(body) * (not settings.body.left_leg) + (check_on_mesh(body, skin) if skin else [])
+        notes += misnamed_sides(body) * (not settings.body.left_leg) + (check_on_mesh(body, skin) if skin else [])
         fit = measure_fit(body, rot.turn(own.rest.positions, -facing(roles, own.rest)), skin, settings.fit)
     model = replace(model, notes=(*stated.notes, *(at(path, note) for note in notes)))
     return Rig(path, model, body, tree.joints, tree.added, stance, leaders, fit, mesh), metres * turn
@@ -90,31 +92,33 @@ def _shown(clip: Clip, tree: Subtree) -> Floats:
     return clip.poses.positions[:: len(clip) // SAMPLE_FRAMES + 1, tree.joints]
 
 
-def _body_joints(clip: Clip, stated: Model, skin: Skin | None, given: Body) -> tuple[Subtree, bool, list[str]]:
-    """The body from its hips down, with roles; whether it rests standing along the file's own up; and notes."""
-    tree, armature, found, notes = Subtree.whole(clip.skeleton), stated.armature, None, list[str]()
-    standing = False
+def _body_joints(clip: Clip, stated: Model, skin: Skin | None, given: Body) -> tuple[Subtree, Floats | None]:
+    """The body from its hips down, with roles; and, if its skin shows it standing, the up of its rest pose."""
+    tree, armature, stands, deforming = Subtree.whole(clip.skeleton), stated.armature, None, False
     if armature and skin:
         up = rot.unit(stated.basis)[1]
         across = symmetry_axis(clip.skeleton, skin, up)
-        tree = deform_tree(clip.skeleton, skin, up, across)
-        named = {
-            name for limb in (given.left_leg, given.right_leg, given.left_arm, given.right_arm) for name in limb or ()
-        }
-        if named & set(clip.skeleton.names) - set(tree.skeleton.names):
-            tree = Subtree.whole(clip.skeleton)  # the user's word goes, and the checks will say what comes of it
-        found = from_humanoid(clip.skeleton, armature.humanoid)
-        own_skin = skin.renumbered(tree.numbers(len(clip.skeleton)), len(tree.skeleton))
-        if not found and (anatomy := find_anatomy(tree.skeleton, own_skin, up, across, armature.forward, given.legs)):
-            tree, found, standing = tree.with_ends(anatomy.ends), anatomy.settings, True
-            notes += anatomy.notes
-    if found:
-        said = {each.name: getattr(given, each.name) for each in fields(Body) if getattr(given, each.name) is not None}
-        given = replace(found, **said)
+        found = deform_tree(clip.skeleton, skin, up, across)
+        limbs = given.left_leg, given.right_leg, given.left_arm, given.right_arm
+        named = {name for limb in limbs for name in limb or () if name in clip.skeleton.names}
+        if deforming := named <= set(found.skeleton.names):  # or the user's word goes, and the checks will judge it
+            tree = found
+        joints, own_skin = tree.joints, skin.renumbered(tree.numbers(len(clip.skeleton)), len(tree.skeleton))
+        figure = Figure.standing(tree.skeleton, own_skin, up, across)
+
+        def takes() -> list[Clip]:
+            return [
+                replace(take, skeleton=figure.skeleton, poses=take.poses[:, joints]) for take in read_takes(armature)
+            ]
+
+        if mapped := from_humanoid(clip.skeleton, armature.humanoid):
+            given = replace(mapped, **{name: value for name, value in vars(given).items() if value is not None})
+        elif anatomy := find_limbs(figure, given, armature.forward, takes):
+            tree, given, stands = tree.with_ends(anatomy.ends), anatomy.settings, anatomy.up
     hips = find_roles(tree.skeleton, _shown(clip, tree), given).hips
-    tree = tree.from_joint(hips, keep_branches=len(tree.joints) != len(clip.skeleton) and standing)
+    tree = tree.from_joint(hips, keep_branches=deforming and stands is not None)
     roles = find_roles(tree.skeleton, _shown(clip, tree), given)
-    return replace(tree, skeleton=replace(tree.skeleton, known_roles=roles)), standing, notes
+    return replace(tree, skeleton=replace(tree.skeleton, known_roles=roles)), stands
 
 
 def _as_settings(body: Skeleton) -> Body:
