@@ -55,11 +55,11 @@ def find_rig(clip: Clip, stated: Model, path: Path, settings: Settings | None = 
         tree, stands = _body_joints(clip, stated, skin, settings.body)
         roles, shown = tree.skeleton.roles, _shown(clip, tree)
         metres, turn, notes = _unit_and_up(stated, roles, shown, settings.body)
-        rest_up = turn @ stands if stands is not None else standing_up(roles, tree.skeleton.rest.positions @ turn.T)
+        rest_up = rot.UP if stands is not None else standing_up(roles, tree.skeleton.rest.positions @ turn.T)
         basis = metres * (turn if rest_up is None else rot.to_matrix(rot.between(rest_up, rot.UP)) @ turn)
         own = rebased_skeleton(tree.skeleton, basis)
         if rest_up is not None:
-            stance = stance_from_rest(own)
+            stance = stance_from_rest(own, rot.UP if stands is None else turn @ stands)
         elif len(clip) > 1:
             moving = replace(clip, skeleton=own, poses=rebased_poses(clip.poses[:, tree.joints], basis, basis))
             stance = measure([(moving, replace(settings, body=_as_settings(own)))]).rest

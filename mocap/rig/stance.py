@@ -4,6 +4,7 @@ import numpy as np
 
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats
+from mocap.pose import Pose
 from mocap.root_motion import back_line, facing
 from mocap.skeleton import Roles, Skeleton
 
@@ -28,9 +29,11 @@ def standing_up(roles: Roles, rest: Floats) -> Floats | None:
     return up if hanging.min() > HANGING and carried and square else None
 
 
-def stance_from_rest(skeleton: Skeleton) -> Floats:
-    """(joints, 4), for a skeleton that rests in a stand with Y up. The trunk and hands keep their shape."""
-    roles, forward = skeleton.roles, rot.about_y(-facing(skeleton.roles, skeleton.rest))
+def stance_from_rest(skeleton: Skeleton, up: Floats) -> Floats:
+    """(joints, 4), for a skeleton that rests in a stand along `up`. The trunk and hands keep their shape."""
+    roles, level = skeleton.roles, rot.between(up, Y)
+    levelled = Pose(rot.rotate(level, skeleton.rest.positions), skeleton.rest.rotations)
+    forward = rot.multiply(rot.about_y(-facing(roles, levelled)), level)
     rest, turns = rot.rotate(forward, skeleton.rest.positions), np.tile(rot.IDENTITY, (len(skeleton), 1))
 
     def turn(joint: int, by: Floats) -> None:
