@@ -136,7 +136,7 @@ def deform_tree(model: Skeleton, skin: Skin, up: Floats, across: Floats) -> Subt
 def _roots(model: Skeleton, skin: Skin, heights: Floats, carried: Floats) -> Bools:
     """The joints that carry the whole body from the floor, and those above them. They are no part of it."""
     grounded = (heights < ON_FLOOR) & (carried > 0.5)
-    for joint in np.flatnonzero(grounded & (heights > LOW_SLUNG)):
+    for joint in np.flatnonzero(grounded & (heights > LOW_SLUNG)).tolist():
         around = skin.of_joints([joint]) - model.rest.positions[joint]
         grounded[joint] = not ((around > 0).any(axis=0) & (around < 0).any(axis=0)).all()
     return model.ancestry[grounded].sum(axis=0) > 0

@@ -99,9 +99,9 @@ def _arms(figure: Figure, pairs: list[Pair], leg: Joints) -> Pair | None:
 
 def _names(figure: Figure, limb: Joints, left_first: bool, ends: dict[int, Floats], leg: bool) -> list[tuple[str, ...]]:
     """The left limb's three joints, and the right's. An ankle or a wrist that the model lacks is put in `ends`."""
-    names, both = figure.skeleton.names, []
+    names, both = figure.skeleton.names, list[tuple[str, ...]]()
     for upper, lower, end in zip(*map(limb.both, (limb.upper, limb.lower, limb.end)), strict=True):
-        if limb.end is None:
+        if limb.end is None and figure.axes is not None:
             place = figure.tip(end)
             if leg:  # a tenth of the way up to the hip
                 floor = figure.skin_below(upper)[:, 1].min(initial=place[1])
