@@ -24,6 +24,7 @@ ASKED = Pen("asked for", "#d0d0d0", 8)
 ARROWS = {LOWER: "\u00a0↓", NEITHER: "", HIGHER: "\u00a0↑"}
 WAYS = {LOWER: " Lower is better.", NEITHER: "", HIGHER: " Higher is better."}
 SKATE_WINDOW = FPS // 2  # frames in each point of a plot of skate
+FROZEN = 0.2  # of the liveliest controller's liveliness
 LONGEST_NAME = 12  # letters at the head of a column
 TIMED = "walk", "run", "turns", "agile", "strafe", "hills"  # the courses that are plotted against time
 
@@ -40,7 +41,8 @@ def write_comparison(results: Sequence[Result], path: Path) -> None:
     walkers = {Pen(name, plots.colour(index), 2, plots.dashes(index)): own for index, (name, own) in enumerate(walked)}
     marks = (
         "↓ lower is better, ↑ higher is better. ✓ marks the better controller; with no ✓ the gap is noise, or neither "
-        "way is better. “failed” means that it never did what was asked. A mocap column is the capture."
+        "way is better. “failed” means that it never did what was asked. A mocap column is the capture. "
+        f"A controller with under {FROZEN:.0%} of another's liveliness is not ranked for jitter or pop."
     )
     noise = (
         "Noise is a gap between two values that is too small to rank them: it is within the amount given, or within "
@@ -79,7 +81,12 @@ def _short_names(results: Sequence[Result]) -> list[str]:
 
 
 def _winners(results: Sequence[Result], course: str, key: str) -> list[bool]:
-    return FIGURES[key].winners([each.figure(course, key) if each.kind == "controller" else None for each in results])
+    """A pose that is nearly frozen cannot shake, so it takes no part in the figures of smoothness."""
+    rivals = [each for each in results if each.kind == "controller"]
+    if key in ("jitter_mm", "pop_mm"):
+        liveliness = [each.figure(course, "liveliness_cm_s") or 0 for each in rivals]
+        rivals = [each for each, own in zip(rivals, liveliness, strict=True) if own >= FROZEN * max(liveliness)]
+    return FIGURES[key].winners([each.figure(course, key) if each in rivals else None for each in results])
 
 
 def _summary(results: Sequence[Result], names: Sequence[str]) -> Iterator[str]:
@@ -123,7 +130,7 @@ def _caption(results: Sequence[Result], name: str) -> str:
     course = next((each.performances[name].take.course for each in results if name in each.performances), None)
     if course and (frames := steady_frames(course)):
         whole = course.spans()[-1].stop / FPS
-        return f"{caption} Its steady part is from {frames.start / FPS:g} to {frames.stop / FPS:g} s, of {whole:g}."
+        return f"{caption} It lasts {whole:g} s, and is steady from {frames.start / FPS:g} to {frames.stop / FPS:g} s."
     return f"{caption} It has no steady part, so skate and pops are of the whole run." if course else caption
 
 

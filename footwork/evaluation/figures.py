@@ -27,8 +27,8 @@ class Figure(NamedTuple):
         """That, in words."""
         if not self.better:
             return "Not ranked"
-        unit = self.label.partition(", ")[2].replace("%", "points").replace("degrees", "°")
-        gap = f"{self.least_gap:g} {unit}".strip().replace(" °", "°") + ", or "
+        unit = self.label.partition(", ")[2]
+        gap = f"{self.least_gap:g}" + {"%": " in 100", "degrees": "°", "": ""}.get(unit, f" {unit}") + ", or "
         return f"Up to {gap * bool(self.least_gap)}{self.least_share:.0%}"
 
     def winners(self, values: Sequence[float | None]) -> list[bool]:

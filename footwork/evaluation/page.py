@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mocap.base.files import atomic
 
-MOST_COLUMNS = 6  # that fit a phone. A table with more is shown there as a list of rows
+MOST_COLUMNS = 6  # that fit a phone, with prose as two. A table with more is shown there as a list of rows
 
 Section = tuple[str, str, Iterable[str]]  # a heading, a note and items, all as HTML
 
@@ -90,7 +90,8 @@ def table(heads: Sequence[str | Cell], rows: Iterable[Sequence[object]], title: 
         lines.append(f"<tr>{_html('th', first)}{''.join(cells)}</tr>")
     top = "".join(_html("th", head) for head in columns)
     caption = f"<figcaption><h3>{escape(title)}</h3>{escape(note)}</figcaption>" * bool(title)
-    kind = "table many" if len(columns) > MOST_COLUMNS else "table"
+    prose = sum(head.kind == "text" for head in columns)
+    kind = "table many" if len(columns) + prose > MOST_COLUMNS else "table"
     content = f"<table><thead><tr>{top}</tr></thead><tbody>{''.join(lines)}</tbody></table>"
     return f'<figure class="{kind}">{caption}{content}</figure>'
 

@@ -75,7 +75,7 @@ def pages(tmp_path_factory):
         quick = of_controller(ODD, None)
         worse = {course: {key: 3 * x + 100 for key, x in own.items()} for course, own in quick.figures.items()}
         slow = replace(quick, figures=worse, performances={})
-        others = [replace(quick, name=f"{LONG}/{i}/model.h5", file=folder / LONG, performances={}) for i in range(7)]
+        others = [replace(quick, name=f"{LONG}/{i}/model.h5", performances={}) for i in range(7)]
         write_comparison([quick, replace(slow, name="w" * 12)], folder / "two.html")
         write_comparison([quick, slow, *others[:3]], folder / "five.html")
         write_comparison([quick, slow, *others], folder / "nine.html")

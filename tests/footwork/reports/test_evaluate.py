@@ -99,7 +99,7 @@ def test_the_page_says_what_each_figure_covers_and_what_is_noise(page):
     assert rows["skate, cm/s"][0].startswith("The steady part") and rows["skate, cm/s"][1] == "Up to 0.5 cm/s, or 30%"
     assert rows["speed, m/s"][1] == "Not ranked" and COVERS.keys() == FIGURES.keys()
     captions = {name: table.find(".//h3").tail for name, table in tables_of(page).items()}
-    assert "from 2.5 to 9 s, of 12" in captions["walk"] and "the whole run" in captions["turns"]
+    assert "12 s, and is steady from 2.5 to 9 s" in captions["walk"] and "the whole run" in captions["turns"]
 
 
 def test_neither_the_page_nor_the_json_holds_a_folder_that_they_do_not_need(folder, capsys, monkeypatch):
@@ -155,6 +155,14 @@ def test_columns_have_short_names_of_their_own_and_the_capture_does_not_compete(
     page = read_page(folder / "names.html")
     assert [head.text for head in tables_of(page)["walk"].findall(".//thead//th")[1:]] == [*heads, "mocap"]
     assert f"{heads[0]}: {names[0]}" in text_of(page) and not page.findall(".//td[@class='better']")
+
+
+def test_a_frozen_pose_is_not_the_smoother_controller(folder):
+    each = {"frozen": (0.1, 0.0), "smooth": (90, 0.4), "rough": (80, 3.0)}
+    results = [Result(k, "controller", {"walk": {"liveliness_cm_s": a, "jitter_mm": b}}) for k, (a, b) in each.items()]
+    write_comparison(results, folder / "frozen.html")
+    cells = rows_of(tables_of(read_page(folder / "frozen.html"))["walk"])["jitter, mm\u00a0↓"]
+    assert [cell.get("class") for cell in cells] == [None, "better", None]
 
 
 def test_every_line_is_in_its_legend_and_none_hides_another(page):
