@@ -8,6 +8,7 @@ from mocap.base.errors import FootworkError, warn
 from mocap.clip import Clip
 from mocap.formats import write_clip
 from mocap.formats.gltf.armature import Armature
+from mocap.formats.gltf.reader import beyond_poses
 from mocap.rig.glb import CharacterMotion, write_glb
 from mocap.rig.model import rebased_poses, stated_model
 from mocap.rig.reading import find_rig
@@ -40,4 +41,6 @@ def _to_glb(clip: Clip, armature: Armature | None, source: Path, target: Path) -
     if rig and len(clip):
         body = replace(clip, skeleton=rig.body, poses=rig.body_poses(clip.poses))
         made = replace(recording.character_motion(rig, body, World()), clip=clip)
+    if armature and len(clip):
+        made = replace(made, curves=beyond_poses(armature, clip))
     write_glb(model, [made], 1, target, hips)

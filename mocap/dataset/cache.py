@@ -12,13 +12,13 @@ import numpy as np
 from mocap.base.errors import FootworkError
 from mocap.cleanup.actors import Actor
 from mocap.clip import Clip
+from mocap.formats import SCENES
+from mocap.formats.gltf.document import buffer_files
 from mocap.skeleton import Skeleton
 from mocap.stored_skeleton import roles_from, roles_text
 
 from .file import read_cache
 from .settings import Body, Settings
-
-COMPANIONS = {".amc": ".asf", ".gltf": ".bin"}  # files beside a clip that its reader may open
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,18 +63,21 @@ def _digest(files: list[Path]) -> str:
     return digest.hexdigest()[:32]
 
 
+def _companions(file: Path) -> list[Path]:
+    """The other files that a clip's reader may open."""
+    if file.suffix.lower() == ".amc":
+        beside = [other for other in sorted(file.parent.iterdir()) if other.suffix.lower() == ".asf"]
+        return [other for other in beside if file.stem.startswith(other.stem)] or beside
+    return buffer_files(file) if file.suffix.lower() in set(SCENES) - {".fbx"} else []
+
+
 def fingerprints(file: Path, settings: Settings, take: str = "") -> tuple[str, str]:
     """Of a clip's file, and of all that decides its result. Neither changes when a folder is moved or touched."""
-    companion = COMPANIONS.get(file.suffix.lower())
-    beside = (
-        [other for other in sorted(file.parent.iterdir()) if other.suffix.lower() == companion] if companion else []
-    )
-    named = [other for other in beside if file.stem.startswith(other.stem)]
     content, table = _digest([file]) + take, _digest([settings.labels] if settings.labels else [])
     rest = (
         file.name,
         content,
-        _digest(named or beside),
+        _digest(_companions(file)),
         table,
         replace(settings, labels=None, reference=False, style=""),
     )

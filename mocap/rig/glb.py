@@ -13,7 +13,7 @@ from mocap.base.arrays import Bools, Floats
 from mocap.base.errors import FootworkError, at, shown
 from mocap.base.files import atomic
 from mocap.clip import Clip
-from mocap.formats.gltf.animations import animation_names, channels_of, hold, key_alike, unused_names
+from mocap.formats.gltf.animations import Channel, animation_names, channels_of, hold, key_alike, unused_names
 from mocap.formats.gltf.armature import Armature, find_armature, line_to, world_of
 from mocap.formats.gltf.document import Document, Json, as_damage
 from mocap.formats.gltf.editing.metadata import drop_metadata
@@ -43,6 +43,7 @@ class CharacterMotion:
     # and its last, which is the next clip's first, has none.
     down_before: dict[str, bool] | None = None
     extras: Json = field(default_factory=dict)
+    curves: dict[Channel, Floats] = field(default_factory=dict)  # of the model's nodes, as `beyond_poses` gives them
 
 
 def write_glb(
@@ -108,14 +109,14 @@ class _Character:
 class _Scene:
     """The rig's own document, to be added to. Nodes keep their numbers, as animations and extensions refer to those."""
 
-    def __init__(self, model: Model, armature: Armature, hips: int, keep: bool) -> None:
-        source = armature.document
+    def __init__(self, model: Model, given: Armature, hips: int, keep: bool) -> None:
+        source = given.document
         self.document = document = Document(source.path, copy.deepcopy(source.json), bytes(source.binary))
         drop_metadata(document)
         self._basis = affine(model.basis if model.armature else np.eye(3))
         self._kept: list[Json] = document.json.get("animations", []) if keep else []
-        self._armature = armature = _unsheared(replace(armature, document=document), self._basis, bool(self._kept))
-        self._rest = self._basis @ armature.rest
+        self._armature = armature = _unsheared(replace(given, document=document), self._basis, bool(self._kept))
+        self._rest, self._rescaled = self._basis @ armature.rest, armature.rest is not given.rest
         # The file's own animations are upright in the axes that it states, though its rest pose may not be.
         self._stated = affine(np.linalg.norm(self._basis[0]) * rot.to_matrix(rot.between(source.up, rot.UP)))
         self._characters: list[_Character] = []
@@ -215,13 +216,20 @@ class _Scene:
             carried = affine(rot.to_matrix(rot.about_y(root[:, 3]).astype(float)), root[:, :3])
             animation.move(character.holder, decomposed(carried @ character.held))
             above = carried @ above
-        motion = LocalMotion(clip)
+        motion, curves = LocalMotion(clip), dict(moving.curves)
         for joint, (node, parent) in enumerate(zip(armature.nodes, clip.skeleton.parents, strict=True)):
             shifts = motion.shifts(joint) if motion.moves[joint] else motion.offsets[joint]
             moved = affine(rot.to_matrix(motion.turns(joint)) @ self._rest[joint, :3, :3], shifts)
             frame = np.linalg.inv(affine(self._rest[parent, :3, :3]) if joint else above)
             rounding = 1e-5 * float(np.linalg.norm(frame[..., 0, :3], axis=-1).max())
-            animation.move(character.nodes[node], decomposed(frame @ moved, armature.parts[node]), rounding)
+            parts = decomposed(frame @ moved, armature.parts[node])
+            for part, span in PARTS.items():
+                if (own := curves.pop((node, part), None)) is not None and not self._rescaled:
+                    parts[:, span] = own
+            animation.move(character.nodes[node], parts, rounding)
+        for (node, part), values in curves.items():
+            values = rot.continuous(rot.unit(values)) if part == "rotation" else values
+            animation.key(node, part, values.reshape(-1, 1) if part == "weights" else values)
         # As a list, and as a curve too, since most engines drop what is in `extras` and none drops a node's motion.
         for foot, down in moving.contacts.items():
             animation.key(character.contacts[foot], "translation", rot.UP * down[:, None], "STEP")

@@ -14,6 +14,7 @@ from mocap.formats.gltf.writer import set_parts
 from mocap.formats.limits import MAX_VERTICES
 
 from .materials import add_material, is_textured
+from .polygons import triangulated
 
 
 def _matrix(columns: Any) -> Floats:
@@ -71,7 +72,7 @@ def add_meshes(document: Document, scene: Any, index: dict[int, int], skins: dic
             bound = _influences(deformer, np.array(slots), mesh.num_vertices)
             vertices = np.fromiter(mesh.vertex_indices, int)
             corners["JOINTS_0"], corners["WEIGHTS_0"] = (values[vertices] for values in bound)
-        triangles, faces = _triangles(mesh)
+        triangles, faces = triangulated(corners["POSITION"], *_floats(mesh.faces, 2).astype(int).T)
         own = [materials[material.typed_id] for material in node.materials]
         paints = np.fromiter(mesh.face_material, int)[faces] if len(mesh.face_material) else 0 * faces
         primitives = []
@@ -106,15 +107,6 @@ def _corners(mesh: Any) -> dict[str, Any]:
         corners["COLOR_0"] = spread(mesh.vertex_color, 4)[:, :3].clip(0, 1)
     places = spread(mesh.vertex_uv, 2) if mesh.vertex_uv.exists else np.zeros((mesh.num_indices, 2))
     return corners | {"TEXCOORD_0": places * [1, -1] + [0, 1]}
-
-
-def _triangles(mesh: Any) -> tuple[Ints, Ints]:
-    """Each face as a fan: the corners (triangles, 3), and the face that each triangle is of."""
-    starts, sizes = _floats(mesh.faces, 2).astype(int).T
-    counts = np.maximum(sizes - 2, 0)
-    faces = np.repeat(np.arange(len(counts)), counts)
-    blades = np.arange(len(faces)) - (np.cumsum(counts) - counts)[faces]
-    return starts[faces, None] + np.stack([0 * blades, blades + 1, blades + 2], axis=1), faces
 
 
 def _influences(deformer: Any, slots: Ints, vertices: int) -> tuple[Ints, Floats]:

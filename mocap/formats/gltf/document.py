@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mocap.base.errors import FootworkError, at, printable, shown
-from mocap.base.text import MAX_BYTES, as_text
+from mocap.base.text import MAX_BYTES, as_text, read_bytes
 from mocap.formats.limits import MAX_VERTICES
-from mocap.formats.links import read_linked
+from mocap.formats.links import may_link, read_linked
 
 Json = dict[str, Any]
 
@@ -148,10 +148,9 @@ class Document:
         """The data in a `data:` address, or in a file named relative to this one. Nothing is ever downloaded."""
         if uri.startswith("data:"):
             return base64.b64decode(uri.partition(",")[2])
-        name = unquote(uri).replace("\\", "/")
-        if ":" in name or name.startswith("/") or name != printable(name):
+        if (file := _file_at(self.path, uri)) is None:
             raise FootworkError(at(self.path, f"{place}: {shown(uri)} must be a relative path; export again as .glb"))
-        return read_linked(self.path, place, self.path.parent / name, image)
+        return read_linked(self.path, place, file, image)
 
     def glb(self) -> bytes:
         binary = bytes(self.binary) + bytes(-len(self.binary) % 4)
@@ -162,8 +161,35 @@ class Document:
         return b"".join([struct.pack("<4sII", b"glTF", 2, 12 + sum(map(len, body))), *body])
 
 
+def _file_at(path: Path, uri: str) -> Path | None:
+    """None for an address that is no relative path."""
+    name = unquote(uri).replace("\\", "/")
+    return None if ":" in name or name.startswith("/") or name != printable(name) else path.parent / name
+
+
+def buffer_files(path: Path) -> list[Path]:
+    """Those that reading a glTF file would open. Of one that cannot be read, none."""
+    try:
+        if (raw := read_bytes(path)).startswith(b"glTF") and b'"uri"' not in raw:
+            return []
+        with as_damage(path, "buffers"):
+            uris = [each.get("uri", "data:") for each in _parts(path, raw)[0].get("buffers", [])]
+            files = [_file_at(path, uri) for uri in uris if not uri.startswith("data:")]
+    except FootworkError:
+        return []
+    return [file for file in files if file and may_link(path, file, image=False)]
+
+
 def parse_gltf(path: Path, raw: bytes) -> Document:
     """GLB or JSON, whatever the extension says."""
+    tree, binary = _parts(path, raw)
+    document = Document(path, tree)
+    with as_damage(path, "buffers"):
+        _gather(document, binary)
+    return document
+
+
+def _parts(path: Path, raw: bytes) -> tuple[Json, bytes]:
     chunks = _chunks(path, raw) if raw.startswith(b"glTF") else {_JSON: raw}
     try:
         tree = json.loads(as_text(path, chunks.get(_JSON, b"")), parse_float=_number)
@@ -174,10 +200,7 @@ def parse_gltf(path: Path, raw: bytes) -> Document:
     with as_damage(path, "asset"):
         if not str(tree["asset"]["version"]).startswith("2"):
             raise FootworkError(at(path, f"is glTF {shown(str(tree['asset']['version']))}; only 2.0 can be read"))
-    document = Document(path, tree)
-    with as_damage(path, "buffers"):
-        _gather(document, chunks.get(_BIN, b""))
-    return document
+    return tree, chunks.get(_BIN, b"")
 
 
 def _number(text: str) -> float:

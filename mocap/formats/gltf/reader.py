@@ -1,5 +1,6 @@
 """Reading glTF animations as clips."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from mocap.formats.limits import check_length
 from mocap.formats.rates import frame_count, keyed_rate
 from mocap.pose import Pose
 
+from .animations import Channel
 from .armature import Armature
 from .document import Document, as_damage
 from .transforms import PARTS, composed, decomposed
@@ -23,6 +25,7 @@ class _Curve:
     times: Floats  # (keys,)
     values: Floats  # (keys, width) or, for a spline, (keys * 3, width): the tangent in, the value and the tangent out
     interpolation: str
+    turns: bool  # whether the values are rotations
 
     def at(self, times: Floats) -> Floats:
         if self.interpolation != "CUBICSPLINE" and (self.values == self.values[0]).all():
@@ -41,12 +44,12 @@ class _Curve:
             tangents = span * share * (1 - share) * ((1 - share) * leaving - share * arriving)
             return start + (end - start) * share * share * (3 - 2 * share) + tangents
         start, end = self.values[before], self.values[after]
-        if start.shape[1] == 3:
+        if not self.turns:
             return start + (end - start) * share
         return rot.multiply(start, rot.from_vector(share * rot.to_vector(rot.multiply(rot.inverse(start), end))))
 
 
-_Take = dict[tuple[int, str], _Curve]  # by node and part
+_Take = dict[Channel, _Curve]
 
 
 def read_animation(armature: Armature, name: str | None = None) -> Clip:
@@ -74,6 +77,31 @@ def read_takes(armature: Armature) -> list[Clip]:
     return [_sampled(armature, index, take, names[index]) for index, take in takes.items()]
 
 
+def beyond_poses(armature: Armature, clip: Clip) -> dict[Channel, Floats]:
+    """What a clip's animation keys and its poses cannot hold, at its frames: morph targets, props and joints' scales.
+
+    Where a joint is scaled, the joints below the first come with all their parts, as those depend on the scale.
+    """
+    names, takes = _takes(armature)
+    index = max((index for index in takes if names[index] == clip.take), key=lambda index: np.ptp(_keys(takes[index])))
+    document, times, above = armature.document, np.linspace(*_keys(takes[index]), len(clip)), set(armature.ancestors)
+    with as_damage(document.path, f"animations[{index}]"):
+        curves = _take(document, index, set(range(len(armature.parents))), (*PARTS, "weights"))
+        found = {channel: curve.at(times) for channel, curve in curves.items()}
+        found = {channel: np.broadcast_to(values, (len(times), values.shape[1])) for channel, values in found.items()}
+    scaled = {
+        node
+        for node, part in takes[index]
+        if part == "scale" and not np.allclose(found[node, part], armature.parts[node, PARTS[part]], rtol=1e-3)
+    }
+    beyond = {channel: values for channel, values in found.items() if channel not in takes[index]}
+    if scaled and not scaled & above:
+        for joint, node in enumerate(armature.nodes):
+            for part in PARTS if joint else ["scale"]:
+                beyond[node, part] = found.get((node, part), armature.parts[node, PARTS[part]])
+    return beyond
+
+
 def _takes(armature: Armature) -> tuple[dict[int, str], dict[int, _Take]]:
     """The name of each animation, and the curves of those that move the skeleton."""
     document, moving = armature.document, {*armature.ancestors, *armature.nodes}
@@ -96,11 +124,11 @@ def _sampled(armature: Armature, index: int, take: _Take, name: str) -> Clip:
     return Clip(path.stem, armature.skeleton, poses, fps, notes=armature.notes, take=name)
 
 
-def _take(document: Document, index: int, nodes: set[int]) -> _Take:
+def _take(document: Document, index: int, nodes: set[int], parts: Collection[str] = PARTS) -> _Take:
     animation, take = document.item("animations", index), {}
     for number, channel in enumerate(animation["channels"]):
         node, part = channel["target"].get("node"), channel["target"]["path"]
-        if node not in nodes or part not in PARTS:
+        if node not in nodes or part not in parts:
             continue
         place = f"animations[{index}].channels[{number}]"
         with as_damage(document.path, place):
@@ -108,14 +136,15 @@ def _take(document: Document, index: int, nodes: set[int]) -> _Take:
             interpolation = sampler.get("interpolation", "LINEAR")
             per_key = {"STEP": 1, "LINEAR": 1, "CUBICSPLINE": 3}[interpolation]
             times = document.array(sampler["input"], 1)[:, 0].astype(float)
-            values = document.array(sampler["output"], 4 if part == "rotation" else 3).astype(float)
+            values = document.array(sampler["output"], {"rotation": 4, "weights": 1}.get(part, 3)).astype(float)
+            values = values.reshape(per_key * len(times), -1) if part == "weights" else values
         if len(values) != per_key * len(times):
             raise FootworkError(at(document.path, f"{place}: has {len(values)} values for {len(times)} times"))
         if (np.diff(times) < 0).any():
             raise FootworkError(at(document.path, f"{place}: its times run backwards"))
         if part == "rotation" and not values[per_key // 2 :: per_key].any(axis=1).all():
             raise FootworkError(at(document.path, f"{place}: a rotation is all zeros"))
-        take[node, part] = _Curve(times, values, interpolation)
+        take[node, part] = _Curve(times, values, interpolation, part == "rotation")
     return take
 
 

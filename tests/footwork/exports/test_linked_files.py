@@ -1,14 +1,17 @@
 """A downloaded rig reaches none of the user's files."""
 
 import io
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
+import numpy as np
 import pytest
 from PIL import Image
 
 import footwork
 from footwork.cli import main, parser
+from mocap.dataset.file import read_set
 from tests.scenes import Played, character, fbx
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -129,3 +132,14 @@ def test_python_allows_a_folder_for_one_call(split, stroll):
         footwork.read_clip(split)
     with pytest.raises(footwork.FootworkError, match="no such folder"):
         footwork.train("mann", split, "out.h5", assets="dta")
+
+
+def test_a_changed_buffer_is_preprocessed_again_wherever_it_lies(split, stroll):
+    def reach():
+        return np.ptp(read_set(footwork.preprocess(split, "out.h5", assets="data")).clips[0].poses.positions[:, 0, 1])
+
+    before = reach()
+    hopping = stroll.poses.positions + np.outer(np.sin(np.arange(len(stroll)) / 4), [0, 4, 0])[:, None]
+    changed = replace(stroll, poses=footwork.Pose(hopping, stroll.poses.rotations))
+    character(changed, frames=len(stroll)).save(Path("data/walk.gltf"), linked=True)
+    assert reach() > before + 0.02

@@ -98,3 +98,32 @@ def test_no_control_character_reaches_the_terminal(stroll, capsys, action):
         footwork.preprocess(path, "out.h5")
     shown = "".join(capsys.readouterr())
     assert "\\x1b" in shown and not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]|\nforged", shown)
+
+
+def test_converting_keeps_animated_scales_morphs_and_props(stroll):
+    file, times = character(stroll, frames=3), np.arange(3) / stroll.fps
+    tree, names = file.json, stroll.skeleton.names
+    body, prop = len(names), len(tree["nodes"])
+    tree["nodes"].append({"name": "prop"})
+    tree["scenes"] = [{"nodes": [prop - 1, prop]}]
+    tree["meshes"][0]["primitives"][0]["targets"] = [{"POSITION": file.array(np.zeros((3 * body, 3)))}] * 2
+    curves = {
+        (0, "scale"): [[1, 1, 1], [1.1, 1.1, 1.1], [1.2, 1.2, 1.2]],
+        (names.index("LeftArm"), "scale"): [[1, 1, 1], [1, 1.2, 0.9], [1, 1.5, 0.8]],
+        (names.index("LeftHand"), "scale"): [[1, 1, 1], [0, 0, 0], [1, 1, 1]],
+        (body, "weights"): [0, 1, 0.5, 0.5, 1, 0],
+        (prop, "translation"): np.eye(3),
+    }
+    file.animate("more", times, curves)
+    walk, more = tree["animations"][0], tree["animations"].pop()
+    walk["channels"] += [each | {"sampler": each["sampler"] + len(walk["samplers"])} for each in more["channels"]]
+    walk["samplers"] += more["samplers"]
+    assert main(["convert", str(file.save(Path("in.glb"))), "out.glb"]) == 0
+    source, played = Played(Path("in.glb")), Played(Path("out.glb"))
+    for frame in range(3):
+        np.testing.assert_allclose(played.skinned(frame), source.skinned(frame), atol=1e-4)
+    np.testing.assert_allclose(played.throughout(["prop"])[:, 0, :3, 3], np.eye(3), atol=1e-5)
+    (morph,) = (each["sampler"] for each in played.animation["channels"] if each["target"]["path"] == "weights")
+    np.testing.assert_allclose(
+        played.array(played.animation["samplers"][morph]["output"])[:, 0], curves[body, "weights"], atol=1e-5
+    )

@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from mocap.base.errors import FootworkError
 from mocap.formats import read_source
+from mocap.formats.fbx.polygons import triangulated
 from mocap.formats.gltf.images import embed_images
 from mocap.formats.gltf.meshes import read_mesh
 from mocap.formats.gltf.reader import read_takes
@@ -143,3 +144,16 @@ def test_without_ufbx_only_fbx_is_refused(tmp_path, make_bvh):
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
     assert done.stdout.endswith("0 1\n")
     assert done.stderr.count("\n") == 1 and "a.fbx: reading FBX needs the package ufbx; run `pip" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "outline", [[(0, 0), (2, 1), (4, 0), (2, 3)], [(0, 0), (3, 0), (3, 3), (2, 3), (2, 1), (1, 1), (1, 3), (0, 3)]]
+)
+def test_a_concave_polygon_is_covered_exactly_from_whichever_corner_it_starts(outline):
+    count, (x, y) = len(outline), np.transpose(outline)
+    turn, area = Rotation.random(1, 0), (x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2
+    points = turn.apply(np.vstack([np.roll(np.c_[x, y, 0 * x], start, axis=0) for start in range(count)]))
+    triangles, faces = triangulated(points, count * np.arange(count), np.full(count, count))
+    a, b, c = points[triangles.T]
+    areas = np.cross(b - a, c - a) @ turn.apply([0, 0, 1])[0] / 2
+    assert areas.min() > -1e-9 and np.allclose(np.bincount(faces, areas), area)
