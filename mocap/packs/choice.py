@@ -2,10 +2,16 @@
 
 import numpy as np
 
+from mocap.clip import STEPPING
+from mocap.root_motion import centre
+from mocap.skeleton import Skeleton
+
 from .moves import NOT_LOCOMOTION, Move
 from .takes import Take
 
 ALIKE_SPEEDS = 1.25  # the ratio within which two loops of one gait and direction do one job
+# An unnamed stand has its hips within so many leg lengths of their rest, or so high a share of a walk's.
+UPRIGHT, AS_HIGH = 0.25, 0.85
 
 
 def rank(move: Move) -> tuple[object, ...]:
@@ -26,13 +32,17 @@ def _stands_for(plain: Move, other: Move) -> bool:
     return bool(abs(np.angle(ratio)) < np.pi / 8 and (alike or not wanted))
 
 
-def choose(moves: list[Move]) -> tuple[list[Move], dict[Take, str]]:
+def choose(moves: list[Move], body: Skeleton) -> tuple[list[Move], dict[Take, str]]:
     """Those to train on, and for each of the others the reason."""
     chosen, left = list[Move](), {}
-    named_steps = any(move.stride and move.take.title.kind for move in moves)
+    sure_steps = any(move.stride and (move.take.title.kind or move.stride.evident) for move in moves)
+    heights = {move: centre(body.roles, move.cycle.poses)[:, 1] for move in moves}
+    stepping = [heights[move].mean() for move in moves if move.stride and move.gait in STEPPING]
+    lowest = min(centre(body.roles, body.rest)[1] - UPRIGHT * body.leg_length, AS_HIGH * max(stepping, default=np.inf))
     for move in sorted(moves, key=rank):
         said = move.take.title.kind or move.take.settings.gait is not None
-        if named_steps and not said and move.stride and not move.stride.evident:
+        doubtful = sure_steps and not move.stride.evident if move.stride else heights[move].mean() < lowest
+        if doubtful and not said:
             left[move.take] = NOT_LOCOMOTION
         elif (plainer := next((each for each in chosen if _stands_for(each, move)), None)) is None:
             chosen.append(move)

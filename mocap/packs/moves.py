@@ -14,7 +14,7 @@ from mocap.pose import Pose
 from mocap.rig.kinematics.legs import Legs
 from mocap.root_motion import centre, facing
 
-from .cycles import Cycle, Span, Timeline, one_cycle, sampled
+from .cycles import SHORTEST, Cycle, Span, Timeline, one_cycle, sampled
 from .scenes import POSE, is_pose
 from .strides import LEAST_STRIDE, Stride, find_stride, gait_of, with_support
 from .takes import Take
@@ -25,10 +25,10 @@ CAPTURE = 4.0  # seconds; a longer take that walks, and is not made of loops, is
 ADVANCE = 0.5, 0.3  # the least of a stride that gets somewhere; and of one that is named as steps
 # From the pack's facing: at which a take faces a way of its own, and one that goes sideways; and a slip of the keys.
 ASKEW, TURNED, SLIGHT = np.radians([60, 120, 6])
+CROUCHED = 0.8  # of the height of the hips in a walk
+TURNING = np.radians(80)  # of the pelvis, more than it sways in any stride
 ALIGNED = np.radians(20)  # between the head and the pelvis, and past which a stand that has them so is turned
 # In leg lengths.
-UPRIGHT = 0.25  # by which the hips of a stand may be lower than at rest, unless it is named as one
-AT_REST = 0.02  # from the rest pose, for every joint
 FAR = 2.0  # that a take goes, for it to travel
 AIRBORNE = 0.15  # over the floor, for every foot of a jump
 NOT_LOCOMOTION, STILL = "not locomotion", "a single pose"
@@ -75,7 +75,7 @@ class Examination:
 
     @cached_property
     def _timeline(self) -> Timeline:
-        return Timeline(self._poses.positions, self._take.fps)
+        return Timeline(self._poses.positions, self._take.fps, self._rest.positions)
 
     def verdicts(self, shortest: bool) -> dict[Take, Move | str]:
         """Its move or why it is none, or the same for each loop on its timeline. With `shortest`, a loop that repeats
@@ -104,15 +104,17 @@ class Examination:
         if as_given or (title.other_act and forced is None):
             return {take: as_whole}
         parts = self._parts()
-        closes = whole is not None and not self._rests_in(whole.frames[0])
+        closes = whole is not None and not self._timeline.resting[whole.frames[0]]
         if len(parts) > 1 and (title.blank or (take.alone and not title.kind)) and forced is None:
             pieces = {take.part(f"part{number}"): span for number, span in enumerate(parts, 1)}
             found = {part: left_by_overrides(part) or self._loop(part, span) for part, span in pieces.items()}
             steps = list(map(_steps, found.values()))
             if any(steps) and not (closes and all(steps)):  # else it is one loop, which may go to and fro
-                return found
+                return _with_crouches(found) | self._remainder(parts)
         if closes and not _steps(as_whole):
             return {take: as_whole}
+        if whole and closes:
+            parts = [span for span in parts if span.exact and len(span.frames) < 0.9 * len(whole.frames)]
         inner = [self._loop(take, span) for span in sorted(parts, key=lambda span: -len(span.frames))]
         if stepping := next(filter(_steps, inner), None):
             return {take: stepping}
@@ -122,20 +124,23 @@ class Examination:
             return {take: self._loop(take, self._timeline.motion())}
         return {take: as_whole}
 
-    def _rests_in(self, frame: int) -> bool:
-        """Then the take may ease out of its rest pose and back, and its loop lies between."""
-        shifts = self._poses.positions[frame] - self._rest.positions
-        return bool(np.ptp(shifts, axis=0).max() < AT_REST * self._legs.length)
+    def _remainder(self, parts: list[Span]) -> dict[Take, Move | str]:
+        take, ends = self._take, [0, *(end for span in parts for end in (span.frames[0], span.last)), len(self._poses)]
+        gaps = (np.reshape(ends, (-1, 2)) + take.frames.start) / take.clip.fps
+        times = ", ".join(f"{start:.2f} to {stop:.2f} s" for start, stop in gaps if stop - start > SHORTEST)
+        return {take.part("remainder"): f"no other loop from {times} (takes overrides that)"} if times else {}
 
     def _parts(self) -> list[Span]:
-        """None, of a long way that they are only a small part of: steady steps repeat in a recorded game too."""
-        parts = self._timeline.parts()
-        if self._take.seconds <= CAPTURE or not self._travels:
-            return parts
-        steps = np.linalg.norm(np.diff(self._places, axis=0), axis=1)
+        """None, where they may be chance in a recording: it nearly repeats, and a recorded game does so exactly."""
+        parts, count = self._timeline.parts(), len(self._poses)
+        if not any(span.exact for span in parts) and sum(len(span.frames) for span in parts) < count / 2:
+            return []
+        steps, least = np.linalg.norm(np.diff(self._places, axis=0), axis=1), self._legs.length / 2
         ways = np.array([steps[span.frames[0] : span.last].sum() for span in parts])
-        one_gait = self._take.title.kind and np.count_nonzero(ways > self._legs.length / 2) == 1
-        return parts if one_gait or ways.sum() > steps[steps < self._legs.length / 2].sum() / 2 else []
+        one_gait = self._take.title.kind and np.count_nonzero(ways > least) == 1
+        if self._take.seconds <= CAPTURE or one_gait or ways.sum() > steps[steps < least].sum() / 2:
+            return parts
+        return [span for span in parts if np.hypot(*(self._places[span.last] - self._places[span.frames[0]])) < least]
 
     @cached_property
     def _places(self) -> Floats:
@@ -161,7 +166,8 @@ class Examination:
         title, forced, legs = take.title, take.settings.gait, self._legs
         pelvis, head = self._facings(span)
         sideways = title.kind == "strafe" or bool(title.way.imag)
-        heading = pelvis if _apart(pelvis, self._heading) > (TURNED if sideways else ASKEW) else self._heading
+        away = min(_apart(pelvis, self._heading), _apart(head, self._heading))
+        heading = pelvis if away > (TURNED if sideways else ASKEW) else self._heading
         cycle = self._cycle(span, heading)
         if not (stride := find_stride(legs, cycle, title)):
             turned = _apart(pelvis, head) < ALIGNED < min(_apart(pelvis, heading), _apart(head, heading))
@@ -174,6 +180,12 @@ class Examination:
             return NOT_LOCOMOTION
         if forced is None and stride.advance < ADVANCE[bool(title.kind)] and not (title.kind and stride.evident):
             return "its steps get it nowhere (gait overrides that)"
+        if (
+            forced is None
+            and title.kind is None
+            and np.ptp(np.unwrap(facing(legs.skeleton.roles, cycle.poses))) > TURNING
+        ):
+            return NOT_LOCOMOTION
         line = heading + math.remainder(stride.bearing, math.pi)  # of its travel, forwards or back
         if (
             not sideways
@@ -200,16 +212,14 @@ class Examination:
         return one_cycle(_turned(self._poses, -heading), self._take.fps, span)
 
     def _stand(self, take: Take, span: Span, heading: float) -> Move | str:
-        title, forced, legs, body = take.title, take.settings.gait, self._legs, self._legs.skeleton
+        title, forced, legs = take.title, take.settings.gait, self._legs
         if forced in STEPPING or (forced is None and title.kind in (*STEPS, "strafe") and not title.other_act):
             return "its feet do not step"
         cycle = self._cycle(span, heading)
         soles = legs.soles(cycle.poses)
         floor = float(np.median(soles[..., 1].min(axis=-1)))
-        sunk = centre(body.roles, body.rest)[1] - centre(body.roles, cycle.poses)[:, 1].min() + floor
         still = max(np.ptp(soles, axis=0).max(), np.abs(cycle.travel).max()) < LEAST_STRIDE * legs.length
-        plain = still and not title.other_act and (title.kind is not None or sunk < UPRIGHT * legs.length)
-        if forced is None and not plain:
+        if forced is None and (title.other_act or not still):
             return NOT_LOCOMOTION
         gait = forced if forced is not None else Gait.CROUCH if title.kind == "crouch" else Gait.STAND
         return Move(take, span, _lowered(cycle, floor), gait, np.ones(soles.shape[:2], bool), heading)
@@ -237,6 +247,14 @@ def left_by_overrides(take: Take) -> str:
     """Why, if they leave it out."""
     left = take.settings.skip or take.settings.gait == Gait.OTHER
     return f"{take.source.overrides.path.name} says to skip it" * left
+
+
+def _with_crouches(parts: dict[Take, Move | str]) -> dict[Take, Move | str]:
+    """With no names to go by, a walk on two legs that is much lower than another is a crouch."""
+    moves = [move for move in parts.values() if isinstance(move, Move) and move.contacts.shape[1] == 2]
+    walks = [move for move in moves if move.gait == Gait.WALK and move.take.settings.gait is None]
+    hips = {move: move.cycle.poses.positions[:, 0, 1].mean() for move in walks}
+    return parts | {m.take: replace(m, gait=Gait.CROUCH) for m in walks if hips[m] < CROUCHED * max(hips.values())}
 
 
 def _steps(verdict: Move | str) -> bool:

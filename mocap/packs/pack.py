@@ -90,7 +90,7 @@ def find_pack(scenes: list[Scene], shortest: bool = True) -> Pack:
         settled = {move.take for move in moves} | {t for t in verdicts if t.title.other_act or is_pose(t.clip)}
         cause = f"long takes that are no loops ({some([take.name for take in recorded])}) show a recording"
         captured += _noted([take for take in verdicts if take.is_whole and take not in settled], cause)
-    chosen, variants = choose(moves)
+    chosen, variants = choose(moves, rig.body)
     if not any(move.gait in STEPPING for move in chosen):
         return replace(_capture(character, takes, cause), stepless=stepless)
     used = {take.source.place for take in captured}

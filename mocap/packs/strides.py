@@ -35,6 +35,7 @@ class Stride:
     floor: float
     bearing: float  # of its travel, before that was put on one of the eight directions
     evident: bool  # whether the root or the lift of the feet shows which way it goes
+    borne: float  # the share of its time on the ground in which some foot is in a stance
     advance: float  # the share of its speed that the feet on the ground keep up: 1 in a walk, and 0 in a shuffle
 
     @property
@@ -43,7 +44,7 @@ class Stride:
         contacts = self.contacts
         steps = (contacts > np.roll(contacts, 1, axis=0)).sum(axis=0)
         alternate = contacts.shape[1] == 4 or contacts.all(axis=1).sum() < contacts.any(axis=1).sum() / 2
-        return bool(np.ptp(steps) == 0 and alternate and contacts.mean(axis=0).min() > 0.12)
+        return bool(np.ptp(steps) == 0 and alternate and contacts.mean(axis=0).min() > 0.08 and self.borne > 0.7)
 
 
 def find_stride(legs: Legs, cycle: Cycle, title: Title) -> Stride | None:
@@ -72,10 +73,12 @@ def find_stride(legs: Legs, cycle: Cycle, title: Title) -> Stride | None:
         return None
     speed = abs(travel) / len(back) if rooted else np.median(back[contacts])
     floor, lowest = np.median(heights[contacts]), heights.min(axis=1, keepdims=True)
-    carried = np.where(heights < lowest + LOWEST, back, -np.inf).max(axis=1)[lowest[:, 0] < floor + LOWEST].mean()
-    advance = 1.0 if rooted else float(carried / speed)
+    grounded = lowest[:, 0] < floor + LOWEST
+    carried = np.where(heights < lowest + LOWEST, back, -np.inf).max(axis=1)[grounded].mean()
+    borne = float(contacts.any(axis=1)[grounded].mean())
+    advance = 1.0 if rooted else float(carried / speed) * (speed * len(back) > LEAST_STRIDE)
     velocity = complex(way * speed * legs.length * FPS)
-    return Stride(velocity, contacts, float(floor * legs.length), bearing, evident, advance)
+    return Stride(velocity, contacts, float(floor * legs.length), bearing, evident, borne, advance)
 
 
 def _way(places: np.ndarray, moves: np.ndarray, heights: Floats, title: Title) -> tuple[complex, bool]:

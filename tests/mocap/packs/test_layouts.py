@@ -121,7 +121,14 @@ TIMELINES = {
 @pytest.mark.parametrize("layout", TIMELINES)
 def test_a_timeline_is_cut_into_its_loops(layout):
     clips, _ = loops({"Take 001": joined(*map(TIMELINES[layout], KEYS))})
-    check(clips, ["part1", "part3", "part5"] if "eased" in layout else ["part1", "part2", "part3"])
+    check(clips, ["part1", "part2", "part3"])
+
+
+def test_of_a_timeline_a_low_walk_is_a_crouch_and_what_is_no_loop_is_named():
+    crouch, broken = motion("Walk", speed=0.6, sunk=0.35), motion("Run", frames=40, speed=1, cycles=0.6)
+    clips, summary = loops({"Scene": joined(motion("Walk"), broken, crouch)})
+    assert [Gait(clip.labels.gait[0]) for clip in clips.values()] == [Gait.WALK, Gait.CROUCH]
+    assert "no other loop from 1.07 to 1.93 s" in summary
 
 
 def test_overrides_cut_a_timeline_and_trim_a_loop():
