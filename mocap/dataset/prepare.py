@@ -38,8 +38,12 @@ def cleaned(clip: Clip, source: Source) -> Clip:
         source.settings.speed or source.settings.loop
     )
     origin = Origin(Path(os.path.abspath(source.file)), source.overrides.path, clip.fps, take=source.take or clip.take)
-    with blaming(source.place):
-        return clean(replace(clip, notes=notes, origin=origin), source.settings)
+    why = (f"read as capture, because {source.why_capture}",) * bool(source.why_capture)
+    try:
+        with blaming(source.place):
+            return clean(replace(clip, notes=notes + why, origin=origin), source.settings)
+    except FootworkError as error:
+        raise FootworkError("; it was ".join([str(error), *why])) from None
 
 
 def finish(clip: Clip, skeleton: Skeleton, settings: Settings) -> Clip:

@@ -25,6 +25,7 @@ class Source:
     settings: Settings
     folder_style: str = ""
     take: str = ""  # where the file alone does not say what the clip is
+    why_capture: str = ""  # of a take that may have been meant as a loop
 
     @property
     def place(self) -> Path:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -87,9 +87,10 @@ class Timeline:
                 further = next(n for n in range(1, len(free)) if (start + n, stop + n) not in self._repeats)
                 free[start : stop + further - 1] = False
         stretches = [self._unheld(*stretch) for stretch in self._isolated()]
-        for start, stop in stretches:
+        stretches.sort(key=lambda each: bool(_sizes(self._points[each[1] - 1] - self._points[each[0]]) > SAME))
+        for sloppy, (start, stop) in product((False, True), stretches):
             untaken = free[start + 1 : stop - 1].all() and self._fills_a_loop(start, stop - 1)
-            if untaken and self._cycle(start, stop, sloppy := not self._travels(start, stop)):
+            if untaken and not (sloppy and self._travels(start, stop)) and self._cycle(start, stop, sloppy):
                 wider = [(a, b) for a, b in stretches if a <= start and stop <= b < a + 1.3 * (stop - start)]
                 start, stop = min(wider, key=lambda each: self._best_seam(*each))
                 spans += filter(None, [self._cycle(start, stop, sloppy)])
@@ -194,7 +195,8 @@ class Timeline:
         if stop - start < FEWEST_KEYS:
             return None
         if _sizes(points[stop - 1] - points[start]) < SAME:
-            return self._span(start, stop - 1, closed=True, exact=True)
+            short = self._seam(start, stop) < self._seam(start, stop - 1) / 2  # a calm loop moves no more in a frame
+            return self._span(start, stop - (not short), closed=not short, exact=True)
         end = min(stop - 1, stop, key=lambda end: self._seam(start, end))
         smooth = self._seam(start, end) < SMOOTH_SEAM * self._sharpest(
             start, stop, 90 if self._travels(start, stop) else 100

@@ -150,11 +150,13 @@ class Examination:
     def _travels(self) -> bool:
         return bool(np.ptp(self._places, axis=0).max() > FAR * self._legs.length)
 
-    def may_be_capture(self) -> bool:
-        """Whether it is long and goes somewhere, if only on a treadmill."""
-        take, roles = self._take, self._legs.skeleton.roles
-        if take.seconds <= CAPTURE or take.title.other_act:
+    def may_be_capture(self, loops: bool) -> bool:
+        """Whether it goes somewhere, if only on a treadmill. A short one must be no loop, and no trick by its name."""
+        take, title, roles = self._take, self._take.title, self._legs.skeleton.roles
+        if title.other_act:
             return False
+        if take.seconds <= CAPTURE:
+            return not (loops or title.change) and (title.blank or title.kind in STEPS) and self._travels
         return self._travels or missing_travel(roles, self._poses.positions, take.fps, None) is not None
 
     def _no_loop(self) -> str:

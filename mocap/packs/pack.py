@@ -63,8 +63,8 @@ class _Examiner:
                     poses = transfer(take.clip.poses[take.frames])
                     examination = Examination(take, poses, self._legs, self._rest, heading)
                     verdicts |= examination.verdicts(self._shortest)
-                    keyed = take not in verdicts or (isinstance(move := verdicts[take], Move) and move.keyed)
-                    recorded += [take] * (not keyed and examination.may_be_capture())
+                    if (found := verdicts.get(take)) and not (isinstance(found, Move) and found.keyed):
+                        recorded += [take] * examination.may_be_capture(isinstance(found, Move))
             except FootworkError as error:
                 verdicts[take] = str(error).removeprefix(f"{take.source.file}: ")
         return verdicts, recorded
@@ -88,7 +88,7 @@ def find_pack(scenes: list[Scene], shortest: bool = True) -> Pack:
     if recorded and (len(recorded) >= loops or sum(take.seconds for take in recorded) >= MUCH_CAPTURE):
         moves = [move for move in moves if move.keyed]
         settled = {move.take for move in moves} | {t for t in verdicts if t.title.other_act or is_pose(t.clip)}
-        cause = f"long takes that are no loops ({some([take.name for take in recorded])}) show a recording"
+        cause = f"so many of its takes walk without looping ({some([take.name for take in recorded])})"
         captured += _noted([take for take in verdicts if take.is_whole and take not in settled], cause)
     chosen, variants = choose(moves, rig.body)
     if not any(move.gait in STEPPING for move in chosen):
@@ -113,13 +113,13 @@ def _capture(character: Source, takes: list[Take], cause: str) -> Pack:
     left = {take: STILL for take in takes if is_pose(take.clip) and not take.alone}
     left |= {take: left_by_overrides(take) for take in takes if take.settings.skip}
     captured = [take for take in takes if take not in left]
-    several = sum(not take.alone or take.title.kind is not None for take in captured) > 1
-    return Pack([], _noted(captured, cause) if cause and several else captured, _lines(character, left), takes, True)
+    named = [take for take in captured if not take.alone or take.title.kind]
+    meant = len(named) > 1 or any(take.scene.skinned for take in named)
+    return Pack([], _noted(captured, cause) if meant else captured, _lines(character, left), takes, True)
 
 
 def _noted(takes: list[Take], cause: str) -> list[Take]:
-    note = f"read as capture, because {cause}"
-    return [replace(take, clip=replace(take.clip, notes=(*take.clip.notes, note))) for take in takes]
+    return [replace(take, source=replace(take.source, why_capture=cause)) for take in takes]
 
 
 def _lines(character: Source, left: dict[Take, str]) -> list[Skipped]:

@@ -75,7 +75,7 @@ def find_stride(legs: Legs, cycle: Cycle, title: Title) -> Stride | None:
     floor, lowest = np.median(heights[contacts]), heights.min(axis=1, keepdims=True)
     grounded = lowest[:, 0] < floor + LOWEST
     carried = np.where(heights < lowest + LOWEST, back, -np.inf).max(axis=1)[grounded].mean()
-    borne = float(contacts.any(axis=1)[grounded].mean())
+    borne = float(contacts[grounded].any(axis=1).mean())
     advance = 1.0 if rooted else float(carried / speed) * (speed * len(back) > LEAST_STRIDE)
     velocity = complex(way * speed * legs.length * FPS)
     return Stride(velocity, contacts, float(floor * legs.length), bearing, evident, borne, advance)

@@ -60,7 +60,9 @@ def takes_of(scenes: list[Scene]) -> list[Take]:
             if source.settings.takes and not is_pose(clip):
                 found += [(scene, part, clip, short(part.take), False) for part in source.parts()]
             else:
-                found.append((scene, source, clip, _telling_name(file, clip) if alone else short(clip.take), alone))
+                unnamed = len(scenes) > 1 and not is_pose(clip) and read_title(short(clip.take)).blank
+                telling = _telling_name(file, clip) if alone or unnamed else short(clip.take)
+                found.append((scene, source, clip, telling, alone))
     named_for_motion = any(scene is scenes[0] and alone for scene, *_, alone in found)
     titles = read_titles([each[3] for each in found], "" if named_for_motion else scenes[0].source.file.stem)
     return [Take(*each[:3], title, each[4]) for each, title in zip(found, titles, strict=True)]

@@ -162,7 +162,15 @@ def test_capture_in_a_pack_is_used_beside_its_loops_and_says_why():
     long = {f"Patrol{n}": motion("Walk", frames=30.37, speed=n, cycles=4.6, root_motion=True) for n in (0.9, 1.1)}
     clips, summary = loops({"Run": motion("Run"), **long})
     assert {name: bool(clip.loop) for name, clip in clips.items()} == {"Run": True} | dict.fromkeys(long, False)
-    assert summary.count("read as capture, because long takes") == 1
+    assert summary.count("read as capture, because so many") == 1
+
+
+def test_one_short_recording_that_closes_by_chance_makes_no_pack_of_the_others():
+    walks = {
+        f"35_0{n}": motion("Walk", frames=30.37, cycles=c, root_motion=True) for n, c in enumerate((1.99, 1.7, 2.4))
+    }
+    clips, _ = loops(walks)
+    assert list(clips) == list(walks) and not any(clip.loop for clip in clips.values())
 
 
 def test_named_takes_that_are_read_as_capture_say_why_in_one_line():
@@ -238,6 +246,12 @@ def test_animation_files_belong_to_the_character_beside_them(case):
     check(clips, size=given["size"], bones=given["bones"])
     assert clips["Walk"].skeleton.leg_length == pytest.approx(0.83 * given["size"], abs=0.005)
     assert "x bot.glb" not in summary
+
+
+def test_takes_with_no_names_of_their_own_go_by_their_file():
+    figure(HERO, {"Take 001": motion("Run")}).save(Path("Run.glb"))
+    clips, _ = loops(dict.fromkeys(["mixamo.com", "mixamo.com.001"], motion("Walk", sunk=0.3)), name="Sneak.glb")
+    assert [Gait(clip.labels.gait[0]) for clip in clips.values()] == [Gait.RUN, Gait.CROUCH]
 
 
 HUMANOID = {"hips": "hips", "spine": "spine", "chest": "chest", "neck": "neck", "head": "head"} | {

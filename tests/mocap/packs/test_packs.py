@@ -1,6 +1,7 @@
 """Keyed loops, read against the speeds and contacts that they were made with."""
 
 import csv
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -218,6 +219,24 @@ REAL = {
     "husky.glb": {"Idle", "Walk", "Gallop"},
     "fox.glb": {"Survey", "Walk", "Run"},
 }
+
+
+def test_the_shared_cases(shared):
+    for case, expected in json.loads((shared / "pack-cases/expected.json").read_text()).items():
+        clips, lines = chosen(shared / "pack-cases" / case)
+        assert len(clips) == len(expected["loops"]) and "hero.glb" not in lines, case
+        for loop in expected["loops"]:
+            (clip,) = (
+                clip
+                for name, clip in clips.items()
+                if name.lower().endswith(loop["name"].lower())
+                and loop["gait"] in ("", Gait(clip.labels.gait[0]).name.lower())
+            )
+            found = {"speed": clip.loop.speed, "seconds": clip.loop.frames / 60}
+            found |= {"legs": len(clip.skeleton.roles.legs), "leg_length_m": clip.skeleton.leg_length}
+            wanted = {key: value for key, value in (expected | loop).items() if key in found}
+            assert {key: found[key] for key in wanted} == pytest.approx(wanted, rel=0.02), case
+            assert "direction" not in loop or f"m/s {loop['direction']}," in str(clip.loop), case
 
 
 @pytest.mark.parametrize("name", REAL)
