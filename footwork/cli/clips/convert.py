@@ -8,7 +8,7 @@ from footwork.cli.arguments import add_assets
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "source", metavar="IN", type=Path, help=".bvh, .fbx, .glb, .gltf, .vrm, or .amc beside its .asf"
+        "source", metavar="IN", type=Path, help=".bvh, .fbx, .glb, .gltf, .vrm, .vrma, or .amc beside its .asf"
     )
     parser.add_argument("target", metavar="OUT", type=Path, help=".bvh, .glb, or an .npz of world joint positions")
     parser.add_argument(
