@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-HEAD = 1 << 22  # bytes that hold the largest BVH hierarchy
+HEAD, LONGEST_HIERARCHY = 1 << 16, 1 << 22  # bytes
 
 
 class _Signed(NamedTuple):
@@ -68,6 +68,8 @@ def own_kind(path: Path) -> str | None:
 def _format(path: Path) -> str | None:
     with path.open("rb") as stream:
         head = stream.read(HEAD)
+        if head.startswith(b"HIERARCHY") and b"\nFrame Time" not in head:
+            head += stream.read(LONGEST_HIERARCHY)
     starts = _LAYOUTS | {kind: form.start for kind, form in _SIGNED.items()}
     return next((kind for kind, start in starts.items() if re.match(start, head, re.DOTALL)), None)
 

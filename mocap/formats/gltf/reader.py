@@ -84,7 +84,8 @@ def beyond_poses(armature: Armature, clip: Clip) -> dict[Channel, Floats]:
     """
     names, takes = _takes(armature)
     index = max((index for index in takes if names[index] == clip.take), key=lambda index: np.ptp(_keys(takes[index])))
-    document, times, above = armature.document, np.linspace(*_keys(takes[index]), len(clip)), set(armature.ancestors)
+    start, end = _keys(takes[index])
+    document, times, above = armature.document, np.linspace(start, end, len(clip)), set(armature.ancestors)
     with as_damage(document.path, f"animations[{index}]"):
         curves = _take(document, index, set(range(len(armature.parents))), (*PARTS, "weights"))
         found = {channel: curve.at(times) for channel, curve in curves.items()}
