@@ -183,11 +183,12 @@ def _sorted_out(scenes: list[Scene], skipped: list[str]) -> tuple[list[Pack], li
     for group in by_character(scenes):
         for pack in _each(find_pack, [group], "choosing", skipped):
             packs.append(pack)
-            skipped += pack.left_out
+            posed = not (pack.loops or pack.captured or any(scene.moves for scene in group))
+            skipped += [] if posed else pack.left_out
             for take in pack.captured:  # the cache knows a file that is one clip without its being read
                 plain = pack.stepless and len(take.scene.clips) == 1 and take.settings == take.scene.source.settings
                 captured.append((replace(take.source, take="") if plain else take.source, take.clip))
-            for scene in (scene for scene in group[bool(pack.loops) :] if not scene.clips):
+            for scene in (scene for scene in group[bool(pack.loops) :] if posed or not scene.clips):
                 beside = ", and the takes beside it are no loops; it can be a --rig" * bool(pack.captured)
                 skipped.append(at(scene.source.file, f"has no animation{beside}"))
     return packs, captured

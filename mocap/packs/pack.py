@@ -88,7 +88,7 @@ def find_pack(scenes: list[Scene], shortest: bool = True) -> Pack:
     if recorded and (len(recorded) >= loops or sum(take.seconds for take in recorded) >= MUCH_CAPTURE):
         moves = [move for move in moves if move.keyed]
         settled = {move.take for move in moves} | {t for t in verdicts if t.title.other_act or is_pose(t.clip)}
-        cause = f"so many of its takes walk without looping ({some([take.name for take in recorded])})"
+        cause = f"much of its walking does not loop ({some([take.name for take in recorded])})"
         captured += _noted([take for take in verdicts if take.is_whole and take not in settled], cause)
     chosen, variants = choose(moves, rig.body)
     if not any(move.gait in STEPPING for move in chosen):

@@ -162,7 +162,7 @@ def test_capture_in_a_pack_is_used_beside_its_loops_and_says_why():
     long = {f"Patrol{n}": motion("Walk", frames=30.37, speed=n, cycles=4.6, root_motion=True) for n in (0.9, 1.1)}
     clips, summary = loops({"Run": motion("Run"), **long})
     assert {name: bool(clip.loop) for name, clip in clips.items()} == {"Run": True} | dict.fromkeys(long, False)
-    assert summary.count("read as capture, because so many") == 1
+    assert summary.count("read as capture, because much of") == 1
 
 
 def test_one_short_recording_that_closes_by_chance_makes_no_pack_of_the_others():
@@ -299,7 +299,7 @@ def test_vrm_animations_move_a_vrm_of_either_version_or_their_own_body(version):
 
 
 def test_when_every_file_fails_each_cause_is_given(capsys):
-    figure(HERO).save(Path("hero.glb"))
+    figure(HERO, {"mixamo.com": resting(HERO, 2), "Take 001": resting(HERO, 30)}).save(Path("hero.glb"))
     with pytest.raises(FootworkError, match=r"^hero\.glb: has no animation"):
         preprocess([Path("hero.glb")])
     write_walker(Path("blink.bvh"), [(0.1, 0, 0)])
