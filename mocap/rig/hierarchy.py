@@ -112,10 +112,14 @@ def deform_tree(model: Skeleton, skin: Skin, up: Floats, across: Floats) -> Subt
         # Hips that move no skin still carry the legs, if no bone of the trunk lies as well between those.
         hub = int(np.flatnonzero(model.ancestry[top] * model.ancestry[trunk])[-1])
         limit = min(REACH * height, _distances(middles[[top]], spine).min() - HELPER_REACH * height)
-        if not roots[hub] and hub != trunk and np.linalg.norm(middles[top] - rest[hub]) < limit:
+        if (
+            not roots[hub]
+            and hub != trunk
+            and joined[trunk] in (-1, hub)
+            and np.linalg.norm(middles[top] - rest[hub]) < limit
+        ):
             joined |= {hub: -1, trunk: hub}
-            bones, side_of_joint[hub] = [(hub, rest[hub], rest[hub]), *bones], 0
-            break
+            bones, side_of_joint[hub] = [(hub, rest[hub], rest[top]), *bones], 0
     while branches and bones:
         owners, tops = [joint for joint, _, _ in bones], list(branches)
         crossing = np.outer([sides[top] for top in tops], [side_of_joint[joint] for joint in owners]) < 0

@@ -52,9 +52,9 @@ def find_rig(clip: Clip, stated: Model, path: Path, settings: Settings | None = 
     mesh = read_mesh(armature) if armature else None
     skin = Skin.of(mesh, len(clip.skeleton)) if mesh else None
     with blaming(path):
-        tree, stands = _body_joints(clip, stated, skin, settings.body)
+        tree, stands, notes = _body_joints(clip, stated, skin, settings.body)
         roles, shown = tree.skeleton.roles, _shown(clip, tree)
-        metres, turn, notes = _unit_and_up(stated, roles, shown, settings.body)
+        metres, turn, odd = _unit_and_up(stated, roles, shown, settings.body)
         rest_up = rot.UP if stands is not None else standing_up(roles, tree.skeleton.rest.positions @ turn.T)
         basis = metres * (turn if rest_up is None else rot.to_matrix(rot.between(rest_up, rot.UP)) @ turn)
         own = rebased_skeleton(tree.skeleton, basis)
@@ -79,7 +79,7 @@ def find_rig(clip: Clip, stated: Model, path: Path, settings: Settings | None = 
             body = _with_soles(body, own, modelled, settings.fit.sole_height)
         body = _on_floor(body)
         skin = skin and _resting_skin(skin, own, body, stance)
-        notes += misnamed_sides(body) * (not settings.body.left_leg) + (check_on_mesh(body, skin) if skin else [])
+        notes += odd + misnamed_sides(body) * (not settings.body.left_leg) + (check_on_mesh(body, skin) if skin else [])
         fit = measure_fit(body, rot.turn(own.rest.positions, -facing(roles, own.rest)), skin, settings.fit)
     model = replace(model, notes=(*stated.notes, *(at(path, note) for note in notes)))
     return Rig(path, model, body, tree.joints, tree.added, stance, leaders, fit, mesh), metres * turn
@@ -92,9 +92,10 @@ def _shown(clip: Clip, tree: Subtree) -> Floats:
     return clip.poses.positions[:: len(clip) // SAMPLE_FRAMES + 1, tree.joints]
 
 
-def _body_joints(clip: Clip, stated: Model, skin: Skin | None, given: Body) -> tuple[Subtree, Floats | None]:
-    """The body from its hips down, with roles; and, if its skin shows it standing, the up of its rest pose."""
+def _body_joints(clip: Clip, stated: Model, skin: Skin | None, given: Body) -> tuple[Subtree, Floats | None, list[str]]:
+    """The body from its hips down, with roles; the up of its rest pose, if its skin shows it standing; and notes."""
     tree, armature, stands, deforming = Subtree.whole(clip.skeleton), stated.armature, None, False
+    notes = []
     if armature and skin:
         up = rot.unit(stated.basis)[1]
         across = symmetry_axis(clip.skeleton, skin, up)
@@ -115,10 +116,14 @@ def _body_joints(clip: Clip, stated: Model, skin: Skin | None, given: Body) -> t
             given = replace(mapped, **{name: value for name, value in vars(given).items() if value is not None})
         elif anatomy := find_limbs(figure, given, armature.forward, takes):
             tree, given, stands = tree.with_ends(anatomy.ends), anatomy.settings, anatomy.up
+            if (count := anatomy.standing_on) > 4:
+                notes.append(
+                    f"has {count} legs; the first and last pairs are planted, and only its own loops move the rest"
+                )
     hips = find_roles(tree.skeleton, _shown(clip, tree), given).hips
     tree = tree.from_joint(hips, keep_branches=deforming and stands is not None)
     roles = find_roles(tree.skeleton, _shown(clip, tree), given)
-    return replace(tree, skeleton=replace(tree.skeleton, known_roles=roles)), stands
+    return replace(tree, skeleton=replace(tree.skeleton, known_roles=roles)), stands, notes
 
 
 def _as_settings(body: Skeleton) -> Body:

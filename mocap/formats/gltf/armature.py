@@ -12,7 +12,7 @@ from mocap.base.numerals import MAX_VALUE
 from mocap.formats.limits import MAX_NODES, check_tree
 from mocap.skeleton import Skeleton, unique_names
 
-from .document import Document, as_damage
+from .document import Document, Json, as_damage
 from .transforms import PARTS, UNMOVED, affine, composed, decomposed
 from .vrm import read_humanoid
 
@@ -132,7 +132,8 @@ def _joints(document: Document, parents: Ints, humanoid: list[int], notes: list[
     skins += [humanoid] if humanoid else []
     targets = [channel["target"] for take in document.json.get("animations", []) for channel in take["channels"]]
     bare = [index for index, node in enumerate(nodes) if not {"mesh", "camera", "extensions"} & set(node)]
-    groups = skins or [[target["node"] for target in targets if target["path"] in PARTS and "node" in target] or bare]
+    animated = [target["node"] for target in targets if target["path"] in PARTS and "node" in target]
+    groups = skins or [animated or bare]
     marked = {node for group in groups for node in group if document.item("nodes", node) is not None}
     if not marked:
         raise FootworkError(at(document.path, "holds no skeleton"))
@@ -142,6 +143,7 @@ def _joints(document: Document, parents: Ints, humanoid: list[int], notes: list[
     lines = max(trees.values(), key=len)
     root = [level[0] for level in zip(*lines, strict=False) if len(set(level)) == 1][-1]
     root = next((node for node in line_to(parents, root) if node in marked), root)
+    root = _with_other_skins(nodes, parents, root, marked, set(animated))
     wanted = {above for node in marked for above in line_to(parents, node)} | set(bare)
     joints, waiting = [], [root]
     while waiting:
@@ -152,6 +154,16 @@ def _joints(document: Document, parents: Ints, humanoid: list[int], notes: list[
         name = str(nodes[root].get("name", root))
         notes.append(at(document.path, f"has several skeletons; read only the largest, under {name!r}"))
     return joints
+
+
+def _with_other_skins(nodes: list[Json], parents: Ints, root: int, marked: set[int], animated: set[int]) -> int:
+    """Hips that move no skin may be in none, and join the skins of a body's parts. Two characters share names."""
+    top = root
+    while (top := int(parents[top])) in animated:
+        own, joined = ({node for node in marked if each in line_to(parents, node)} for each in (root, top))
+        if joined - own and {nodes[n].get("name") for n in joined - own}.isdisjoint(nodes[n].get("name") for n in own):
+            root = top
+    return root
 
 
 def _rest(document: Document, parts: Floats, index: dict[int, int], above: Ints, top: Floats) -> Floats:

@@ -21,8 +21,8 @@ from .joints import Joints, arm_joints, leg_joints
 from .pairs import Pair, find_pairs
 from .stepping import Steps, find_steps
 
-SHORTEST_LIMB = 0.12  # heights
-SHORTEST_ARM = 0.35  # of a leg, in capture
+SHORTEST_LEG, SHORTEST_ARM = 0.04, 0.12  # heights
+CAPTURED_HEIGHT = 3.0  # legs, for a figure with no skin to measure
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Anatomy:
     settings: Body  # with `legs` and all four limbs
     ends: dict[int, Floats]  # as `Subtree.with_ends` takes them; the settings name these too
     up: Floats | None  # in the file, for a figure that stands
+    standing_on: int  # legs, of which only four may count
 
 
 def find_limbs(
@@ -40,20 +41,20 @@ def find_limbs(
     Its format may say which way is `forward`. Its `takes` are read only if its shape leaves a doubt.
     """
     hind, front = given_joints(figure, given, "leg"), given_joints(figure, given, "arm")
-    pairs, legs, side = find_pairs(figure), given.legs, 0.0
+    pairs, legs, count, side = find_pairs(figure), given.legs, 0, 0.0
     bound, limbs = figure, list[Pair]()
     steps = cache(lambda: find_steps(bound, limbs, takes()))
     if figure.skin:
-        limbs = [p for p in pairs if p.length > SHORTEST_LIMB * figure.height and not figure.says([p.own], DRESSING)]
+        limbs = [p for p in pairs if p.length > SHORTEST_LEG * figure.height and not figure.says([p.own], DRESSING)]
         if not (limbs := [pair for pair in limbs if not (front and legs == 2 and _overlap(pair, front))]):
             return None
         evidence = Steps({}, 0) if support.plainly_a_biped(figure, limbs) else steps()
         figure, feet = support.standing_pairs(figure, limbs, evidence, legs)
         if not feet:
             return None
-        legs = legs or min(2 * len(feet), 4)
+        legs, count = legs or min(2 * len(feet), 4), 2 * len(feet)
         if len(feet) > 1:
-            side = sides.quadruped_side(figure, feet[0], feet[-1], forward, evidence)
+            side = sides.quadruped_side(figure, feet, forward, evidence)
             pairs = feet = [feet[0], feet[-1]][:: 1 if side >= 0 else -1]
     else:
         feet = support.legs_in_capture(figure, [p for p in pairs if not _overlap(p, front)])
@@ -80,7 +81,7 @@ def find_limbs(
     if arm:
         names += _names(figure, arm, bool(front) or left_first == sides.same_side(figure, leg, arm), ends, legs == 4)
     settings = Body(given.unit, given.up, legs or 2, given.head, *[*names, (), ()][:4])
-    return Anatomy(settings, ends, None if figure.axes is None else figure.axes[1])
+    return Anatomy(settings, ends, None if figure.axes is None else figure.axes[1], count)
 
 
 def _overlap(pair: Pair, limb: Joints | None) -> bool:
@@ -89,7 +90,7 @@ def _overlap(pair: Pair, limb: Joints | None) -> bool:
 
 def _arms(figure: Figure, pairs: list[Pair], leg: Joints) -> Pair | None:
     """The pair that is named so, or else the long one that is nearest the root."""
-    shortest = SHORTEST_LIMB * figure.height if figure.skin else SHORTEST_ARM * leg.pair.length
+    shortest = SHORTEST_ARM * (figure.height if figure.skin else CAPTURED_HEIGHT * leg.pair.length)
     named = {pair for pair in pairs if figure.says(pair.chain, ARMS)}
     arms = [p for p in pairs if p in named or (p.length > shortest and not figure.says(p.chain, DRESSING))]
     arms = [pair for pair in arms if len(pair.chain) > 1 and pair.chain[0] not in leg.pair.chain]

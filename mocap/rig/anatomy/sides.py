@@ -16,6 +16,7 @@ from .support import ON_FLOOR
 
 TOES = 0.02  # heights by which the feet's skin lies ahead of the ankles, for that to be sure to show the front
 POINTING = 0.3  # the cosine by which a toe joint must point forward or back, likewise
+HEAD = 0.1  # heights by which one end of the trunk is over the other, likewise
 SURE = 2.0  # a vote that needs no takes to confirm it
 
 
@@ -39,16 +40,19 @@ def biped_side(figure: Figure, leg: Joints, stated: Floats | None, steps: Callab
     return vote if abs(vote) > SURE else vote + 4 * steps().ahead
 
 
-def quadruped_side(figure: Figure, rear: Pair, front: Pair, stated: Floats | None, steps: Steps) -> float:
-    """For a standing figure, whose `front` pair is the one that is further along +z."""
+def quadruped_side(figure: Figure, legs: list[Pair], stated: Floats | None, steps: Steps) -> float:
+    """For a standing figure, with its `legs` in order along +z."""
     assert figure.skin
+    rear, front, (_, heights, places) = legs[0], legs[-1], figure.skin.points.T
     middle = figure.places[[rear.own, front.own], 2].mean()
-    along = figure.places[:, 2] - middle
-    ends = [figure.says([joint], "head|neck|jaw") - figure.says([joint], "tail") for joint in range(len(along))]
-    named = np.sign(np.dot(ends, np.sign(along)))
+    ends = [figure.says([j], "head|neck|jaw") - figure.says([j], "tail") for j in range(len(figure.skeleton))]
+    named = np.sign(np.dot(ends, np.sign(figure.places[:, 2] - middle)))
     named += figure.says(front.chain, f"{FRONT}|{WRISTS}|arm") - figure.says(rear.chain, f"{FRONT}|{WRISTS}|arm")
-    top = figure.skin.points[figure.skin.points[:, 1].argmax(), 2]  # most carry the head highest
-    return float(2 * named + 0.5 * np.sign(top - middle) + _by_convention(figure, rear, stated) + 6 * steps.ahead)
+    trunk = ~np.isin(figure.skin.owners, [joint for pair in legs for joint in pair.chain + pair.twin])
+    knees = heights[~trunk].max(initial=heights.min())  # a spider's are over its trunk, which then shows nothing
+    before, behind = (heights[trunk & half].max(initial=knees) for half in (places > middle, places < middle))
+    higher = np.clip((before - behind) / figure.height / HEAD, -1, 1)  # most carry the head highest
+    return float(2 * named + 0.5 * higher + _by_convention(figure, rear, stated) + 6 * steps.ahead)
 
 
 def same_side(figure: Figure, first: Joints, second: Joints) -> bool:

@@ -46,7 +46,7 @@ def find_steps(figure: Figure, pairs: list[Pair], takes: Iterable[Clip]) -> Step
         # A hand may swing lower than the feet, but it is low both ways, and a foot only on its way back.
         sure, stances = swings & (np.abs(pushes) > ONE_WAY), stances.mean(axis=(1, 2))
         floor = stances[sure].min() if sure.any() else stances.min()
-        legs = swings & (np.abs(stances - floor) < GROUNDED * lengths)
+        legs = swings & (np.abs(stances - floor) < GROUNDED * lengths[swings].min(initial=np.inf))
         if legs.any() and floor < stances.min() + FOOT * lengths.max():
             stepping.append(legs)
             ways.append(pushes[legs].real.mean() * (not says(take.take, BACKWARDS)))

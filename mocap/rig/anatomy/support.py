@@ -19,7 +19,7 @@ WHEELBASE = 0.3  # leg lengths from the hind feet to the front ones, at the leas
 CLEARANCE = {2: 0.35, 4: 0.15}  # leg lengths from the sole up to a standing leg's highest joint, by the number of legs
 BROAD_SHOULDERS = 0.5  # as a share of the back's length: about 0.7 in people, and 0.3 in dogs
 PITCHES = np.radians(np.arange(-180, 181) / 2)
-LEVEL, UPRIGHT, HANGING, STEEPEST = np.radians([2, 9, 22, 60])
+LEVEL, UPRIGHT, HANGING, STEEPEST = np.radians([2, 9, 25, 60])
 
 
 def plainly_a_biped(figure: Figure, pairs: list[Pair]) -> bool:
@@ -40,6 +40,7 @@ def standing_pairs(figure: Figure, pairs: list[Pair], steps: Steps, legs: int | 
     pairs = [pair for pair in pairs if steps.shares.get(pair, 0) > 0.5] or pairs
     resting = _on_floor(figure, pairs)
     low = [pair for pair in pairs if _sole(figure, pair)[1] < _sole(figure, resting[0])[1] + NEAR_FLOOR * figure.height]
+    low = [pair for pair in low if pair in resting or pair.length > 0.3 * resting[0].length]
     # Long arms may hang lower than the feet, but they start higher.
     pair = min(low, key=lambda p: _sole(figure, p)[1] + figure.places[p.own, 1] - 0.1 * _named(figure, p))
     assert figure.skin
@@ -64,7 +65,7 @@ def _on_several(figure: Figure, pairs: list[Pair], sure: bool) -> tuple[Figure, 
         feet = sorted(_on_floor(level, pairs), key=lambda pair: _sole(level, pair)[2])
         if not (_spaced(level, feet) and _stands(level, feet, 4)):
             continue
-        before, after = (np.abs([_lean(each, pair) for pair in feet]) for each in (figure, level))
+        before, after = (_slants(each, feet) for each in (figure, level))
         hanging = after.max() < HANGING and after.sum() < before.sum() - abs(pitch) / 2
         if sure or hanging or set(feet) == set(resting) or (len(feet) > max(len(resting), 2) and abs(pitch) < STEEPEST):
             return level, feet
@@ -82,9 +83,10 @@ def _sole(figure: Figure, pair: Pair) -> Floats:
 
 
 def _on_floor(figure: Figure, pairs: list[Pair]) -> list[Pair]:
-    """The lowest first."""
+    """The lowest first. Fangs and feelers may touch it too, and are left out."""
     soles = {pair: _sole(figure, pair)[1] / figure.height for pair in pairs}
-    return [pair for pair in sorted(pairs, key=soles.__getitem__) if soles[pair] < min(soles.values()) + ON_FLOOR]
+    low = [pair for pair in sorted(pairs, key=soles.__getitem__) if soles[pair] < min(soles.values()) + ON_FLOOR]
+    return [pair for pair in low if pair.length > 0.3 * max(each.length for each in low)]
 
 
 def _lean(figure: Figure, pair: Pair) -> float:
@@ -93,6 +95,12 @@ def _lean(figure: Figure, pair: Pair) -> float:
     end = figure.places[pair.chain[low[0]]] if len(low) else figure.tip(pair.chain[-1])
     _, rise, ahead = figure.places[pair.own] - end
     return float(np.arctan2(ahead, rise))
+
+
+def _slants(figure: Figure, legs: list[Pair]) -> Floats:
+    """Radians by which each pair is off the vertical, and the back off the level."""
+    _, rise, along = np.abs(figure.places[legs[0].own] - figure.places[legs[-1].own])
+    return np.abs([*(_lean(figure, pair) for pair in legs), np.arctan2(rise, along)])
 
 
 def _spaced(figure: Figure, pairs: list[Pair]) -> bool:
