@@ -1,5 +1,5 @@
 """Bodies: which joint is which, the rest pose, and the mesh. Start at `reading`, which makes a `model`'s rig.
 
-For a skinned character, `hierarchy` and `anatomy` go by the `skin`, and `fit` and `checks` measure it. `roles` and
-`calibration` serve capture too, and `glb` writes a model with its motion.
+`anatomy` finds the limbs and `roles` the rest, for capture too, which `calibration` then gives a rest pose. For a
+skinned character, `hierarchy` goes by the `skin`, `fit` and `checks` measure it, and `glb` writes it with its motion.
 """

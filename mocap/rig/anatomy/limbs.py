@@ -62,7 +62,7 @@ def find_limbs(
         return None
     leg = hind or leg_joints(figure, feet[0], legs or 2)
     free = [pair for pair in pairs if not _overlap(pair, leg)]
-    other = None if front or given.left_arm == () else free[0] if len(feet) > 1 else _arms(figure, free, leg)
+    other = None if front or given.left_arm == () else free[-1] if len(feet) > 1 else _arms(figure, free, leg)
     arm = front or (other and arm_joints(figure, other))
     if not legs and arm:
         tops = leg.both(leg.upper), leg.both(leg.end), arm.both(arm.upper)

@@ -66,7 +66,7 @@ def _on_several(figure: Figure, pairs: list[Pair], sure: bool) -> tuple[Figure, 
         if not (_spaced(level, feet) and _stands(level, feet, 4)):
             continue
         before, after = (_slants(each, feet) for each in (figure, level))
-        hanging = after.max() < HANGING and after.sum() < before.sum() - abs(pitch) / 2
+        hanging = after.max() < HANGING and after.sum() < before.sum()
         if sure or hanging or set(feet) == set(resting) or (len(feet) > max(len(resting), 2) and abs(pitch) < STEEPEST):
             return level, feet
     return None
