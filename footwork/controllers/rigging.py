@@ -10,7 +10,7 @@ from locomotion.world.ground import World
 from mocap.base.errors import blaming, warn
 from mocap.pose import Pose
 from mocap.rig.model import Rig
-from mocap.rig.reading import read_rig
+from mocap.rig.reading import read_rig, with_legs_of
 from mocap.skeleton import Skeleton
 
 
@@ -22,6 +22,7 @@ def open_rig(path: Path) -> Rig:
 
 def on_rig(controller: Controller, rig: Rig, load_in: Callable[[World], Controller]) -> RetargetedController:
     """`load_in` gives the same controller in another world, for a rig whose strides need the world scaled."""
+    rig = with_legs_of(controller.skeleton, rig)
     assert rig.file
     world, scale = controller.world, stride_scale(controller.skeleton, rig)
     if world.water is not None:

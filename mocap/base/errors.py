@@ -29,7 +29,7 @@ class UnfitData(FootworkError):
 
 def at(path: str | PathLike[str], cause: str, line: int | None = None) -> str:
     """The text of an error or a warning about a file: `walk.bvh, line 13: unknown channel Wrotation`."""
-    return f"{path}{'' if line is None else f', line {line}'}: {cause}"
+    return f"{printable(str(path))}{'' if line is None else f', line {line}'}: {cause}"
 
 
 def shown(text: str) -> str:
@@ -60,6 +60,11 @@ def printable_output() -> Iterator[None]:
     """Whatever is printed inside the block is `printable`, line by line, as it may hold names from users' files."""
     with redirect_stdout(sys.stdout and _PrintableLines(sys.stdout)):
         yield
+
+
+def say(line: str) -> None:
+    """Print what must stay one line, though it holds a name with a line end in it."""
+    print(printable(line), flush=True)
 
 
 def warn(notes: Iterable[str]) -> None:

@@ -18,7 +18,7 @@ from mocap.formats import read_clip
 from mocap.labels.contacts import floor_under, ground_under, on_obstacles, supported
 from mocap.labels.corrections import Corrections
 from mocap.labels.gaits import label_gaits
-from mocap.packs.pack import loop_of
+from mocap.packs.pack import alone
 from mocap.pose import Pose
 from mocap.rig.kinematics.legs import Legs
 from mocap.rig.kinematics.planting import plant_feet
@@ -73,11 +73,10 @@ def finish(clip: Clip, skeleton: Skeleton, settings: Settings) -> Clip:
 def prepare_clip(source: Clip, path: Path, overrides_file: Path | None = None) -> Clip:
     """A clip as it was read from `path`, labelled on its own actor's skeleton."""
     overrides = overrides_for(path, overrides_file)
-    settings = overrides.settings(path, source.take)
-    file = Source(path, source.name, overrides, settings)
-    if loop := loop_of(source, file):
-        return loop
-    clip = cleaned(source, file)
+    clip, file = alone(source, Source(path, source.name, overrides, overrides.settings(path, source.take)))
+    if clip.loop:
+        return clip
+    clip, settings = cleaned(clip, file), file.settings
     with blaming(path):
         actor = measure([(clip, settings)])
         (factor,) = rate_factors([rate_verdicts(actor, clip, settings)], [clip.fps])

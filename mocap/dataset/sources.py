@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from mocap.base.errors import FootworkError, at
+from mocap.base.errors import FootworkError, at, printable
 from mocap.formats import READABLE
 
 from .overrides import Overrides, overrides_file, overrides_for
@@ -36,15 +36,16 @@ class Source:
         settings = self.overrides.settings(self.file, take)
         return replace(settings, style=settings.style or self.folder_style)
 
-    def part(self, name: str) -> "Source":
-        """A named stretch of it. The tables of the whole speak of it, and then its own."""
+    def part(self, name: str, times: tuple[float, float] | None) -> "Source":
+        """A named stretch of it. The tables of the whole speak of it, and then its own, whose `trim` beats `times`."""
         take = f"{self.take}|{name}".removeprefix("|")
-        return replace(self, name=f"{self.name}/{name}", settings=replace(self.settings_of(take), takes=()), take=take)
+        settings = self.settings_of(take)
+        trim = times if settings.trim in (None, self.settings.trim) else settings.trim
+        return replace(self, name=f"{self.name}/{name}", settings=replace(settings, takes=(), trim=trim), take=take)
 
     def parts(self) -> list["Source"]:
         """What its overrides cut it into, or else itself."""
-        cut = [(self.part(name), times) for name, times in self.settings.takes]
-        return [replace(part, settings=replace(part.settings, trim=times)) for part, times in cut] or [self]
+        return [self.part(name, times) for name, times in self.settings.takes] or [self]
 
 
 def _clips_under(folder: Path) -> list[Path]:
@@ -63,7 +64,7 @@ def _names(files: list[Path]) -> dict[Path, str]:
     for stem, group in alike.items():
         common = os.path.commonpath([os.path.abspath(file) for file in group])
         names |= {file: Path(os.path.relpath(file, common)).as_posix() if group[1:] else stem for file in group}
-    return names
+    return {file: printable(name) for file, name in names.items()}
 
 
 def _folder_style(file: Path, top: Path | None, one_of_several: bool) -> str:

@@ -6,6 +6,7 @@ from mocap.clip import STEPPING
 from mocap.root_motion import centre
 from mocap.skeleton import Skeleton
 
+from .cycles import SHORTEST_CALM
 from .moves import NOT_LOCOMOTION, Move
 from .takes import Take
 
@@ -14,11 +15,24 @@ ALIKE_SPEEDS = 1.25  # the ratio within which two loops of one gait and directio
 UPRIGHT, AS_HIGH = 0.25, 0.85
 
 
-def rank(move: Move) -> tuple[object, ...]:
-    """The plainest is the least. Of stands whose names do not say so, that is the calmest."""
-    title, name, places = move.take.title, move.take.name, move.cycle.poses.positions
-    unrest = 0 if title.kind or move.stride else round(float(places.std(axis=0).mean()), 3)
-    return move.take.settings.gait is None, title.kind is None, title.change, unrest, title.extra_words, len(name), name
+def rank(move: Move, oddness: float = 0) -> tuple[object, ...]:
+    """The plainest is the least."""
+    title, name, forced = move.take.title, move.take.name, move.take.settings.gait is not None
+    return not forced, title.kind is None, title.change, oddness, title.extra_words, len(name), name
+
+
+def _oddness(move: Move, moves: list[Move]) -> float:
+    """Of a stand whose name does not say so: how far its joints go from where they are, on average, in a plain walk.
+    A moment's pause in another take is the oddest.
+    """
+    if move.take.title.kind or move.stride:
+        return 0
+    walks = [each for each in moves if each.stride and each.gait in STEPPING]
+    plain = min(walks, key=lambda each: (each.gait, round(abs(np.angle(each.velocity))), rank(each)), default=move)
+    own, usual = (each.cycle.poses.positions - each.cycle.poses.positions[:, :1] for each in (move, plain))
+    restless = move.cycle.poses.positions.std(axis=0).mean()
+    distance = np.linalg.norm(own - usual.mean(axis=0), axis=-1).mean() + restless
+    return round(float(distance), 3) if move.cycle.seconds >= SHORTEST_CALM else np.inf
 
 
 def _stands_for(plain: Move, other: Move) -> bool:
@@ -39,9 +53,12 @@ def choose(moves: list[Move], body: Skeleton) -> tuple[list[Move], dict[Take, st
     heights = {move: centre(body.roles, move.cycle.poses)[:, 1] for move in moves}
     stepping = [heights[move].mean() for move in moves if move.stride and move.gait in STEPPING]
     lowest = min(centre(body.roles, body.rest)[1] - UPRIGHT * body.leg_length, AS_HIGH * max(stepping, default=np.inf))
-    for move in sorted(moves, key=rank):
+    for move in sorted(moves, key=lambda move: rank(move, _oddness(move, moves))):
         said = move.take.title.kind or move.take.settings.gait is not None
-        doubtful = sure_steps and not move.stride.evident if move.stride else heights[move].mean() < lowest
+        if move.stride:
+            doubtful = sure_steps and not (move.stride.evident or move.stride.symmetric)
+        else:
+            doubtful = heights[move].mean() < lowest
         if doubtful and not said:
             left[move.take] = NOT_LOCOMOTION
         elif (plainer := next((each for each in chosen if _stands_for(each, move)), None)) is None:

@@ -24,7 +24,7 @@ BRISK = 0.1  # that the joints go in a cycle which is not calm
 LEAST_CUT = 0.01  # by which a pose is not where its neighbours lead, at a cut
 SHARP_CUT, CLEAR_CUT = 4.0, 1.3  # times the usual such miss around it; and times the worst between two
 STRAIGHT = 1.08  # times the straight line between two poses, that a ramp may be
-REPEAT = 0.15  # of the way that a pose moves in a frame, within which a later one repeats it
+REPEAT, NEAR_REPEAT = 0.15, 0.5  # of the way that a pose moves in a frame, within which a later one repeats it; nearly
 SMOOTH_SEAM = 1.5  # times the sharpest change within a cycle, that its seam may have
 SLOPPY_SEAM = 2.0  # times the furthest that it moves in a frame, that the seam of what is named a loop may span
 
@@ -87,6 +87,7 @@ class Timeline:
                 further = next(n for n in range(1, len(free)) if (start + n, stop + n) not in self._repeats)
                 free[start : stop + further - 1] = False
         stretches = [self._unheld(*stretch) for stretch in self._isolated()]
+        stretches = [each for stretch in stretches for each in (*self._near_repeats(*stretch), stretch)]
         stretches.sort(key=lambda each: bool(_sizes(self._points[each[1] - 1] - self._points[each[0]]) > SAME))
         for sloppy, (start, stop) in product((False, True), stretches):
             untaken = free[start + 1 : stop - 1].all() and self._fills_a_loop(start, stop - 1)
@@ -96,6 +97,17 @@ class Timeline:
                 spans += filter(None, [self._cycle(start, stop, sloppy)])
                 free[start:stop] = False
         return sorted(spans, key=lambda span: span.last)
+
+    def _near_repeats(self, start: int, stop: int) -> list[tuple[int, int]]:
+        """A loop at either end of a stretch, which flows into the take beside it with no cut between them."""
+        points, steps, found = self._points[start:stop], self._steps[start : stop - 1], []
+        if stop - start == len(self._points) or self._travels(start, stop):
+            return []
+        for way in (1, -1):
+            near = _sizes(points[::way][1:] - points[::way][0]) < NEAR_REPEAT * steps[::way]
+            lengths = [n + 2 for n in np.flatnonzero(near).tolist() if FEWEST_KEYS <= n < 0.75 * len(steps)]
+            found += [(start, start + n) if way > 0 else (stop - n, stop) for n in lengths[:1]]
+        return found
 
     def _fills_a_loop(self, start: int, stop: int) -> bool:
         """A brief stretch must be brisk, or it is a twitch in an idle."""

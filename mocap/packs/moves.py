@@ -27,9 +27,11 @@ ADVANCE = 0.5, 0.3  # the least of a stride that gets somewhere; and of one that
 ASKEW, TURNED, SLIGHT = np.radians([60, 120, 6])
 CROUCHED = 0.8  # of the height of the hips in a walk
 TURNING = np.radians(80)  # of the pelvis, more than it sways in any stride
+STEERING = np.radians(35)  # between the pushes of the front feet and the hind ones, in a turn that is keyed in place
 ALIGNED = np.radians(20)  # between the head and the pelvis, and past which a stand that has them so is turned
 # In leg lengths.
 FAR = 2.0  # that a take goes, for it to travel
+LEAP = 0.6  # by which the hips rise, more than in any stride
 AIRBORNE = 0.15  # over the floor, for every foot of a jump
 NOT_LOCOMOTION, STILL = "not locomotion", "a single pose"
 NO_LOOP = "no loop, as it does not end as it began (trim or loop overrides that)"
@@ -100,17 +102,20 @@ class Examination:
         take, title, settings, forced = self._take, self._take.title, self._take.settings, self._take.settings.gait
         whole = self._timeline.whole(forced is not None or title.kind is not None, forced=bool(settings.loop))
         as_whole = self._loop(take, whole) if whole else self._no_loop()
-        as_given = whole and (settings.loop or settings.labels or settings.ranges or not shortest)
+        if not shortest:  # then no frame that moves may be lost
+            recording = take.seconds > CAPTURE and self._travels and not settings.loop
+            return {take: NO_LOOP if recording else as_whole}
+        as_given = whole and (settings.loop or settings.labels or settings.ranges)
         if as_given or (title.other_act and forced is None):
             return {take: as_whole}
         parts = self._parts()
         closes = whole is not None and not self._timeline.resting[whole.frames[0]]
-        if len(parts) > 1 and (title.blank or (take.alone and not title.kind)) and forced is None:
+        if len(parts) > 1 and take.is_whole and (title.blank or (take.alone and not title.kind)) and forced is None:
             pieces = {take.part(f"part{number}"): span for number, span in enumerate(parts, 1)}
             found = {part: left_by_overrides(part) or self._loop(part, span) for part, span in pieces.items()}
             steps = list(map(_steps, found.values()))
             if any(steps) and not (closes and all(steps)):  # else it is one loop, which may go to and fro
-                return _with_crouches(found) | self._remainder(parts)
+                return found | self._remainder(parts)
         if closes and not _steps(as_whole):
             return {take: as_whole}
         if whole and closes:
@@ -182,11 +187,7 @@ class Examination:
             return NOT_LOCOMOTION
         if forced is None and stride.advance < ADVANCE[bool(title.kind)] and not (title.kind and stride.evident):
             return "its steps get it nowhere (gait overrides that)"
-        if (
-            forced is None
-            and title.kind is None
-            and np.ptp(np.unwrap(facing(legs.skeleton.roles, cycle.poses))) > TURNING
-        ):
+        if forced is None and title.kind is None and self._turns_or_leaps(cycle, stride):
             return NOT_LOCOMOTION
         line = heading + math.remainder(stride.bearing, math.pi)  # of its travel, forwards or back
         if (
@@ -200,6 +201,11 @@ class Examination:
         walks = gait in (Gait.WALK, Gait.CROUCH) and len(legs.each) == 2
         contacts = with_support(stride.contacts) if walks else stride.contacts
         return Move(take, span, _lowered(cycle, stride.floor), gait, contacts, heading, stride)
+
+    def _turns_or_leaps(self, cycle: Cycle, stride: Stride) -> bool:
+        roles, poses = self._legs.skeleton.roles, cycle.poses
+        leaps = np.ptp(centre(roles, poses)[:, 1]) > LEAP * self._legs.length
+        return bool(leaps or stride.steering > STEERING or np.ptp(np.unwrap(facing(roles, poses))) > TURNING)
 
     def _facings(self, span: Span) -> tuple[float, float]:
         """The mean of the pelvis, and of the head, which an artist keeps to the front however the body is turned."""
@@ -251,12 +257,12 @@ def left_by_overrides(take: Take) -> str:
     return f"{take.source.overrides.path.name} says to skip it" * left
 
 
-def _with_crouches(parts: dict[Take, Move | str]) -> dict[Take, Move | str]:
-    """With no names to go by, a walk on two legs that is much lower than another is a crouch."""
-    moves = [move for move in parts.values() if isinstance(move, Move) and move.contacts.shape[1] == 2]
-    walks = [move for move in moves if move.gait == Gait.WALK and move.take.settings.gait is None]
-    hips = {move: move.cycle.poses.positions[:, 0, 1].mean() for move in walks}
-    return parts | {m.take: replace(m, gait=Gait.CROUCH) for m in walks if hips[m] < CROUCHED * max(hips.values())}
+def with_crouches(verdicts: dict[Take, Move | str]) -> dict[Take, Move | str]:
+    """With no name to go by, a walk on two legs that is much lower than another is a crouch."""
+    moves = [move for move in verdicts.values() if isinstance(move, Move) and move.contacts.shape[1] == 2]
+    hips = {move: move.cycle.poses.positions[:, 0, 1].mean() for move in moves if move.gait == Gait.WALK}
+    unnamed = [move for move in hips if move.take.title.kind is None and move.take.settings.gait is None]
+    return verdicts | {m.take: replace(m, gait=Gait.CROUCH) for m in unnamed if hips[m] < CROUCHED * max(hips.values())}
 
 
 def _steps(verdict: Move | str) -> bool:

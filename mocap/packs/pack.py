@@ -10,11 +10,12 @@ from mocap.dataset.sources import Source
 from mocap.formats import read_armature
 from mocap.rig.kinematics.legs import Legs
 from mocap.rig.model import Rig
+from mocap.rig.reading import as_settings, legs_show_without_skin
 from mocap.root_motion import facing
 
 from .choice import choose, rank
-from .moves import CAPTURE, NOT_LOCOMOTION, SLIGHT, STILL, Examination, Move, left_by_overrides
-from .scenes import Scene, is_pose
+from .moves import CAPTURE, NOT_LOCOMOTION, SLIGHT, STILL, Examination, Move, left_by_overrides, with_crouches
+from .scenes import Scene, is_pose, rig_of
 from .takes import Take, takes_of
 from .tiling import clips_of
 from .transfer import Transfer
@@ -37,7 +38,7 @@ class _Examiner:
     """Of takes, on their character's body."""
 
     def __init__(self, scenes: list[Scene], rig: Rig, shortest: bool) -> None:
-        self._legs, self._shortest = Legs(rig.body), shortest
+        self._rig, self._legs, self._shortest = rig, Legs(rig.body), shortest
         self._rest = rig.body_poses(rig.model.skeleton.rest)
         self._heading = float(facing(rig.body.roles, self._rest))
         self._transfers = {scene: Transfer(scene.joints, rig, scene is scenes[0]) for scene in scenes}
@@ -48,8 +49,8 @@ class _Examiner:
         steps = (move for move in verdicts.values() if isinstance(move, Move) and move.stride)
         plainest = min(steps, key=lambda move: (bool(move.take.title.way.imag), rank(move)), default=None)
         if plainest and abs(plainest.heading - self._heading) > SLIGHT:
-            return self._examine(takes, plainest.heading)
-        return verdicts, recorded
+            verdicts, recorded = self._examine(takes, plainest.heading)
+        return with_crouches(verdicts), recorded
 
     def _examine(self, takes: list[Take], heading: float) -> tuple[Verdicts, list[Take]]:
         verdicts, recorded = Verdicts(), []
@@ -62,12 +63,30 @@ class _Examiner:
                 with blaming(take.source.file):
                     poses = transfer(take.clip.poses[take.frames])
                     examination = Examination(take, poses, self._legs, self._rest, heading)
-                    verdicts |= examination.verdicts(self._shortest)
+                    verdicts |= (parts := examination.verdicts(self._shortest))
+                    trimmed = [p for p in parts if p.settings.trim != take.settings.trim and not left_by_overrides(p)]
+                    verdicts |= self._examine(trimmed, heading)[0]
                     if (found := verdicts.get(take)) and not (isinstance(found, Move) and found.keyed):
                         recorded += [take] * examination.may_be_capture(isinstance(found, Move))
             except FootworkError as error:
                 verdicts[take] = str(error).removeprefix(f"{take.source.file}: ")
         return verdicts, recorded
+
+    def as_capture(self, takes: list[Take]) -> list[Take]:
+        """Capture is read by its bare skeleton. Where only the skin shows the legs, as when the feet hang from the
+        root, the takes are put on the body first.
+        """
+        if not takes or legs_show_without_skin(self._rig):
+            return takes
+        body, found = self._rig.body, []
+        for take in takes:
+            if len(take.clip) and not (transfer := self._transfers[take.scene]).lacking:
+                source = replace(take.source, settings=replace(take.settings, body=as_settings(body)))
+                take = replace(
+                    take, source=source, clip=replace(take.clip, skeleton=body, poses=transfer(take.clip.poses))
+                )
+            found.append(take)
+        return found
 
 
 def find_pack(scenes: list[Scene], shortest: bool = True) -> Pack:
@@ -75,15 +94,17 @@ def find_pack(scenes: list[Scene], shortest: bool = True) -> Pack:
     character, takes = scenes[0].source, takes_of(scenes)
     left = {take: cause for take in takes if (cause := left_by_overrides(take))}
     captured = [take for take in takes if take.settings.loop is False and take not in left]
-    if not (undecided := [take for take in takes if take not in left and take not in captured]):
+    undecided = [take for take in takes if take not in left and take not in captured]
+    if not (undecided or (captured and scenes[0].skinned)):
         return _capture(character, takes, "")
     try:
-        rig = scenes[0].rig()
+        rig = rig_of(scenes)
     except FootworkError as error:
         return _capture(character, takes, character.file.name + str(error).removeprefix(str(character.file)))
-    verdicts, recorded = _Examiner(scenes, rig, shortest).examine(undecided)
+    examiner = _Examiner(scenes, rig, shortest)
+    verdicts, recorded = examiner.examine(undecided)
     moves = [move for move in verdicts.values() if isinstance(move, Move)]
-    stepless, cause = not any(move.stride for move in moves), _why_no_steps(verdicts)
+    stepless, cause = not any(move.stride for move in moves), _why_no_steps(verdicts) * bool(undecided)
     loops = sum(move.keyed or move.take.seconds <= CAPTURE for move in moves)
     if recorded and (len(recorded) >= loops or sum(take.seconds for take in recorded) >= MUCH_CAPTURE):
         moves = [move for move in moves if move.keyed]
@@ -92,10 +113,12 @@ def find_pack(scenes: list[Scene], shortest: bool = True) -> Pack:
         captured += _noted([take for take in verdicts if take.is_whole and take not in settled], cause)
     chosen, variants = choose(moves, rig.body)
     if not any(move.gait in STEPPING for move in chosen):
-        return replace(_capture(character, takes, cause), stepless=stepless)
+        pack = _capture(character, takes, cause)
+        return replace(pack, captured=examiner.as_capture(pack.captured), stepless=stepless)
     used = {take.source.place for take in captured}
     left |= {take: why for take, why in verdicts.items() if isinstance(why, str) and take.source.place not in used}
-    return Pack(clips_of(chosen, rig), captured, _lines(character, left | variants), [*takes, *verdicts], False)
+    lines = _lines(character, left | variants)
+    return Pack(clips_of(chosen, rig), examiner.as_capture(captured), lines, [*takes, *verdicts], False)
 
 
 def _why_no_steps(verdicts: Verdicts) -> str:
@@ -130,11 +153,16 @@ def _lines(character: Source, left: dict[Take, str]) -> list[Skipped]:
     return [Skipped(character.name, cause, names[cause]) for cause in causes]
 
 
-def loop_of(clip: Clip, source: Source) -> Clip | None:
-    """A take as it was read, as one labelled cycle and a frame; None if it is no loop of walking or running."""
-    if not clip.take or source.settings.loop is False:
-        return None
-    loops = find_pack([Scene.of(source, read_armature(source.file), [clip])], shortest=False).loops
-    if len(loops) != 1 or not (loop := loops[0].loop):
-        return None
-    return replace(loops[0].cut(slice(loop.frames + 1)), notes=(*loops[0].notes, f"is a loop: {loop}"))
+def alone(clip: Clip, source: Source) -> tuple[Clip, Source]:
+    """A take as it was read: one labelled cycle and a frame if it is a loop of steps, or else ready to be cleaned."""
+    if not clip.take:
+        return clip, source
+    pack = find_pack([Scene.of(source, read_armature(source.file), [clip])], shortest=False)
+    if len(pack.loops) == 1 and (loop := (tiled := pack.loops[0]).loop):
+        return replace(tiled.cut(slice(loop.frames + 1)), notes=(*tiled.notes, f"is a loop: {loop}")), source
+    take = next((take for take in pack.captured if take.clip.skeleton is not clip.skeleton), None)
+    return (
+        (take.clip, replace(source, settings=replace(source.settings, body=take.settings.body)))
+        if take
+        else (clip, source)
+    )

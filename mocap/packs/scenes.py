@@ -14,9 +14,9 @@ from mocap.formats.gltf.armature import Armature, find_armature, line_to
 from mocap.formats.gltf.document import as_damage
 from mocap.formats.gltf.reader import read_takes
 from mocap.rig.model import Rig, stated_model
-from mocap.rig.reading import find_rig, read_rig
+from mocap.rig.reading import Takes, find_rig, read_rig
 
-from .transfer import Joints, match_joints
+from .transfer import Joints, Transfer, match_joints
 
 SHARED_JOINTS = 0.8  # of the smaller of two skeletons, for them to be one character's
 WHOLE_SKIN = 0.75  # of the most joints that any of a character's files has skin on; less is a part of the body
@@ -40,16 +40,31 @@ class Scene:
     def of(cls, source: Source, armature: Armature, clips: list[Clip]) -> "Scene":
         return cls(source, Joints.of(armature), _skinned(armature), clips)
 
-    def rig(self) -> Rig:
+    def rig(self, other_takes: Takes = list) -> Rig:
         file, settings = self.source.file, self.source.settings
         if self.armature is None:
-            return read_rig(file, settings)
+            return read_rig(file, settings, other_takes)
         longest = max(self.clips, key=lambda clip: (len(clip) - 1) / clip.fps)
-        return find_rig(longest, stated_model(longest, self.armature), file, settings)[0]
+        return find_rig(longest, stated_model(longest, self.armature), file, settings, other_takes)[0]
 
     @cached_property
     def moves(self) -> bool:
         return not all(map(is_pose, self.clips))
+
+
+def rig_of(scenes: list[Scene]) -> Rig:
+    """Of the first. Where its shape leaves a doubt, what steps in the others' takes shows its legs too."""
+
+    def other_takes() -> list[Clip]:
+        guess, found = scenes[0].rig(), []
+        for scene in scenes[1:]:
+            transfer = Transfer(scene.joints, guess, own_file=False)
+            for clip in (clip for clip in scene.clips if not is_pose(clip)):
+                name = f"{scene.source.file.stem} {clip.take}"
+                found.append(replace(clip, poses=transfer.as_if_own(clip.poses), take=name))
+        return found
+
+    return scenes[0].rig(other_takes if scenes[1:] else list)
 
 
 def is_pose(clip: Clip) -> bool:

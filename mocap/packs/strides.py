@@ -26,6 +26,9 @@ LIFT_SHARE = 0.6  # of a foot's highest, over which it is not down however low t
 SNAP = np.radians(15)  # from one of the eight directions
 CLEARLY = 0.02  # square leg lengths in the loop that a foot draws, seen from the side, for that to outvote its name
 RUNNING_FROUDE, RUNNING_SUPPORT = 0.6, 0.85  # faster, and with fewer feet down on average, is a run
+SKIMMING_SUPPORT = 0.7  # the same, for feet that never both leave the floor
+WALKING_FROUDE = 0.5  # under which four legs that take turns are walking, in whatever order
+TOGETHER = 0.2  # of a stride, between the stances of a pair of legs that bounds
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,25 @@ class Stride:
     evident: bool  # whether the root or the lift of the feet shows which way it goes
     borne: float  # the share of its time on the ground in which some foot is in a stance
     advance: float  # the share of its speed that the feet on the ground keep up: 1 in a walk, and 0 in a shuffle
+    flight: float  # leg lengths by which all feet leave the floor
+    steering: float  # radians between the ways that the first pair of feet and the last push, as in a turn
+
+    @property
+    def lags(self) -> Floats:
+        """(pairs,): the share of a stride between the stances of a left foot and its right, up to a half."""
+        contacts = self.contacts[: len(self.contacts) // self.strides]
+        times = np.exp(2j * np.pi * np.arange(len(contacts)) / len(contacts)) @ contacts
+        return np.abs(np.angle(times[::2] * times[1::2].conj())) / (2 * np.pi)
+
+    @property
+    def strides(self) -> int:
+        return int(np.count_nonzero(self.contacts[:, 1] > np.roll(self.contacts[:, 1], 1))) or 1
+
+    @property
+    def symmetric(self) -> bool:
+        """Whether left and right are down as long as each other, and half a stride apart."""
+        duties = self.contacts.mean(axis=0).reshape(-1, 2)
+        return bool((duties.min(axis=1) > 0.75 * duties.max(axis=1)).all() and self.lags.min() > 0.4)
 
     @property
     def regular(self) -> bool:
@@ -78,7 +100,9 @@ def find_stride(legs: Legs, cycle: Cycle, title: Title) -> Stride | None:
     borne = float(contacts[grounded].any(axis=1).mean())
     advance = 1.0 if rooted else float(carried / speed) * (speed * len(back) > LEAST_STRIDE)
     velocity = complex(way * speed * legs.length * FPS)
-    return Stride(velocity, contacts, float(floor * legs.length), bearing, evident, borne, advance)
+    pushes = (moves * contacts).sum(axis=0)
+    flight, steering = float(lowest.max() - floor), float(abs(np.angle(pushes[:2].sum() / pushes[-2:].sum())))
+    return Stride(velocity, contacts, float(floor * legs.length), bearing, evident, borne, advance, flight, steering)
 
 
 def _way(places: np.ndarray, moves: np.ndarray, heights: Floats, title: Title) -> tuple[complex, bool]:
@@ -116,10 +140,12 @@ def gait_of(stride: Stride, title: Title, leg_length: float) -> Gait:
     if title.kind in STEPS and (named := STEPS[title.kind][four_legs]):
         return named
     if not four_legs:
-        return Gait.RUN if froude > RUNNING_FROUDE and contacts.sum(axis=1).mean() < RUNNING_SUPPORT else Gait.WALK
-    strides = np.count_nonzero(contacts[:, 1] > np.roll(contacts[:, 1], 1))
-    quick = title.kind in STEPS
-    gait = four_legged_gait(contacts[: len(contacts) // strides], np.inf if quick else froude)
+        support = RUNNING_SUPPORT if stride.flight > LOWEST else SKIMMING_SUPPORT
+        return Gait.RUN if froude > RUNNING_FROUDE and contacts.sum(axis=1).mean() < support else Gait.WALK
+    quick = title.kind in STEPS or stride.lags.max() < TOGETHER
+    if not quick and froude < WALKING_FROUDE and stride.flight < LOWEST:
+        return Gait.WALK
+    gait = four_legged_gait(contacts[: len(contacts) // stride.strides], np.inf if quick else froude)
     return Gait.TROT if quick and gait == Gait.WALK else gait
 
 

@@ -41,8 +41,7 @@ class Take:
 
     def part(self, name: str) -> "Take":
         """One of the loops on its timeline, which overrides may speak of by that name."""
-        source = self.source.part(name)
-        source = replace(source, settings=replace(source.settings, trim=self.settings.trim))
+        source = self.source.part(name, self.settings.trim)
         return Take(self.scene, source, self.clip, read_title(""), alone=False, is_whole=False)
 
 

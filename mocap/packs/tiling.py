@@ -69,7 +69,11 @@ def _clip(move: Move, skeleton: Skeleton, rig: Rig) -> Clip:
     order %= frames
     tiled = Pose(poses.positions[order] + travel[:, None].astype(np.float32), poses.rotations[order])
     labels = Labels(contacts[order], stride_phase(contacts[order]), gait[order])
-    notes = (*(note.removeprefix(f"{rig.file}: ") for note in rig.model.notes), *corrections.notes)
+    read = (
+        note.removeprefix(f"{rig.file}: ").removeprefix(f"{source.file}: ")
+        for note in rig.model.notes + take.clip.notes
+    )
+    notes = (*dict.fromkeys(read), *corrections.notes)
     if last + 1 - first < take.frames.stop - take.frames.start:
         setting = "trim" if take.is_whole else "takes"
         notes += (f"is {first / rate:.2f} to {last / rate:.2f} s of its take ({setting} overrides that)",)

@@ -125,6 +125,17 @@ class Transfer:
                 self._rests[self._ours.skeleton.ancestry[:, start] > 0] = rot.between(ours, theirs)
 
     def __call__(self, read: Pose) -> Pose:
+        into_model = self._rig.model.basis @ np.linalg.inv(self._ours.basis)
+        upright = np.linalg.norm(into_model[0]) * np.eye(3)
+        poses = self._rig.body_poses(rebased_poses(self._on_model(read), upright, into_model))
+        return poses if self._own_file else self._at_own_size(poses)
+
+    def as_if_own(self, read: Pose) -> Pose:
+        """As the character's own file would give that motion: on its joints, in its unit and axes."""
+        poses, back = self._on_model(read), np.linalg.inv(self._ours.basis)
+        return rebased_poses(poses, back, back)
+
+    def _on_model(self, read: Pose) -> Pose:
         model, basis = self._ours.skeleton, rot.to_matrix(self._heading) @ self._theirs.basis
         theirs = rebased_poses(read[:, self._others], basis, basis)
         places, turns = theirs.positions, rot.multiply(theirs.rotations, self._rests).astype(np.float32)
@@ -134,10 +145,7 @@ class Transfer:
             else:
                 places[:, joint] = places[:, parent] + rot.rotate(turns[:, parent], model.offsets[joint])
                 turns[:, joint] = turns[:, parent]
-        into_model = self._rig.model.basis @ np.linalg.inv(self._ours.basis)
-        upright = np.linalg.norm(into_model[0]) * np.eye(3)
-        poses = self._rig.body_poses(rebased_poses(Pose(places, turns), upright, into_model))
-        return poses if self._own_file else self._at_own_size(poses)
+        return Pose(places, turns)
 
     def _at_own_size(self, poses: Pose) -> Pose:
         """From a body of other bone lengths, only the rotations and the hips' travel are taken."""

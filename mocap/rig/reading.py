@@ -1,5 +1,6 @@
 """From a user's file to a rig: which joints make its body, how that stands, and whether the mesh bears that out."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from mocap.dataset.overrides import overrides_for
 from mocap.dataset.settings import Body, Settings
 from mocap.formats import read_source
 from mocap.formats.gltf.meshes import read_mesh
-from mocap.formats.gltf.reader import read_takes
+from mocap.formats.gltf.reader import read_animation, read_takes
 from mocap.root_motion import facing
 from mocap.skeleton import BALL_HEIGHT, Roles, Skeleton
 
@@ -39,20 +40,24 @@ HIGHEST_BALL = 0.2  # over the origin, at which a character with no mesh can sti
 COINCIDENT = 0.03  # from a body's joint, within which a control goes with it
 BENT = 0.015  # from the line between hip and ankle, for a resting knee to show which way it bends
 
+Takes = Callable[[], list[Clip]]  # from other files, as the rig's own would be read; asked for only in doubt
 
-def read_rig(path: Path, settings: Settings | None = None) -> Rig:
+
+def read_rig(path: Path, settings: Settings | None = None, other_takes: Takes = list) -> Rig:
     """By the file's own overrides, unless there are `settings`."""
     clip, armature = read_source(path, meshes=True)
-    return find_rig(clip, stated_model(clip, armature), path, settings)[0]
+    return find_rig(clip, stated_model(clip, armature), path, settings, other_takes)[0]
 
 
-def find_rig(clip: Clip, stated: Model, path: Path, settings: Settings | None = None) -> tuple[Rig, Floats]:
+def find_rig(
+    clip: Clip, stated: Model, path: Path, settings: Settings | None = None, other_takes: Takes = list
+) -> tuple[Rig, Floats]:
     """The rig, and the basis (3, 3) of the file's own motion, whose up need not be that of the rest pose."""
     settings, armature = settings or overrides_for(path).settings(path), stated.armature
     mesh = read_mesh(armature) if armature else None
     skin = Skin.of(mesh, len(clip.skeleton)) if mesh else None
     with blaming(path):
-        tree, stands, notes = _body_joints(clip, stated, skin, settings.body)
+        tree, stands, notes = _body_joints(clip, stated, skin, settings.body, other_takes)
         roles, shown = tree.skeleton.roles, _shown(clip, tree)
         metres, turn, odd = _unit_and_up(stated, roles, shown, settings.body)
         rest_up = rot.UP if stands is not None else standing_up(roles, tree.skeleton.rest.positions @ turn.T)
@@ -62,7 +67,7 @@ def find_rig(clip: Clip, stated: Model, path: Path, settings: Settings | None = 
             stance = stance_from_rest(own, rot.UP if stands is None else turn @ stands)
         elif len(clip) > 1:
             moving = replace(clip, skeleton=own, poses=rebased_poses(clip.poses[:, tree.joints], basis, basis))
-            stance = measure([(moving, replace(settings, body=_as_settings(own)))]).rest
+            stance = measure([(moving, replace(settings, body=as_settings(own)))]).rest
         else:
             raise FootworkError("does not rest in a stand, and has no motion to show one; save it in a T- or A-pose")
         modelled = armature is not None and rest_up is not None  # then its feet are as meant, high heels and all
@@ -92,7 +97,9 @@ def _shown(clip: Clip, tree: Subtree) -> Floats:
     return clip.poses.positions[:: len(clip) // SAMPLE_FRAMES + 1, tree.joints]
 
 
-def _body_joints(clip: Clip, stated: Model, skin: Skin | None, given: Body) -> tuple[Subtree, Floats | None, list[str]]:
+def _body_joints(
+    clip: Clip, stated: Model, skin: Skin | None, given: Body, other_takes: Takes
+) -> tuple[Subtree, Floats | None, list[str]]:
     """The body from its hips down, with roles; the up of its rest pose, if its skin shows it standing; and notes."""
     tree, armature, stands, deforming = Subtree.whole(clip.skeleton), stated.armature, None, False
     notes = []
@@ -108,9 +115,8 @@ def _body_joints(clip: Clip, stated: Model, skin: Skin | None, given: Body) -> t
         figure = Figure.standing(tree.skeleton, own_skin, up, across)
 
         def takes() -> list[Clip]:
-            return [
-                replace(take, skeleton=figure.skeleton, poses=take.poses[:, joints]) for take in read_takes(armature)
-            ]
+            read = read_takes(armature) + other_takes()
+            return [replace(take, skeleton=figure.skeleton, poses=take.poses[:, joints]) for take in read]
 
         if mapped := from_humanoid(clip.skeleton, armature.humanoid):
             given = replace(mapped, **{name: value for name, value in vars(given).items() if value is not None})
@@ -126,7 +132,36 @@ def _body_joints(clip: Clip, stated: Model, skin: Skin | None, given: Body) -> t
     return replace(tree, skeleton=replace(tree.skeleton, known_roles=roles)), stands, notes
 
 
-def _as_settings(body: Skeleton) -> Body:
+def with_legs_of(known: Skeleton, rig: Rig) -> Rig:
+    """A controller that was made from this very character knows its legs, which only its animation files may show."""
+    bodies = rig.body, known
+    own, other = (dict(zip(each.names, np.linalg.norm(each.offsets, axis=1), strict=True)) for each in bodies)
+    same = sum(np.isclose(length, other.get(name, -1), 1e-3) for name, length in own.items()) > 0.8 * len(own)
+    legs = [[each.names[leg.upper] for leg in each.roles.legs] for each in bodies]
+    if not (same and legs[0] != legs[1] and rig.file and (armature := rig.model.armature)):
+        return rig
+    settings, body = overrides_for(rig.file).settings(rig.file), as_settings(known)
+    if set(known.names) <= set(armature.skeleton.names):
+        body = replace(body, unit=settings.body.unit, up=settings.body.up)
+    else:  # some of its ankles were added, and cannot be named
+        body = replace(settings.body, legs=body.legs)
+    clip = read_animation(armature)
+    return find_rig(clip, stated_model(clip, armature), rig.file, replace(settings, body=body))[0]
+
+
+def legs_show_without_skin(rig: Rig) -> bool:
+    """Whether the file's bare skeleton has the same legs, so that its motion can be read as capture."""
+    bare = rig.model.skeleton
+    try:
+        legs = find_roles(bare, bare.rest.positions[None]).legs
+    except FootworkError:
+        return False
+    return {leg.end for leg in legs} == {
+        int(rig.joints[leg.end]) for leg in rig.body.roles.legs
+    } and not rig.added.any()
+
+
+def as_settings(body: Skeleton) -> Body:
     """For measuring motion that is already in metres with Y up, on a skeleton whose roles are known."""
     limbs = [
         tuple(body.names[j] for j in (limb.upper, limb.lower, limb.end)) for limb in body.roles.legs + body.roles.arms

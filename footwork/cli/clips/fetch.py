@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from mocap.base.errors import FootworkError, at
+from mocap.base.errors import FootworkError, at, say
 
 CMU_ADDRESS = "https://raw.githubusercontent.com/una-dinosauria/cmu-mocap/09a07f54f3bbb58797325f009282d0b2048a2871/data"
 CMU_TERMS = (
@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
             except FootworkError as error:
                 tqdm.write(f"footwork: warning: {error}", file=sys.stderr)
                 failed += 1
-    print(f"{args.output}: {new} clips downloaded, {len(entries) - new - failed} already there")
+    say(f"{args.output}: {new} clips downloaded, {len(entries) - new - failed} already there")
     print(CMU_TERMS)
     if failed:
         raise FootworkError(f"{failed} of {len(entries)} clips could not be fetched; run again to retry only those")

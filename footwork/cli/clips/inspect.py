@@ -7,6 +7,7 @@ from typing import Any
 
 from footwork.cli.arguments import add_assets
 from footwork.methods import controller_file, method_of
+from mocap.base.errors import printable
 
 LONGEST_LIST = 12  # in plain text; JSON has all
 
@@ -23,7 +24,7 @@ def run(args: argparse.Namespace) -> None:
     path = controller_file(args.file)
     method = method_of(path)
     facts = {"file": str(path), "kind": method.kind} | method.module.describe(path)
-    print(json.dumps(facts, indent=2) if args.json else "\n".join(_lines(facts)))
+    print(json.dumps(facts, indent=2) if args.json else "\n".join(map(printable, _lines(facts))))
 
 
 def _lines(facts: dict[str, Any], indent: str = "") -> Iterator[str]:

@@ -7,7 +7,7 @@ from footwork.cli.arguments import add_assets, at_least_one
 from footwork.clips.outputs import CLIPS, FILMS
 from footwork.methods import body_file, controller_file, method_of
 from locomotion.world.ground import World
-from mocap.base.errors import FootworkError, at
+from mocap.base.errors import FootworkError, at, say
 from mocap.base.files import check_writable
 from mocap.pose import Pose
 from mocap.skeleton import Skeleton
@@ -73,7 +73,7 @@ def run(args: argparse.Namespace) -> None:
         from footwork.controllers.baking import bake
 
         bake(path, args.rig, args.output)
-    print(f"wrote {args.output}")
+    say(f"wrote {args.output}")
 
 
 def _write_loop(skeleton: Skeleton, poses: Pose, args: argparse.Namespace) -> None:

@@ -8,6 +8,7 @@ from footwork.api import train
 from footwork.cli.arguments import add_assets, add_folder_styles, at_least_one, positive, whole
 from footwork.controllers.training import OPTIONS
 from footwork.methods import METHODS
+from mocap.base.errors import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,4 +49,4 @@ def add_options(parser: argparse.ArgumentParser, command: str) -> None:
 def run(args: argparse.Namespace) -> None:
     options = {name: getattr(args, name) for name in _options_of("train")}
     train(args.kind, args.data, args.output, args.minutes, seed=args.seed, folder_styles=args.folder_styles, **options)
-    print(f"wrote {args.output}; drive it with: footwork view {args.output}")
+    say(f"wrote {args.output}; drive it with: footwork view {args.output}")

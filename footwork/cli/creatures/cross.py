@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from footwork.cli.arguments import whole
+from mocap.base.errors import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,4 +22,4 @@ def run(args: argparse.Namespace) -> None:
     mother, father = creature_in(controller_file(args.mother)), creature_in(controller_file(args.father))
     check_creature_output(args.output, [controller_file(name) for name in (args.mother, args.father)])
     save_creature(crossed(mother, father, args.seed), args.output)
-    print(f"wrote {args.output}; fit its gait to its body with: footwork evolve {args.output} -o runs.db")
+    say(f"wrote {args.output}; fit its gait to its body with: footwork evolve {args.output} -o runs.db")

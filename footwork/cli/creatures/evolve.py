@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from footwork.cli.arguments import add_assets, at_least_one, whole
-from mocap.base.errors import FootworkError, at
+from mocap.base.errors import FootworkError, at, say
 
 MOST_GENOMES = 2000
 COLUMNS = ("generation", "best", "mean", "best_speed")
@@ -79,7 +79,7 @@ def run(args: argparse.Namespace) -> None:
         best = runs.best(own, 1)[0]
     falls = "; it still falls, so evolve it for longer" * (best.terms["falling"] > 0)
     print(f"{reason}: the best of run {own.id} is genome {best.id}, at {best.speed:.2f} m/s{falls}")
-    print(f"take it out with: footwork export {args.output} --genome {best.id} -o creature.json")
+    say(f"take it out with: footwork export {args.output} --genome {best.id} -o creature.json")
 
 
 def _weights(given: list[str]) -> dict[str, float]:

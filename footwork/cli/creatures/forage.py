@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from footwork.cli.arguments import at_least_one, whole
+from mocap.base.errors import say
 from mocap.clip import FPS
 
 REPORTS = 10
@@ -40,6 +41,6 @@ def run(args: argparse.Namespace) -> None:
                 print(f"{field.frame // FPS} s: {forager.meals} meals, {forager.falls} falls", flush=True)
         if args.output:
             save_creature(forager.creature, args.output)
-            print(f"wrote {args.output}")
+            say(f"wrote {args.output}")
     if stop.is_set():
         raise KeyboardInterrupt

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from footwork.cli.arguments import at_least_one
-from mocap.base.errors import FootworkError, at
+from mocap.base.errors import FootworkError, at, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,4 +23,4 @@ def run(args: argparse.Namespace) -> None:
         raise FootworkError(at(args.output, "must end in .html"))
     with open_runs(args.runs) as runs:
         write_lineage(runs, args.runs.name, args.genome, args.output)
-    print(f"wrote {args.output}")
+    say(f"wrote {args.output}")

@@ -2,6 +2,7 @@
 
 import argparse
 
+from mocap.base.errors import say
 from physanim.creatures.habitat.addresses import HOST, PORT
 
 
@@ -19,4 +20,4 @@ def run(args: argparse.Namespace) -> None:
     client = Client(args.to)
     creatures = [creature_in(controller_file(name)) for name in args.creatures]
     for name, creature in zip(args.creatures, creatures, strict=True):
-        print(f"{name} is creature {client.send(practised(creature))}", flush=True)
+        say(f"{name} is creature {client.send(practised(creature))}")

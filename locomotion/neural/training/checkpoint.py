@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from mocap.base import store
-from mocap.base.errors import FootworkError, at, warn
+from mocap.base.errors import FootworkError, at, say, warn
 from mocap.base.store import read_arrays, write_arrays
 from mocap.clip import DataSet
 
@@ -56,7 +56,7 @@ def resume(model: Path, job: dict[str, Any]) -> tuple[dict[str, Any], dict[str, 
 def finish(model: Path, effort: Effort) -> None:
     """Once the model is written: drop the checkpoint or, if the training was interrupted, say how to carry on."""
     if effort.progress < 1:
-        print(f"{model} holds the model so far; the same command carries on from {effort.progress:.0%}")
+        say(f"{model} holds the model so far; the same command carries on from {effort.progress:.0%}")
         raise KeyboardInterrupt
     if effort.shortfall:
         warn([effort.note(model)])

@@ -19,6 +19,8 @@ from .armature import Armature
 from .document import Document, as_damage
 from .transforms import PARTS, composed, decomposed
 
+LEAST_CHANGE = 0.02  # of a scale or a morph target, for it to show
+
 
 @dataclass(frozen=True, eq=False)
 class _Curve:
@@ -26,6 +28,11 @@ class _Curve:
     values: Floats  # (keys, width) or, for a spline, (keys * 3, width): the tangent in, the value and the tangent out
     interpolation: str
     turns: bool  # whether the values are rotations
+
+    @property
+    def keyed(self) -> Floats:
+        """(keys, width): the values, without tangents."""
+        return self.values[1::3] if self.interpolation == "CUBICSPLINE" else self.values
 
     def at(self, times: Floats) -> Floats:
         if self.interpolation != "CUBICSPLINE" and (self.values == self.values[0]).all():
@@ -72,9 +79,23 @@ def read_animation(armature: Armature, name: str | None = None) -> Clip:
 
 
 def read_takes(armature: Armature) -> list[Clip]:
-    """Every animation of the skeleton."""
-    names, takes = _takes(armature)
-    return [_sampled(armature, index, take, names[index]) for index, take in takes.items()]
+    """Every animation of the skeleton, with a note of what it keys that poses cannot hold."""
+    (names, takes), clips = _takes(armature), []
+    for index, take in takes.items():
+        clip = _sampled(armature, index, take, names[index])
+        notes = (at(armature.document.path, f"its {lost} are not carried") for lost in _lost(armature, index, take))
+        clips.append(replace(clip, notes=(*clip.notes, *notes)))
+    return clips
+
+
+def _lost(armature: Armature, index: int, take: _Take) -> list[str]:
+    document = armature.document
+    with as_damage(document.path, f"animations[{index}]"):
+        morphs = _take(document, index, set(range(len(armature.parents))), ["weights"]).values()
+    scales = ((take.get((node, "scale")), armature.parts[node, PARTS["scale"]]) for node in armature.nodes)
+    scaled = any(curve and np.abs(curve.keyed - own).max() > LEAST_CHANGE * np.abs(own).max() for curve, own in scales)
+    morphed = any(np.ptp(curve.keyed, axis=0).max() > LEAST_CHANGE for curve in morphs)
+    return ["animated scales"] * scaled + ["animated morph targets"] * morphed
 
 
 def beyond_poses(armature: Armature, clip: Clip) -> dict[Channel, Floats]:

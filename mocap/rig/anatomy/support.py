@@ -16,6 +16,7 @@ NEAR_FLOOR = 0.24  # by which other skin may hang under the soles
 
 STOOP = 0.6  # shoulders further ahead of the hips than this share of their rise make arms on the floor front legs
 WHEELBASE = 0.3  # leg lengths from the hind feet to the front ones, at the least
+LIKE_LEGS = 0.6  # of the longer pair, that front legs are and a raptor's arms are not
 CLEARANCE = {2: 0.35, 4: 0.15}  # leg lengths from the sole up to a standing leg's highest joint, by the number of legs
 BROAD_SHOULDERS = 0.5  # as a share of the back's length: about 0.7 in people, and 0.3 in dogs
 PITCHES = np.radians(np.arange(-180, 181) / 2)
@@ -66,7 +67,8 @@ def _on_several(figure: Figure, pairs: list[Pair], sure: bool) -> tuple[Figure, 
         if not (_spaced(level, feet) and _stands(level, feet, 4)):
             continue
         before, after = (_slants(each, feet) for each in (figure, level))
-        hanging = after.max() < HANGING and after.sum() < before.sum()
+        lengths = [pair.length for pair in feet]
+        hanging = after.max() < HANGING and (after.sum() < before.sum() or min(lengths) > LIKE_LEGS * max(lengths))
         if sure or hanging or set(feet) == set(resting) or (len(feet) > max(len(resting), 2) and abs(pitch) < STEEPEST):
             return level, feet
     return None

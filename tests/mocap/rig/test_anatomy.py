@@ -9,7 +9,7 @@ from mocap.base.errors import FootworkError
 from mocap.dataset.pipeline import preprocess
 from mocap.rig.reading import read_rig
 from tests.bodies import NAMINGS, crawler, lizard, mech, save, stepping
-from tests.figures import Bone, biped, both_sides, chain, figure, quadruped, renamed, under_root
+from tests.figures import Bone, biped, both_sides, chain, figure, moved, quadruped, renamed, under_root
 
 PERSON = [("thigh.L", "shin.L", "foot.L")]
 HORSE = [("thigh.L", "shin.L", "hoof.L"), ("front_thigh.L", "front_shin.L", "front_hoof.L")]
@@ -87,6 +87,14 @@ def test_four_legs_that_are_bound_pitched_stand_level(found, pitch, heading, nam
     bones = quadruped()
     takes = {"Walk": stepping(bones, HORSE, 0.4, 0.1)} if animated else {}
     body = found(bones, takes, pitch=pitch, heading=heading, naming=naming)
+    assert tops(body) == both("thigh", "front_thigh")
+    check_level(body, bones, "hips", "chest")
+
+
+@pytest.mark.parametrize("pitch", [-10, -20])
+def test_four_legs_that_slant_at_rest_are_levelled_though_they_hang_straighter_as_bound(found, pitch):
+    bones = moved(quadruped(), lambda place: np.add(place, [0, 0, 0.3 * min(place[1], 0.88)]))
+    body = found(bones, pitch=pitch, naming="nameless")
     assert tops(body) == both("thigh", "front_thigh")
     check_level(body, bones, "hips", "chest")
 
