@@ -5,9 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from footwork.api import load
+from footwork.clips.godot_settings import write_import_settings
 from locomotion.baking.animation_set import AnimationSet, BakedClip
 from locomotion.rigged_controller import RigController
-from mocap.base.errors import at, naming, warn
+from mocap.base.errors import at, naming, say, warn
 from mocap.clip import FPS, Clip
 from mocap.rig.glb import CharacterMotion, names_beside, write_animations
 from mocap.rig.model import Rig, own_rig
@@ -25,8 +26,10 @@ def bake(source: Path, rig_file: Path | None, out: Path) -> None:
     clips = {clip.name: clip for clip in baked.clips}
     names = dict(zip(clips, names_beside(rig.model, clips), strict=True))
     root = write_animations(rig.model, [_motion(rig, clip, clips, names) for clip in baked.clips], out, rig.pelvis)
+    settings = write_import_settings(out, [names[clip.name] for clip in baked.clips if clip.loops])
     print(_table(baked.clips, names))
     print(f"The node {root} carries the root motion.")
+    say(f"For Godot, keep {settings.name} beside it: that makes the loops loop.")
     notes = [f"{reason}; left out {', '.join(left_out)}" for reason, left_out in baked.left_out.items()]
     if baked.brisk_walks:
         notes.append(

@@ -15,6 +15,7 @@ from mocap.clip import GRAVITY
 from mocap.root_motion import centre
 
 from .loops import IRREGULAR, Loop, OffCourse, idle_loop, stride_loop
+from .synchronizing import synchronized
 from .takes import Take, Unable
 from .transitions import jump, transition
 
@@ -95,9 +96,10 @@ class AnimationSet:
         except Unable as error:
             self.left_out.setdefault(str(error), []).append(name)
 
-    def _add_loop(self, name: str, loop: Loop) -> None:
+    def _add_loop(self, name: str, loop: Loop, leader: Loop | None = None) -> None:
         self._loops[name] = loop
-        self.clips.append(BakedClip(name, loop.take, name, name))
+        take = synchronized(self._controller.skeleton, loop.take, leader.take) if leader else loop.take
+        self.clips.append(BakedClip(name, take, name, name))
 
     def _add_transition(self, name: str, source: str, target: str, degrees: float = 0) -> None:
         if source in self._loops and target in self._loops:
@@ -121,7 +123,7 @@ class AnimationSet:
             return
         for direction in DIRECTIONS:
             with self._trying(name := f"{gait}_{direction}"):
-                self._add_loop(name, loop := self._strafe(gait, direction))
+                self._add_loop(name, loop := self._strafe(gait, direction), self._loops[forward])
                 if gait == "run" and self._on_two_legs and _duty(loop) >= WALKING_DUTY > _duty(self._loops[forward]):
                     self.brisk_walks.append(name)
         self._add_transition(f"{gait}_start", "idle", forward)

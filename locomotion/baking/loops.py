@@ -1,4 +1,4 @@
-"""Seamless loops, cut from a controller that holds one command."""
+"""Loops, cut from a controller that holds one command."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -15,8 +15,8 @@ from mocap.base.series import spans
 from mocap.clip import FPS, GRAVITY
 from mocap.root_motion import seen_from
 
-from .seams import joined
 from .takes import Take, Unable, perform
+from .warping import warped
 
 SETTLING = 2.5  # seconds from a command until the motion is taken as steady
 LEAST_SEARCH, SEARCHED_SWINGS = 3.5, 12  # strides are sought for so many seconds, or times sqrt(leg length / gravity)
@@ -121,4 +121,4 @@ def _closed(controller: Controller, take: Take, first: int, last: int, travel: F
     origin = (take.root[first:last, :2] - line[first:last]).mean(axis=0)
     take = Take(take.poses, np.c_[origin + line, np.full(len(take), heading)], take.contacts).seen_from(origin, heading)
     cut = take[first : last + 1]
-    return joined(controller.skeleton, cut, cut[:2], take[first - 1 : first + 1].placed(cut.root[-1, :2]))
+    return warped(controller.skeleton, cut, cut[:2], take[first - 1 : first + 1].placed(cut.root[-1, :2]))

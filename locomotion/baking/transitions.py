@@ -11,8 +11,8 @@ from mocap.clip import FPS, GRAVITY
 from mocap.root_motion import centre
 
 from .loops import Loop
-from .seams import fitting_place, joined
 from .takes import Take, Unable, perform
+from .warping import end_position, warped
 
 LONGEST = 5.0  # seconds
 SHORTEST = 0.3  # seconds
@@ -92,8 +92,8 @@ def _ending_on(controller: Controller, take: Take, source: Loop, target: Loop, h
         place[:] = 0
     elif not heading:
         place[0] = 0
-    place = fitting_place(controller.skeleton, take, tail, place)
-    return joined(controller.skeleton, take, source.head, tail.placed(place))
+    place = end_position(controller.skeleton, take, tail, place)
+    return warped(controller.skeleton, take, source.head, tail.placed(place))
 
 
 def _in_stride(take: Take, loop: Loop, heading: float) -> list[int]:

@@ -71,7 +71,11 @@ def write_animations(model: Model, motions: Sequence[CharacterMotion], path: Pat
     with _writing(model, path, hips, keep=True) as scene:
         character = scene.add_character("", motions[0], first=True)
         for moving in motions:
-            scene.animate(scene.add_animation(moving), character, moving)
+            scene.animate(animation := scene.add_animation(moving), character, moving)
+            for foot, node in character.contacts.items():  # Godot keeps a node's extras, and drops an animation's
+                own = [event for event in animation.json["extras"]["events"] if event["foot"] == foot]
+                times = {kind: [event["time"] for event in own if event["event"] == kind] for kind in ("down", "up")}
+                scene.document.json["nodes"][node].setdefault("extras", {})[animation.json["name"]] = times
     if motions[0].root is None:
         return model.skeleton.names[0]
     return str(scene.document.item("nodes", character.holder)["name"])

@@ -1,6 +1,9 @@
 """`footwork export CONTROLLER -o clips.glb`, measured from the file with an evaluator of the tests' own."""
 
 import io
+import json
+import shutil
+import subprocess
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +14,7 @@ import pytest
 
 import footwork
 from footwork.cli import main
+from footwork.clips.godot_settings import write_import_settings
 from locomotion.baking import animation_set
 from mocap.formats import read_clip
 from mocap.pose import Pose
@@ -42,7 +46,7 @@ class Baked:
     def __init__(self, path, source, rig=None):
         with redirect_stdout(out := io.StringIO()), redirect_stderr(errors := io.StringIO()):
             assert main(["export", str(source), "-o", str(path), *["--rig", str(rig)] * bool(rig)]) == 0
-        self.path, self.table, self.warnings = path, out.getvalue().splitlines()[1:-2], errors.getvalue().splitlines()
+        self.path, self.table, self.warnings = path, out.getvalue().splitlines()[1:-3], errors.getvalue().splitlines()
         assert "The node root carries" in out.getvalue()
         body = getattr(hero := footwork.load(source, rig=rig), "on_body", hero).skeleton
         self.feet = [leg.name for leg in body.roles.legs]
@@ -56,7 +60,7 @@ class Baked:
         return Animation(played.animation["extras"], root[:, 0], np.linalg.inv(root) @ played.throughout(joints), down)
 
     def chain(self, name):
-        """The clip between those that it joins, as a state machine plays them: points, contacts and the two seams."""
+        """The clip between those that it joins, as a state machine plays them: points, contacts and the two joins."""
         extras, placed, points, down = self.clips[name].extras, np.eye(4), [], []
         for clip in (self.clips[each] for each in (extras.get("from", name), name, extras.get("to", name))):
             points.append(replace(clip, root=placed @ clip.root).points[:-1])
@@ -138,25 +142,25 @@ def test_each_clip_begins_and_ends_on_the_first_pose_of_a_loop(baked):
     assert [name.removesuffix("_2") for name in ends] == ["idle", "walk_forward", "walk_forward", "idle"]
 
 
-def test_no_joint_jolts_at_a_seam(baked):
+def test_no_joint_jolts_at_a_join(baked):
     for name in baked.clips:
-        points, _, seams = baked.chain(name)
+        points, _, joins = baked.chain(name)
         jolts = np.linalg.norm(np.diff(points, 2, axis=0), axis=-1).max(axis=1)
-        assert jolts[seams - 1].max() <= np.delete(jolts, seams - 1).max(), name
+        assert jolts[joins - 1].max() <= np.delete(jolts, joins - 1).max(), name
 
 
-def check_steps(baked, name, points, down, seams):
+def check_steps(baked, name, points, down, joins):
     soles = points[:, baked.soles]
     speeds = np.linalg.norm(np.diff(soles[..., ::2], axis=0), axis=-1).min(axis=-1) * 60
-    own, planted = slice(seams[0] - 5, seams[1] + 5), down[1:] & down[:-1]
+    own, planted = slice(joins[0] - 5, joins[1] + 5), down[1:] & down[:-1]
     assert np.median(speeds[own][planted[own]]) < 0.04 and speeds[own][planted[own]].mean() < 0.1, name
     assert speeds[own].max() > 0.3, name
-    for seam in seams:  # a foot that is in the middle of its stance there
-        assert speeds[seam - 1 : seam + 1, down[seam - 4 : seam + 5].all(axis=0)].max(initial=0) < 0.1, name
+    for join in joins:  # a foot that is in the middle of its stance there
+        assert speeds[join - 1 : join + 1, down[join - 4 : join + 5].all(axis=0)].max(initial=0) < 0.1, name
     assert soles[..., 1].min() > 0, name
 
 
-def test_planted_feet_stay_put_through_clips_and_seams(baked):
+def test_planted_feet_stay_put_through_clips_and_joins(baked):
     for name in baked.clips:
         if "idle" not in name and "jump" not in name:
             check_steps(baked, name, *baked.chain(name))
@@ -191,6 +195,53 @@ def test_events_take_turns_across_clips_and_agree_with_the_contact_nodes(baked):
         assert (down[stop - 1] == baked.clips[clip.extras.get("to", name)].down[-2]).all(), name
 
 
+def test_the_loops_of_a_gait_share_one_length_and_a_blend_of_neighbours_keeps_its_feet_planted(baked):
+    for gait in ("walk", "run"):
+        clips = [
+            baked.clips[name] for way in sorted(BEARINGS, key=BEARINGS.get) if (name := f"{gait}_{way}") in baked.clips
+        ]
+        assert len({len(clip.root) for clip in clips}) == 1
+        for first, second in zip(clips, clips[1:] + clips[:1], strict=True):
+            soles = (first.points + second.points)[:, baked.soles] / 2
+            speeds = np.linalg.norm(np.diff(soles[..., ::2], axis=0), axis=-1).min(axis=-1) * 60
+            planted = first.down[1:] & first.down[:-1]
+            assert np.median(speeds[planted]) < 0.05 and speeds.max() > 0.5
+
+
+def test_in_godot_the_loops_loop_keep_their_events_and_blend_without_sliding(mann, shared, tmp_path):
+    for file in (mann.path, mann.path.with_suffix(".glb.import")):
+        shutil.copy(file, tmp_path / file.name.replace("mann", "clips"))
+    blends = [[f"{gait}_forward", f"{gait}_{way}"] for gait in ("walk", "run") for way in ("forward_right", "left")]
+    bones = [footwork.load("mann").skeleton.names[joint] for joint in mann.soles.ravel()]
+    (tmp_path / "job.json").write_text(json.dumps({"blends": blends, "bones": bones}))
+    (tmp_path / "project.godot").write_text("config_version=5")
+    for step in (["--import"], ["-s", Path(__file__).with_name("blend_clips.gd")]):
+        subprocess.run([shared / "godot", "--headless", "--path", tmp_path, *step], check=True, capture_output=True)
+    found = json.loads((tmp_path / "found.json").read_text())
+    assert {name: bool(mode) for name, mode in found["loops"].items()} == {
+        n: c.extras["loop"] for n, c in mann.clips.items()
+    }
+    left = [event for event in mann.clips["walk_left"].extras["events"] if event["foot"] == "left"]
+    assert found["events"]["walk_left"] == {event["event"]: [pytest.approx(event["time"])] for event in left}
+    for frames in np.array(found["blends"]):
+        soles, down = frames[:, :-2].reshape(-1, 2, 2, 3), frames[:, -2:] > 0.4
+        speeds = np.linalg.norm(np.diff(soles[..., ::2], axis=0), axis=-1).min(axis=-1) * 60
+        planted = down[1:] & down[:-1]
+        assert planted[-60:].mean() > 0.1 and speeds[planted].mean() < 0.15 and speeds[-60:].max() > 1
+
+
+def test_import_settings_keep_what_the_user_set(tmp_path, capsys):
+    path, glb = tmp_path / "clips.glb.import", tmp_path / "clips.glb"
+    own = {"animations": {"idle": {"settings/loop_mode": 2}}, "materials": {"é": {"use_external/enabled": True}}}
+    path.write_text(f'uid="uid://a"\nanimation/fps=24\n_subresources={json.dumps(own)}\ngltf/naming_version=2\n')
+    before, _, after = write_import_settings(glb, ["idle", "walk"]).read_text("utf-8").partition("_subresources=")
+    settings = json.loads(after.removesuffix("gltf/naming_version=2\n"))
+    assert before == 'uid="uid://a"\nanimation/fps=24\n' and settings["materials"] == own["materials"]
+    assert settings["animations"] == {"idle": {"settings/loop_mode": 2}, "walk": {"settings/loop_mode": 1}}
+    path.write_text(text := '\n_subresources={"nodes": {"PATH:a": {"retarget/bone_map": Resource("res://a.tres")}}}')
+    assert write_import_settings(glb, ["walk"]).read_text() == text and "Loop Mode" in capsys.readouterr().err
+
+
 def test_runs_crouches_and_jumps_are_what_they_say(mann):
     hips = {name: clip.points[:, 0, 1] for name, clip in mann.clips.items()}
     flights = {name: (~clip.down.any(axis=1)).mean() for name, clip in mann.clips.items()}
@@ -199,7 +250,7 @@ def test_runs_crouches_and_jumps_are_what_they_say(mann):
     assert flights["walk_forward"] == 0 and flights["run_forward"] > 0.2
     assert [event["event"] for event in mann.clips["jump"].extras["events"]] == ["up", "up", "down", "down"]
     assert mann.clips["run_forward"].extras["velocity"][1] == pytest.approx(2.95, abs=0.03)
-    assert mann.clips["run_left"].extras["velocity"][0] == pytest.approx(1.82, abs=0.03)  # it was asked for 2.95
+    assert mann.clips["run_left"].extras["velocity"][0] == pytest.approx(1.62, abs=0.03)  # 1.82, slowed to one length
 
 
 def test_what_a_controller_cannot_do_is_left_out_with_a_line(dog, graph):
