@@ -57,7 +57,7 @@ class Overrides:
         try:
             return checked(table)
         except ValueError as error:
-            dotted = place and any(isinstance(value, dict) for value in table.values())
+            dotted = place and any(isinstance(value, dict) for key, value in table.items() if key != "takes")
             hint = ' (a name with a dot in it needs quotes: [clips."walk.bvh"])' if dotted else ""
             raise FootworkError(at(self.path, f"{place}{error}{hint}")) from None
 

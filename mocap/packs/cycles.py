@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats, Ints
+from mocap.base.series import spans as runs
 from mocap.clip import FPS
 from mocap.pose import Pose
 
@@ -21,7 +22,7 @@ LONGEST_RAMP = 0.4  # seconds from the rest pose to a cycle
 SAME, HELD = 2e-3, 2e-5  # poses that are nearer than this are one; and one is a copy of the other
 AT_REST = 0.01  # from the rest pose, for every joint
 BRISK = 0.1  # that the joints go in a cycle which is not calm
-LEAST_CUT = 0.01  # by which a pose is not where its neighbours lead, at a cut
+LEAST_CUT, SURE_CUT = 0.01, 10.0  # by which a pose is not where its neighbours lead, at a cut; and more than any can be
 SHARP_CUT, CLEAR_CUT = 4.0, 1.3  # times the usual such miss around it; and times the worst between two
 STRAIGHT = 1.08  # times the straight line between two poses, that a ramp may be
 REPEAT, NEAR_REPEAT = 0.15, 0.5  # of the way that a pose moves in a frame, within which a later one repeats it; nearly
@@ -88,6 +89,7 @@ class Timeline:
                 free[start : stop + further - 1] = False
         stretches = [self._unheld(*stretch) for stretch in self._isolated()]
         stretches = [each for stretch in stretches for each in (*self._near_repeats(*stretch), stretch)]
+        stretches = [(a, b) for a, b in stretches if self._misses[a : b - 1].max(initial=0) < SURE_CUT]
         stretches.sort(key=lambda each: bool(_sizes(self._points[each[1] - 1] - self._points[each[0]]) > SAME))
         for sloppy, (start, stop) in product((False, True), stretches):
             untaken = free[start + 1 : stop - 1].all() and self._fills_a_loop(start, stop - 1)
@@ -96,6 +98,11 @@ class Timeline:
                 start, stop = min(wider, key=lambda each: self._best_seam(*each))
                 spans += filter(None, [self._cycle(start, stop, sloppy)])
                 free[start:stop] = False
+        for start, stop in runs(free[:-1]) if spans else ():  # what lies between loops may be one that no cut marks
+            start, stop = self._unheld(start + any(span.closing == self._frames[start] for span in spans), stop)
+            ramps = self.resting[self._frames[start:stop]].any()
+            if self._fills_a_loop(start, stop - 1) and not (ramps or self._travels(start, stop)):
+                spans += filter(None, [self._cycle(start, stop, False)])
         return sorted(spans, key=lambda span: span.last)
 
     def _near_repeats(self, start: int, stop: int) -> list[tuple[int, int]]:
@@ -144,7 +151,10 @@ class Timeline:
     def _misses(self) -> Floats:
         """(points - 1,): by how much each next point neither follows from those before it, nor leads back to them."""
         bends = np.r_[np.inf, self._bends, np.inf]
-        return np.minimum(bends[:-1], bends[1:])
+        misses, resting = np.minimum(bends[:-1], bends[1:]), self.resting[self._frames]
+        # A leap to or from the rest pose is surely a cut, though a gallop's own frames may be as far apart.
+        leaps = (resting[:-1] != resting[1:]) & (misses > np.maximum(self._steps / 2, LEAST_CUT))
+        return np.where(leaps, SURE_CUT, misses)
 
     @cached_property
     def _cuts(self) -> Ints:
@@ -175,7 +185,7 @@ class Timeline:
 
     def _leads_back(self, start: int, stop: int) -> bool:
         """Whether a repeated pose closes a cycle, and is not just passed again on the way back."""
-        if min(self._steps[start], self._steps[stop - 1]) <= HELD:
+        if min(self._steps[start], self._steps[stop - 1]) <= HELD or self._misses[start:stop].max() >= SURE_CUT:
             return False
         returns = _sizes(self._points[start + 1] - self._points[stop - 1]) < REPEAT * self._steps[start]
         if returns and (start - 1, stop + 1) in self._repeats and (start + 1, stop + 1) not in self._repeats:

@@ -137,7 +137,7 @@ class Examination:
 
     def _parts(self) -> list[Span]:
         """None, where they may be chance in a recording: it nearly repeats, and a recorded game does so exactly."""
-        parts, count = self._timeline.parts(), len(self._poses)
+        parts, count = self._timeline.parts(), len(self._timeline.motion().frames)
         if not any(span.exact for span in parts) and sum(len(span.frames) for span in parts) < count / 2:
             return []
         steps, least = np.linalg.norm(np.diff(self._places, axis=0), axis=1), self._legs.length / 2

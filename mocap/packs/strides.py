@@ -18,7 +18,7 @@ from .cycles import Cycle
 from .titles import STEPS, Title
 
 # In leg lengths.
-LEAST_STRIDE = 0.25  # that every foot moves along the way, and back
+LEAST_STRIDE = 0.25  # that the feet move along the way and back, on average
 LEAST_TRAVEL = 0.3  # of a cycle's root motion; less is a slip of the keys
 LOWEST, DOWN = 0.04, 0.12  # over a foot's lowest: where it surely shows the ground's speed, and where it may be down
 STANCE_SPEED = 0.35  # of the ground's, at which a low foot moves with it
@@ -83,7 +83,9 @@ def find_stride(legs: Legs, cycle: Cycle, title: Title) -> Stride | None:
     bearing = float(np.angle(way))
     eighth = np.exp(0.25j * np.pi * np.round(bearing * 4 / np.pi))
     way = eighth if abs(np.angle(way / eighth)) < SNAP else way
-    if np.ptp((places[..., 1] / way).real, axis=0).min() < LEAST_STRIDE:
+    if (
+        strokes := np.ptp((places[..., 1] / way).real, axis=0)
+    ).mean() < LEAST_STRIDE or strokes.min() < LEAST_STRIDE / 2:
         return None
     back = -(moves / way).real
     floors = np.where(back > STANCE_SPEED * back.max(axis=0), heights, np.inf).min(axis=0)

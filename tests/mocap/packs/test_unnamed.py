@@ -17,7 +17,7 @@ from mocap.pose import Pose
 from mocap.rig.reading import read_rig, with_legs_of
 from tests.bodies import mech, stepping
 from tests.figures import Bone, figure, under_root
-from tests.keyed import BEAST, HERO, TROT, WALKING, Keys, frames_of, joined, resting, take
+from tests.keyed import BEAST, GALLOP, HERO, TROT, WALKING, Keys, frames_of, joined, resting, take
 from tests.mocap.packs.test_layouts import count, folder, held, loops, motion  # noqa: F401
 
 
@@ -65,6 +65,19 @@ def test_a_loop_that_flows_into_the_next_take_is_found():
     clips, _ = loops({"Take 001": joined(motion("Idle"), walk, halt, motion("Run"))})
     assert list(gaits(clips).values()) == ["stand", "walk", "run"]
     assert [clip.loop.frames for clip in clips.values()] == [80, 64, 40]
+
+
+def test_rest_poses_part_loops_whose_frames_are_as_far_apart_and_a_hold_hides_none():
+    gallop = take(BEAST, Keys(5, frames=10, duty=0.3, landings=GALLOP, lift=0.4, sunk=0.15, closed=False))
+    takes = [joined(resting(BEAST, 3), each, resting(BEAST, 2)) for each in (take(BEAST, WALKING), gallop)]
+    clips, _ = loops({"Take 001": held(joined(*takes), 0, 60)}, BEAST)
+    assert [(gait, clips[name].loop.frames) for name, gait in gaits(clips).items()] == [("walk", 64), ("gallop", 20)]
+
+
+def test_feet_need_not_all_stride_as_far():
+    hind, front = (take(BEAST, Keys(speed)) for speed in (0.6, 0.27))
+    walk = {name: (front if name.startswith("front") else hind)[name] for name in BEAST}
+    assert gaits(loops({"Idle": take(BEAST, Keys()), "Walk": walk}, BEAST)[0])["Walk"] == "walk"
 
 
 @pytest.mark.parametrize("cut", ["", "[clips.hero]\ntakes = {part1 = [0, 1.35], part2 = [1.36, 1.9]}\n"])
