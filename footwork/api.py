@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -11,17 +10,12 @@ from numpy.typing import ArrayLike
 
 from locomotion.controller import Controller as AnyController
 from locomotion.game_loop import GameController
-from locomotion.rigged_controller import RigController
-from locomotion.world.ground import World
 from locomotion.world.terrain import load_terrain
 from mocap.base.errors import FootworkError, WrongArgument, at, printable_output
 from mocap.base.files import check_writable
 from mocap.clip import Clip
 from mocap.formats.links import Folders, allowing
 from mocap.pose import Pose
-from mocap.rig.model import Rig
-
-from .methods import load_in
 
 File = str | os.PathLike[str]
 
@@ -144,25 +138,12 @@ def load(
         raise WrongArgument(f"a controller needs a count of at least 1, not {count!r}")
     if not isinstance(device, str | None):
         raise WrongArgument(f"device must be a name such as 'cuda', not {device!r}")
-    world, body = load_terrain(terrain), None
-    if rig is not None:
-        from .controllers.rigging import open_rig
+    from .controllers.rigging import open_controller, open_rig
 
-        with allowing(assets):
-            body = open_rig(Path(rig))
-    options = {"raw": raw, "precomputed": precomputed, "device": device}
-    return GameController(partial(_make, controller, world, body, options), int(count))
-
-
-def _make(controller: File, world: World, rig: Rig | None, options: dict[str, Any], count: int) -> AnyController:
-    def load_on(ground: World) -> AnyController:
-        return load_in(ground, controller, count, **options)
-
-    if rig is None:
-        return load_on(world)
-    from .controllers.rigging import on_rig
-
-    return RigController(on_rig(load_on(world), rig, load_on))
+    world = load_terrain(terrain)
+    with allowing(assets):
+        body = None if rig is None else open_rig(Path(rig))
+    return open_controller(controller, int(count), world, body, raw=raw, precomputed=precomputed, device=device)
 
 
 def write_motion(
@@ -176,8 +157,9 @@ def write_motion(
     """
     from .clips.recording import export_recording
 
-    inner = controller.inner if isinstance(controller, GameController) else controller
-    export_recording(inner, poses, getattr(controller, "last_dt", None) or controller.dt, Path(path), keep_animations)
+    export_recording(
+        controller, poses, getattr(controller, "last_dt", None) or controller.dt, Path(path), keep_animations
+    )
 
 
 def _paths(given: File | Sequence[File]) -> list[Path]:

@@ -1,5 +1,8 @@
-"""What every controller shares. Start at `command` and `controller`, the interface.
+"""What every controller shares. Start at `command` and `controller`, the interface, and `game_loop`, which users get.
 
-`trajectory` moves the root, `footlock` holds the feet, and `inertialization` hides a switch between motions. `frames`,
-`steps` and `quality` describe a data set for the methods that are built from one.
+In play: `step` has the per-frame kernels, and `batch` the records that they work on. `features` and `neural` run
+networks and matching on those, and `adapter` any other controller. `retargeting` and `trajectory` make their constants.
+`world`, `drivers`, `balance` and `inertialization` serve them all.
+
+Offline: `analysis`, `augmentation`, `neural.training`, `baking` and `metrics`.
 """

@@ -9,6 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats
+from mocap.base.snapshots import Immutable
 from mocap.clip import FPS, GRAVITY
 from mocap.pose import Pose
 from mocap.root_motion import centre
@@ -53,7 +54,7 @@ def stance_lean(mass: Floats, feet: Floats, contacts: Bools | Floats) -> Floats:
     return blurred[:, :2] / (blurred[:, 2:] + 1e-6)
 
 
-class Leaning:
+class Leaning(Immutable):
     """Tilts poses about their hips: the legs by the whole lean, the trunk by a part, and the head and feet hardly."""
 
     def __init__(self, skeleton: Skeleton) -> None:

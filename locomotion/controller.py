@@ -21,7 +21,10 @@ BALL = "ball"  # the name of an overlay
 
 
 class Controller(Protocol):
-    """`count` characters on one skeleton, moved together, `dt` seconds a step."""
+    """`count` characters on one skeleton, moved together, `dt` seconds a step.
+
+    For one to be reset while the rest go on, its class declares a STATE, as `mocap.base.snapshots` says.
+    """
 
     skeleton: Skeleton
     world: World
@@ -99,3 +102,23 @@ class Hittable(Protocol):
 
     def throw_ball(self, velocities: ArrayLike) -> None:
         """Throw one at each chest, with (2,) or (count, 2) m/s as (x, z); zero throws none."""
+
+
+@runtime_checkable
+class Guided(Controller, Protocol):
+    """It walks to its goal around `world.obstacles`, and ignores the commands that `step` is given."""
+
+    @property
+    def goal(self) -> Floats:
+        """(2,), as (x, z)."""
+
+    def move_goal(self, place: ArrayLike) -> None:
+        """Plans afresh, which can take seconds. A goal out of reach raises FootworkError, and changes nothing."""
+
+    def move_obstacle(self, index: int, place: ArrayLike) -> None:
+        """The same for one of the obstacles. `world` is then a new one."""
+
+    def values(self) -> tuple[Floats, Floats]:
+        """The value function on a grid, [z, x], with NaN where the goal is out of reach; and the (x, z) of the
+        grid's first and last points, (2, 2).
+        """

@@ -1,7 +1,6 @@
-"""A controller as a game's own loop needs it: any frame time, respawning, far places, and checked arguments."""
+"""Any controller as a game's own loop needs it: on a rig, at any frame time, respawned, and with checked arguments."""
 
 from collections.abc import Callable, Mapping
-from copy import deepcopy
 from dataclasses import replace
 from numbers import Real
 from typing import Any
@@ -9,38 +8,58 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mocap.base import rotations as rot
 from mocap.base.arrays import Floats, Ints
 from mocap.base.errors import WrongArgument
+from mocap.base.snapshots import state_of
 from mocap.pose import Pose
 
+from .adapter import PoseAdapter
+from .batch import Batch, Poser, body_model, own_body
 from .command import Command
-from .controller import Controller, Debuggable, DebugInfo, Hittable, Pushable
-from .fixed_step import FixedStep
-from .respawning import state_arrays
-from .rigged_controller import RetargetedController
+from .controller import DT, Controller, Debuggable, DebugInfo, Hittable, Pushable
+from .features.controller import FeatureController
+from .retargeting import Retargeter
+from .step.clock import LONGEST_STEP
+from .world.ground import World
 
-LONGEST_STEP = 60.0  # seconds
 FURTHEST = 1e9  # metres
-# Past a terrain's edge the ground stays the same. So a character that is put more than this many metres past it is
-# stepped there, where single precision is still fine, and its poses are moved.
-MARGIN = 1000.0
 
 
 class GameController:
-    """What `footwork.load` gives. `make` gives the controller inside, for any count."""
+    """What `footwork.load` gives.
 
-    def __init__(self, make: Callable[[int], Controller], count: int) -> None:
-        self.inner = inner = make(count)
-        self.skeleton, self.world, self.count, self.dt = inner.skeleton, inner.world, inner.count, inner.dt
-        self.lag, self.deceleration, self.styles = inner.lag, inner.deceleration, inner.styles
-        self.gait_speeds: Mapping[str, float] = dict(inner.gait_speeds)
+    On a rig of another size, the controller inside works in a world that is `scale` times smaller. Its time is scaled
+    by the square root, which keeps gravity and the Froude number: a child takes short, quick steps and a giant long,
+    slow ones, at the speed that was commanded.
+    """
+
+    def __init__(
+        self,
+        inner: Controller,
+        make_spare: Callable[[], Controller],
+        world: World,
+        retargeter: Retargeter | None = None,
+        body_only: bool = False,
+    ) -> None:
+        """`make_spare` gives one more character like those of `inner`. Poses are of the `retargeter`'s rig: of all the
+        joints of its file or, with `body_only`, of its body.
+        """
+        self.inner, self.world, self.count, self.dt = inner, world, inner.count, DT
+        self.rig = retargeter.rig if retargeter else None
+        if retargeter:
+            self.skeleton = retargeter.rig.body if body_only else retargeter.rig.model.skeleton
+            model = retargeter.on_body if body_only else retargeter.on_model
+        else:
+            self.skeleton, model = inner.skeleton, body_model(own_body(inner.skeleton.parents))
+        self.rig_model, self._scale = model, model.scale
+        self.lag, self.deceleration, self.styles = inner.lag * self._scale**0.5, inner.deceleration, inner.styles
+        self.gait_speeds: Mapping[str, float] = {
+            gait: speed * self._scale**0.5 for gait, speed in inner.gait_speeds.items()
+        }
         self.last_dt: float | None = None  # of the last step that took any time, for `write_motion`
-        self._make = make
-        spans = [0, *self.world.grid.shape, *(2 * np.abs(self.world.obstacles[:, :2]) / self.world.cell).flat]
-        self._edge = MARGIN + max(spans) * self.world.cell / 2
-        self._clock = _clock_of(inner)
-        self._spare: FixedStep | RetargetedController | None = None
-        self._origins: Floats | None = None  # (count, 3), if any character is far out
+        self._source, self._poser = _ticked(inner), Poser(model, world, self.count)
+        self._spare = _Spare(make_spare)
         if isinstance(inner, Pushable):
             self.shove = inner.shove
         if isinstance(inner, Hittable):
@@ -54,20 +73,22 @@ class GameController:
             raise AttributeError(name)
         return getattr(self.inner, name)
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "GameController":
-        """The ground, the skeleton and the way to make a spare never change, and are shared."""
-        memo |= {id(shared): shared for shared in (self.world, self.skeleton, self._make)}
-        twin = memo[id(self)] = object.__new__(GameController)
-        vars(twin).update(deepcopy(vars(self), memo))
-        return twin
-
     @property
     def position(self) -> Floats:
-        return self._clock.position + (0 if self._origins is None else self._origins[:, ::2])
+        return self._root()[:, :3:2] * self._scale
 
     @property
     def heading(self) -> Floats:
-        return self._clock.heading
+        return self._root()[:, 3]
+
+    def _root(self) -> Floats:
+        batch = self._source.batch
+        root, ahead = batch.root(), batch["character.ahead"][0]
+        if ahead:
+            back = batch.root("before") - root
+            back[:, 3] = rot.wrap(back[:, 3])
+            root += ahead * back
+        return root
 
     def reset(self, position: ArrayLike = (0.0, 0.0), heading: ArrayLike = 0.0, only: ArrayLike | None = None) -> None:
         """Stand the characters at (2,) or (count, 2) metres, facing () or (count,) radians.
@@ -76,20 +97,15 @@ class GameController:
             heading may then also be given for each of those alone.
         """
         who = np.arange(self.count) if only is None else self._chosen(only)
-        places, headings = self._for_each(position, "position", (2,), who), self._for_each(heading, "heading", (), who)
-        near = np.clip(places, -self._edge, self._edge)
-        origins = np.zeros((self.count, 3)) if self._origins is None else self._origins
-        origins[who, ::2] = places - near
-        self._origins = origins if origins.any() else None
+        places = self._for_each(position, "position", (2,), who) / self._scale
+        headings = self._for_each(heading, "heading", (), who)
         if only is None or (len(who) and self.count == 1):
-            return self._clock.reset(near, headings)
-        for index, place, facing in zip(who.tolist(), near, headings, strict=True):
-            self._spare = spare = self._spare or _clock_of(self._make(1))
-            spare.reset(place, facing)
-            for _ in range(2):  # so that it has all that a running one has: its last two poses, for one
-                spare.advance(Command(), self.inner.dt * 0.75)
-            for ours, theirs in state_arrays(self._clock, spare, self.count):
+            return self._source.reset(places, headings)
+        ahead = self._source.batch["character.ahead"].copy()
+        for index, place, facing in zip(who.tolist(), places, headings, strict=True):
+            for ours, theirs in zip(state_of(self._source), self._spare.standing(place, facing), strict=True):
                 ours[index] = theirs[0]
+        self._source.batch["character.ahead"] = ahead
 
     def _chosen(self, only: ArrayLike) -> Ints:
         try:
@@ -111,28 +127,46 @@ class GameController:
 
     def step(self, command: Command, dt: float | None = None) -> Pose:
         """Advance by `dt` seconds, or else by `self.dt`, and give the poses, (count, joints), in the world."""
-        seconds = self.dt if dt is None else dt
+        given = self.dt if dt is None else dt
         if not isinstance(command, Command):
             raise WrongArgument(f"step needs a footwork.Command, not {type(command).__name__}")
-        if not (isinstance(seconds, Real) and 0 <= float(seconds) <= LONGEST_STEP):
-            raise WrongArgument(f"dt must be from 0 to {LONGEST_STEP:g} seconds, not {seconds!r}")
-        pose = self._clock.advance(command, float(seconds))
-        self.last_dt = float(seconds) or self.last_dt
-        positions = pose.positions if self._origins is None else pose.positions + self._origins[:, None]
-        return Pose(positions, pose.rotations, float(seconds))
+        if not (isinstance(given, float | Real) and 0 <= (seconds := float(given)) <= LONGEST_STEP):
+            raise WrongArgument(f"dt must be from 0 to {LONGEST_STEP:g} seconds, not {given!r}")
+        source = self._source
+        source.tick(command, source.batch.advance(command, self.styles, seconds, self._scale))
+        self.last_dt = seconds or self.last_dt
+        return self._poser.poses(source.batch, seconds)
 
     def overlays(self) -> dict[str, Floats]:
-        shift = 0 if self._origins is None else self._origins[:, None]
-        return {name: lines + shift for name, lines in self.inner.overlays().items()}
+        return {name: lines * self._scale for name, lines in self._source.overlays().items()}
 
     def signals(self) -> dict[str, Floats]:
         return {name: values.copy() for name, values in self.inner.signals().items()}
 
     def _workings(self) -> DebugInfo:
-        assert isinstance(self.inner, Debuggable)
-        info, shift = self.inner.workings(), 0 if self._origins is None else self._origins[0]
-        return replace(info, raw=Pose(info.raw.positions + shift, info.raw.rotations))
+        info, one = self._source.workings(), Batch(1, len(self.inner.skeleton))
+        x, one["character.now.y"], z, heading = self._source.batch.root()[0]
+        one.place((x, z), heading)
+        one.put(info.raw[None])
+        return replace(info, raw=Poser(self.rig_model, self.world, 1).poses(one)[0])
 
 
-def _clock_of(controller: Controller) -> FixedStep | RetargetedController:
-    return controller if isinstance(controller, RetargetedController) else FixedStep(controller)
+def _ticked(controller: Controller) -> FeatureController | PoseAdapter:
+    return controller if isinstance(controller, FeatureController) else PoseAdapter(controller)
+
+
+class _Spare:
+    """One more character, made when it is first needed, whose state a respawned one takes."""
+
+    def __init__(self, make: Callable[[], Controller]) -> None:
+        self._make = make
+        self._source: FeatureController | PoseAdapter | None = None
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "_Spare":
+        return _Spare(self._make)
+
+    def standing(self, place: Floats, heading: float) -> list[np.ndarray]:
+        self._source = source = self._source or _ticked(self._make())
+        source.reset(place, heading)
+        source.tick(Command(), source.batch.advance(Command(), (), 0.0, 1.0))
+        return state_of(source)

@@ -23,6 +23,8 @@ class Inertializer:
     and a switch may come while the last is still fading.
     """
 
+    STATE = ("offset", "velocity")
+
     def __init__(self, shape: tuple[int, ...]) -> None:
         self.offset: Floats = np.zeros(shape, np.float32)
         self.velocity: Floats = np.zeros(shape, np.float32)  # per frame

@@ -1,28 +1,27 @@
-"""The root that answers the stick: where each character is, and where it is about to go."""
+"""The parameters of the root that answers the stick, and that root by itself, for training. See `step.trajectory`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import atan2, cos, hypot, isnan
+from typing import Annotated
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from mocap.base.arrays import Floats, Ints
-from mocap.base.kernels import Table, kernel
-from mocap.base.scalars import clamp, positive, wrap
+from mocap.base.kernels import kernel
+from mocap.base.kernels.records import Items, Record, RecordArray, packed
 from mocap.clip import FPS, Gait
 
 from .controller import DT
-from .world.ground import World
-from .world.obstacles import deflected, kept_out
+from .step import state
+from .step.model import Handling
+from .step.trajectory import advance_trajectory, filter_share, set_styles
 
 STAGES = 4
 AHEAD = (0.15, 0.35, 0.7)  # seconds
 SLOWEST = 0.1  # m/s; a command slower than this is to stand
 FALLOFF = 4.0
 NO_LIMIT = 1e9
-FULL_EFFORT, LEAST_EFFORT = 1.5, 0.75  # people reverse harder than they set off, as a stand has no lean to begin with
-TIE = 1e-9  # radians, so that an exact reversal turns the same way whatever the rounding
-_STYLES = 3 + len(Gait)  # the first of their channels
+FULL_EFFORT = 1.5
 
 
 @dataclass(frozen=True)
@@ -57,15 +56,10 @@ class FutureTrajectory:
     gaits: Floats  # (..., len(Gait)): how far each is asked for, from 0 to 1
     styles: Floats  # (..., styles - 1): the same, of all but the default style
 
-    def line(self, world: World) -> Floats:
-        """(count, 1 + len(ahead), 3): the way ahead, on the ground."""
-        places = self.moves[..., :2] * (np.arange(self.moves.shape[-2]) > 0)[:, None] + self.position[:, None]
-        return np.insert(places, 1, world.height(places), axis=-1)
-
 
 def _chain(lag: float, stages: int) -> Floats:
     """One frame of a chain of low-pass filters, as a matrix on (goal, stage 1, ... the last stage)."""
-    share = DT / (lag / stages + DT)
+    share = filter_share(lag, stages)
     step = np.eye(stages + 1)
     for stage in range(1, stages + 1):
         step[stage] += share * (step[stage - 1] - step[stage])
@@ -95,70 +89,60 @@ def filters(parameters: TrajectoryParameters, styles: int) -> tuple[Floats, Floa
     return np.array([_chain(lag, parameters.stages) for lag in lags]), np.array([travel, travel, turning])
 
 
+def handling_of(parameters: TrajectoryParameters, gaits: Sequence[int], styles: int) -> Handling:
+    """With a chain for each of these gaits, and for so many styles besides the default."""
+    forecasts = filters(parameters, 0)[1][1:]
+    return Handling(
+        stages=parameters.stages,
+        moves=forecasts.shape[1],
+        gaits=list(gaits),
+        styles=styles,
+        velocity_lag=parameters.velocity_lag,
+        facing_lag=parameters.facing_lag,
+        forecasts=forecasts.reshape(-1),
+        slowest=parameters.slowest,
+        side_speed=parameters.side_speed,
+        top_speed=parameters.top_speed,
+        falloff=parameters.falloff,
+        acceleration=parameters.acceleration,
+        cornering=parameters.cornering,
+        pivot_speed=parameters.pivot_speed,
+        full_effort=parameters.full_effort,
+    )
+
+
+class _Root(Record):
+    command: state.Command
+    styles: Annotated[Items[float], "styles"]
+    trajectory: state.Trajectory
+
+
 class Trajectory:
-    """Velocity, heading and gait each follow their goal through a chain of filters: a critically damped spring
-    behind a smoothed stick. The root never overshoots, and even its jerk is continuous. The goals move no faster than
-    legs could push a body.
-    """
+    """`count` roots on open ground, which begin at the origin."""
 
-    def __init__(self, parameters: TrajectoryParameters, world: World, count: int, styles: int = 0) -> None:
+    def __init__(self, parameters: TrajectoryParameters, count: int, styles: int = 0) -> None:
         """`styles` counts those besides the default."""
-        self._parameters, self._world, self._count = parameters, world, count
-        self._step, self._moves = filters(parameters, styles)
-        limits = parameters.slowest, parameters.side_speed, parameters.top_speed, parameters.falloff
-        efforts = (
-            parameters.acceleration * DT,
-            parameters.cornering * DT,
-            parameters.pivot_speed,
-            parameters.full_effort,
-        )
-        self._limits = tuple(map(float, (*limits, *efforts)))
-        self.reset((0, 0), 0)
+        self._handling = packed(handling_of(parameters, range(len(Gait)), styles))
+        self._roots = RecordArray(_Root, count, styles=styles, weights=(len(Gait) + styles) * (parameters.stages + 1))
 
-    def reset(self, position: ArrayLike, heading: ArrayLike) -> None:
-        self.position = np.broadcast_to(position, (self._count, 2)).astype(float)
-        self._state = np.zeros((*self._step.shape[:2], self._count))  # channel, stage, character
-        self._state[2] = heading
-
-    @property
-    def heading(self) -> Floats:
-        return self._state[2, -1]
-
-    def advance(self, velocity: Floats, facing: Floats, gait: Ints, styles: Floats | None = None) -> FutureTrajectory:
+    def advance(self, velocity: Floats, facing: Floats, gait: Ints, styles: Floats | float = 0.0) -> FutureTrajectory:
         """One frame on, towards a command as `unpack` and `style_shares` give it."""
-        parameters, state = self._parameters, self._state
-        if len(self._world.obstacles):
-            velocity = deflected(self._world.obstacles, self.position, velocity, parameters.velocity_lag)
-        _aim(velocity, facing, gait, self._limits, state)
-        if styles is not None:
-            state[_STYLES:, 0] = styles.T
-        self._state = state = self._step @ state
-        self.position = self.position + state[:2, -1].T * DT
-        if len(self._world.obstacles):
-            self.position = kept_out(self._world.obstacles, self.position)
-        moves = (self._moves @ state[:3]).T
-        return FutureTrajectory(self.position, state[2, -1], moves, state[3:_STYLES, -1].T, state[_STYLES:, -1].T)
+        roots, last = self._roots, self._handling.stages
+        roots["command.x"], roots["command.z"] = velocity.T
+        roots["command.facing"], roots["command.gait"], roots["styles"] = facing, gait, styles
+        _advance(roots, self._handling)
+        weights = roots["trajectory.weights"][:, last :: last + 1].astype(float)
+        return FutureTrajectory(
+            np.c_[roots["trajectory.x"], roots["trajectory.z"]],
+            roots["trajectory.headings"][:, last].copy(),
+            roots["trajectory.moves"][:, : self._handling.moves].astype(float),
+            weights[:, : len(Gait)],
+            weights[:, len(Gait) :],
+        )
 
 
 @kernel
-def _aim(velocity: Table, facing: Table, gait: Table, limits: tuple[float, ...], state: Table) -> None:
-    """Sets each channel's goal, within what the character can do."""
-    slowest, side_speed, top_speed, falloff, most_change, most_turn, pivot_speed, full_effort = limits
-    for who in range(len(velocity)):
-        x, z, heading = velocity[who, 0], velocity[who, 1], facing[who]
-        speed, course = hypot(x, z), atan2(x, z)
-        if isnan(heading):
-            heading = course if speed >= slowest else state[2, 0, who]
-        limit = side_speed + (top_speed - side_speed) * positive(cos(course - heading)) ** falloff
-        share = min(limit / speed, 1.0) if speed >= slowest else 0.0
-        x, z = x * share, z * share
-        effort = clamp(min(hypot(x, z), hypot(state[0, -1, who], state[1, -1, who])) / full_effort, LEAST_EFFORT, 1.0)
-        x, z = x - state[0, 0, who], z - state[1, 0, who]
-        share = effort * most_change / max(hypot(x, z), effort * most_change)
-        state[0, 0, who] += x * share
-        state[1, 0, who] += z * share
-        turn = state[2, 2, who] + wrap(heading - state[2, 2, who] + TIE) - TIE - state[2, 0, who]
-        limit = most_turn / max(hypot(state[0, 0, who], state[1, 0, who]), pivot_speed)
-        state[2, 0, who] += clamp(turn, -limit, limit)
-        for channel in range(3, _STYLES):
-            state[channel, 0, who] = 1.0 if gait[who] == channel - 3 else 0.0
+def _advance(roots: Items[_Root], handling: Handling) -> None:
+    for who in range(len(roots)):
+        set_styles(handling, roots[who].trajectory, roots[who].styles)
+        advance_trajectory(handling, roots[who].trajectory, roots[who].command)

@@ -22,6 +22,7 @@ class ModeGate:
     logit_bound: float = 2.0  # unbounded, one expert soon takes all, or the gate flips and the pose pops
 
     name = "mann"
+    stand_pull = None
     recipe = Recipe(
         experts=4,
         hidden=160,
@@ -48,9 +49,6 @@ class ModeGate:
             values = backend.elu(values) if layer else values
             values = values @ weights[f"gate_weight{layer}"] + weights[f"gate_bias{layer}"]
         return backend.softmax(values * (1 + values * values * self.logit_bound**-2) ** -0.5)
-
-    def next_phase(self, phase: Floats, outputs: Floats, rate: int, standing: int) -> Floats:
-        return phase
 
     def signals(self, phase: Floats) -> dict[str, Floats]:
         return {}

@@ -10,6 +10,7 @@ import numpy as np
 from .base import rotations as rot
 from .base.arrays import Floats, Ints
 from .base.errors import FootworkError
+from .base.snapshots import Immutable
 from .pose import Pose
 
 
@@ -64,7 +65,7 @@ class Roles:
 
 
 @dataclass(frozen=True, eq=False)
-class Skeleton:
+class Skeleton(Immutable):
     """Joints in depth-first order: joint 0 is the only root, and its parent is -1.
 
     As read from a file it has the file's units and axes and no roles. In a data set or a model it is in metres, has

@@ -15,6 +15,8 @@ EASE = 0.42  # per frame, twice over, so that no joint jolts
 
 
 class Banking:
+    STATE = ("_owed", "_rate", "_lean", "_eased")
+
     def __init__(self, skeleton: Skeleton, count: int) -> None:
         self._leaning = Leaning(skeleton)
         self._owed: Floats = np.zeros((count, 2))  # the change of velocity that has not been leaned into yet

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from locomotion.frames import FrameTable
+from locomotion.analysis.frames import FrameTable
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats, Ints
 from mocap.base.errors import FootworkError

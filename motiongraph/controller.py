@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from locomotion.batch import FootLock
 from locomotion.command import Command, unpack
 from locomotion.controller import DT, DebugInfo, Unstyled
-from locomotion.footlock import FootLock
-from locomotion.shins import GAP
+from locomotion.step.shins import SHIN_GAP
 from locomotion.world.ground import World
 from locomotion.world.obstacles import deflected, kept_out
 from mocap.base import rotations as rot
@@ -29,13 +29,17 @@ STOPPING_LAG = 0.55  # seconds; a stop has to wait for the right foot, and so ta
 class GraphController(Unstyled):
     """Each character plays an edge to its end, and there searches for the next. See `locomotion.controller`."""
 
+    STATE = (
+        *("_position", "_heading", "_due", "_time", "_plan", "_pace", "_steering"),
+        *("_unseen_turn", "_inertializer", "_banking", "_unsteered", "_soles", "_transitions", "_lock"),
+    )
     dt = DT
     lag = 0.3
 
     def __init__(self, graph: Graph, world: World, count: int = 1, raw: bool = False) -> None:
         self.skeleton, self.world, self.count = graph.table.skeleton, world, count
         self._graph, self._search, self._legs = graph, Search(graph.table, graph.edges), Legs(self.skeleton)
-        self._lock = None if raw else FootLock(self._legs, world, count, GAP * graph.leans)
+        self._lock = None if raw else FootLock(self._legs, world, count, SHIN_GAP)
         self.reset()
 
     @property
@@ -55,12 +59,12 @@ class GraphController(Unstyled):
         self._plan = Plan(np.zeros((count, DEPTH), int), np.zeros((count, DEPTH)), np.zeros((count, DEPTH)))
         self._pace, self._steering, self._unseen_turn = np.ones(count), np.zeros(count), np.zeros(count)
         self._inertializer = TransitionInertializer(self._graph.table, count)
-        self._banking = Banking(self.skeleton, count) if self._graph.leans else None
+        self._banking = Banking(self.skeleton, count)
         self._unsteered = self._velocity()
         self._soles: Floats | None = None
         self._transitions = np.zeros(count, int)
         if self._lock:
-            self._lock.reset()
+            self._lock.batch.clear()
 
     def step(self, command: Command) -> Pose:
         self.refuse_styles(command)
@@ -134,7 +138,7 @@ class GraphController(Unstyled):
         self._heading += self._steering * self._pace / stride
         pose = self.skeleton.pose(*self._inertializer.advance(self._time, root))
         pose = self._shortened(pose, stride) if stride.min() < 0.999 else pose
-        return self._banking.apply(pose, self._heading, change) if self._banking else pose
+        return self._banking.apply(pose, self._heading, change)
 
     def _velocity(self) -> Floats:
         """(count, 2): of the frames that are playing, in the world."""

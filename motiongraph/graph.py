@@ -9,10 +9,11 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from locomotion.analysis.frames import FrameTable
 from locomotion.command import BY_SPEED
-from locomotion.frames import FrameTable
 from mocap.base import store
 from mocap.base.arrays import Floats
+from mocap.base.snapshots import Immutable
 from mocap.clip import FPS, Gait
 from mocap.dataset.file import read_clips, write_clips
 from mocap.stored_skeleton import describe_body, read_skeleton
@@ -32,13 +33,12 @@ GOAL = np.dtype([("speed", "f4"), ("bearing", "f4"), ("gait", "i4")])
 
 
 @dataclass(frozen=True, eq=False)
-class Graph:
+class Graph(Immutable):
     table: FrameTable
     edges: np.ndarray  # of EDGE, by source
     goals: np.ndarray  # of GOAL; the first is to stand
     values: Floats  # (goals, nodes): the cost of pursuing each goal from each node
     steps: StepGraph
-    leans: bool = True  # into its steering; those of format version 1 do not
 
     @cached_property
     def network(self) -> nx.MultiDiGraph:
@@ -70,7 +70,7 @@ def read_graph(path: Path) -> Graph:
         table = FrameTable(read_clips(file))
         rows, costs, links, pruned = (file["steps"][name][()] for name in ("rows", "costs", "links", "pruned"))
         steps = StepGraph(Steps(table, rows), costs, links, json.loads(pruned))
-        return Graph(table, file["edges"][()], file["goals"][()], file["values"][()], steps, store.version_of(file) > 1)
+        return Graph(table, file["edges"][()], file["goals"][()], file["values"][()], steps)
 
 
 def read_summary(path: Path) -> dict[str, Any]:

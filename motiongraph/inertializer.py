@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from locomotion.frames import FrameTable
+from locomotion.analysis.frames import FrameTable
 from locomotion.inertialization import Inertializer
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats, Ints
@@ -10,6 +10,8 @@ from mocap.base.arrays import Floats, Ints
 
 class TransitionInertializer:
     """The offset is the hips' shift and then a rotation vector for each joint, as the root faces."""
+
+    STATE = ("_inertializer",)
 
     def __init__(self, table: FrameTable, count: int) -> None:
         self._table = table

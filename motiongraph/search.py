@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from locomotion.analysis.frames import FrameTable
 from locomotion.command import BY_SPEED
-from locomotion.frames import FrameTable
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats, Ints
+from mocap.base.snapshots import Immutable
 from mocap.clip import FPS, GRAVITY, Gait
 
 DEPTH, BEAM = 6, 12
@@ -60,12 +61,13 @@ _WRONG_GAIT[np.arange(len(_WRONG_GAIT)) != Gait.JUMP, Gait.JUMP] = COSTS.unasked
 class Plan:
     """For each character: the edge to take now and how to bend it, and the edges meant to follow."""
 
+    STATE = ("edges", "steering", "pace")
     edges: Ints  # (n, DEPTH) rows of the graph's edges
     steering: Floats  # (n, DEPTH) radians added over each edge
     pace: Floats  # (n, DEPTH) times the captured speed
 
 
-class Search:
+class Search(Immutable):
     """Nodes are numbered in the order of their frames. Tables of (nodes, slots) hold each node's edges, padded."""
 
     def __init__(self, table: FrameTable, edges: np.ndarray) -> None:

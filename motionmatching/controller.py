@@ -4,6 +4,7 @@ import numpy as np
 
 from locomotion.balance import Leaning
 from locomotion.command import BY_SPEED, Command
+from locomotion.controller import DebugInfo
 from locomotion.features.controller import FeatureController
 from locomotion.inertialization import Inertializer
 from locomotion.world.ground import World
@@ -19,19 +20,20 @@ AT_REST = 0.05  # of the "moving" controls
 
 
 class MatchingController(FeatureController):
+    STATE = ("batch", "_frames", "_clock", "_recent", "_inertializer", "_lacking")
+
     def __init__(self, database: Database, world: World, count: int, raw: bool) -> None:
         self._database = database
         self._search = Search(database)
         self._leaning = Leaning(database.encoder.skeleton)
-        super().__init__(database.encoder, database.idle, world, count, raw)
+        super().__init__(database.encoder, database.record, world, count, raw)
 
     def _begin(self) -> None:
         self._frames = np.zeros(self.count, int)  # every take begins in a stand
         self._clock = np.arange(self.count)  # so that a crowd's searches are spread over the frames
-        self._recent = [self._rows(self._frames)] * 3
-        self._outputs = self._recent[0][:, :-2]
+        self._recent = tuple(self._rows(self._frames) for _ in range(3))
         self._inertializer = Inertializer(self._recent[0].shape)
-        self.step(Command())
+        self.tick(Command(), 1)
 
     def _rows(self, frames: Ints) -> Floats:
         """The outputs in the default style's posture, and then the lean that they come with."""
@@ -44,14 +46,17 @@ class MatchingController(FeatureController):
             outputs[:, encoder.pose] += controls[:, encoder.control_columns["styles"]] @ style_poses
         return outputs
 
-    def _next_outputs(self, controls: Floats, gait: Ints, jump_seconds: Floats) -> Floats:
-        encoder = self._encoder
+    def _next_outputs(self, inputs: Floats) -> Floats:
+        encoder, controls = self._encoder, inputs
+        gait, jump_seconds = self.batch["character.command.gait"], self.batch["character.jump_seconds"]
         gait = np.where(np.isin(gait, encoder.gaits) & (gait != Gait.CROUCH), gait, BY_SPEED)
         if Gait.RUN in encoder.gaits:
             ahead = controls[:, encoder.control_columns["travel"]][:, 1::2] / (1, *encoder.trajectory.ahead)
             froude = ahead.min(axis=1) / np.sqrt(GRAVITY * encoder.legs.length)
             gait[(gait == BY_SPEED) & (froude > self._database.parameters.fastest_walk)] = Gait.RUN
-        gait[self._future.gaits[:, Gait.CROUCH] > 0.5] = Gait.CROUCH
+        if Gait.CROUCH in encoder.gaits:
+            crouching = controls[:, encoder.control_columns["gaits"].start + encoder.gaits.index(Gait.CROUCH)]
+            gait[crouching > 0.5] = Gait.CROUCH
         gait[jump_seconds < encoder.layout.jump_seconds] = Gait.JUMP
         self._clock += 1
         self._play_on(controls)
@@ -61,18 +66,25 @@ class MatchingController(FeatureController):
         due = ((self._clock % EVERY == 0) & ~committed) | (jump_seconds == 0)
         for asked in np.unique(gait[due]).tolist():
             self._match(np.flatnonzero(due & (gait == asked)), controls, asked)
-        self._recent = [self._rows(self._frames) + self._inertializer.advance(), *self._recent[:2]]
+        self._recent = (self._rows(self._frames) + self._inertializer.advance(), *self._recent[:2])
         # A switch keeps the velocity but not the acceleration. This spreads that jolt, for one frame's delay.
         rows = (self._recent[0] + 2 * self._recent[1] + self._recent[2]) / 4
         self._lacking = self._database.parameters.lean_share * (self._encoder.lean(controls) - rows[:, -2:])
         return self._styled(rows[:, :-2], controls)
 
-    def _raw_pose(self, who: slice) -> Pose:
+    def _decode(self) -> None:
+        super()._decode()
+        positions, rotations = self.batch["character.now.joints.position"], self.batch["character.now.joints.rotation"]
+        leaned = self._leaned(Pose(positions, rotations))
+        positions[:], rotations[:] = leaned.positions, leaned.rotations
+
+    def _leaned(self, poses: Pose) -> Pose:
         """The frame that is playing seldom has just the lean that the root needs, so what it lacks is added."""
-        pose, heading = super()._raw_pose(who), self._future.heading[who]
-        if not self._database.parameters.lean_share:
-            return pose
-        return self._leaning.apply(pose, rot.turn(self._lacking[who], heading), heading)
+        heading = self.heading[: len(poses)]
+        return self._leaning.apply(poses, rot.turn(self._lacking[: len(poses)], heading), heading)
+
+    def workings(self) -> DebugInfo:
+        return DebugInfo(self._leaned(super().workings().raw[None])[0])
 
     def _play_on(self, controls: Floats) -> None:
         """A character that is to go on standing holds its frame, where the take would set off again."""
@@ -99,7 +111,6 @@ class MatchingController(FeatureController):
         offset = self._rows(now) - self._rows(nearest)
         self._inertializer.offset[who] += offset
         self._inertializer.velocity[who] += self._rows(now + 1) - self._rows(nearest + 1) - offset
-        if not parameters.blends_contacts:
-            contacts = self._encoder.contacts
-            self._inertializer.offset[:, contacts] = self._inertializer.velocity[:, contacts] = 0
+        contacts = self._encoder.contacts
+        self._inertializer.offset[:, contacts] = self._inertializer.velocity[:, contacts] = 0
         self._frames[who] = nearest

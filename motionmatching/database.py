@@ -1,7 +1,7 @@
 """The frames that motion matching plays, and their file."""
 
-from dataclasses import asdict, dataclass, replace
-from functools import partial
+from dataclasses import asdict, dataclass, fields, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -9,21 +9,19 @@ from scipy.ndimage import gaussian_filter1d
 
 from locomotion.augmentation.preparation import prepare_augmentation
 from locomotion.augmentation.samples import joined
-from locomotion.command import Command, unpack
 from locomotion.features.encoder import Encoder
-from locomotion.features.probe import check_probe, write_probe
 from locomotion.features.stored import read_spec, write_spec
-from locomotion.trajectory import Trajectory
-from locomotion.world.ground import World
+from locomotion.step.model import ControllerModel
 from mocap.base import store
 from mocap.base.arrays import Floats, Ints
+from mocap.base.snapshots import Immutable
 from mocap.clip import DataSet
 
 from .compression import read_compressed, write_compressed
-from .parameters import VERSION_1, MatchingParameters
+from .parameters import TRAJECTORY, MatchingParameters
 from .style_features import style_features
 
-KIND, VERSION = "matching database", 2
+KIND, VERSION = "matching database", 3
 TAKES = 224
 RESPONSE = 0.31  # seconds; a little slower than a network, which can blend the few hard turns that it is shown
 SMOOTHING = 1.0  # frames; re-planted legs can snap straight
@@ -32,7 +30,7 @@ POSE_STEP, FEET_STEP, CONTROL_STEP, COARSE_STEP = 0.0019, 0.005, 0.01, 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Database:
+class Database(Immutable):
     """Takes, end to end, encoded as a network's samples are."""
 
     encoder: Encoder
@@ -45,6 +43,10 @@ class Database:
     idle: Floats
     style_poses: Floats  # (styles - 1, pose): how each motion style carries itself, against the default
     parameters: MatchingParameters
+
+    @cached_property
+    def record(self) -> ControllerModel:
+        return self.encoder.record(self.idle)
 
 
 def build_database(data: DataSet, seed: int, takes: int, response: float | None = None) -> Database:
@@ -68,19 +70,6 @@ def build_database(data: DataSet, seed: int, takes: int, response: float | None 
     )
 
 
-def _queries_and_poses(database: Database, world: World, count: int, commands: list[Command]) -> Floats:
-    """The probe leaves out the search between the two, as rounding can settle a tie in it either way."""
-    encoder = database.encoder
-    trajectory = Trajectory(encoder.trajectory, world, count, len(encoder.styles) - 1)
-    future = [trajectory.advance(*unpack(command, count)) for command in commands][-1]
-    controls, ground = encoder.controls(future, world, np.linspace(0, encoder.layout.jump_seconds, count))
-    frames = np.linspace(0, len(database.room) - 1, count).astype(int)
-    pose = encoder.codec.decode(
-        database.outputs[frames, encoder.pose].astype("f4"), future.position, future.heading, ground
-    )
-    return np.c_[controls, pose.positions.reshape(count, -1)]
-
-
 def _output_steps(encoder: Encoder) -> Floats:
     steps = np.full(encoder.output_count, COARSE_STEP)
     steps[encoder.pose] = POSE_STEP
@@ -102,7 +91,6 @@ def write_database(database: Database, path: Path) -> None:
             ("phase", database.phase, np.full(2, COARSE_STEP)),
         ):
             write_compressed(file["frames"], name, rows.reshape(-1, length, len(steps)), steps)
-        write_probe(file, partial(_queries_and_poses, _stored(file)))
 
 
 def _stored(file: store.Group) -> Database:
@@ -111,11 +99,16 @@ def _stored(file: store.Group) -> Database:
     if store.version_of(file) == 1:
         controls, outputs, style = (frames[name][()] for name in ("controls", "outputs", "manner"))
         phase = np.zeros((len(style), 2), np.float32)
-        style_poses, parameters = np.zeros((0, encoder.codec.size), np.float32), VERSION_1
+        style_poses = np.zeros((0, encoder.codec.size), np.float32)
+        weights = {name: weight for name, weight in TRAJECTORY.items() if name in encoder.control_columns}
+        parameters = MatchingParameters(trajectory_weights=weights)
     else:
         parts = ("controls", "outputs", "manner", "phase")
         controls, outputs, style, phase = (read_compressed(frames[name]) for name in parts)
-        style_poses, parameters = frames["style_poses"][()], MatchingParameters(**spec["matching"])
+        style_poses = frames["style_poses"][()]
+        parameters = MatchingParameters(
+            **{field.name: spec["matching"][field.name] for field in fields(MatchingParameters)}
+        )
     return Database(encoder, controls, outputs, style, phase, gait, room, idle, style_poses, parameters)
 
 
@@ -131,6 +124,5 @@ def read_database(path: Path) -> Database:
             raise ValueError("its frames hold impossible values")
         if (database.phase.shape, len(database.style_poses)) != ((frames, 2), len(encoder.styles) - 1):
             raise ValueError("its parts do not fit together")
-        if store.version_of(file) > 1:
-            check_probe(file, partial(_queries_and_poses, database))
+        _ = database.record  # which checks that its parts fit together
         return database

@@ -15,27 +15,8 @@ class MatchingParameters:
     asked_walk_cost: float = 0.5  # the share of it that counts in an asked walk, whose hurried steps are all costly
     continuation_bias: float = 0.2  # a frame must be this much nearer than the one that is playing
     phase_lead: float = 0.03  # cycles by which a query is ahead of the frame that is playing
-    most_rewind: float = (
-        0.05  # seconds that a switch may go back in the stride; more, again and again, would be a glide
-    )
+    most_rewind: float = 0.05  # seconds that a switch may go back in the stride; more could repeat into a glide
     fastest_walk: float = 0.82  # a Froude number, over which steady travel is a run unless a walk is asked for
     take_off: float = 0.2  # between these shares of a jump there is no search, so that it flies as recorded
     landing: float = 0.7
-    blends_contacts: bool = False  # whether they are inertialized with the pose
     lean_share: float = 0.76  # of the lean that its frame lacks, which the pose is given
-
-
-VERSION_1 = MatchingParameters(  # what files of that format version do not state; never change it
-    trajectory_weights={"travel": 6.0, "turns": 3.0, "moving": 1.5, "crouch": 1.0, "jump": 3.0},
-    pose_weights={"ball": 1.5, "velocity": 1.5, "contact": 0.4, "hips": 0.4, "style": 0.5},
-    cost_weight=0.8,
-    asked_walk_cost=1.0,
-    continuation_bias=0.1,
-    phase_lead=0.0,
-    most_rewind=1.0,
-    fastest_walk=1e9,
-    take_off=0.0,
-    landing=0.0,
-    blends_contacts=True,
-    lean_share=0.0,
-)

@@ -4,8 +4,10 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 from scipy.spatial import KDTree
 
+from locomotion.command import BY_SPEED
 from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats, Ints
+from mocap.base.snapshots import Immutable
 from mocap.clip import FPS, STEPPING, Gait
 
 from .database import Database
@@ -20,7 +22,7 @@ def _scales(groups: dict[str, Floats], weights: dict[str, float]) -> Floats:
     return np.concatenate([np.full(groups[name].shape[1], weights[name] / spreads[name], "f4") for name in groups])
 
 
-class Search:
+class Search(Immutable):
     """A feature vector is the trajectory and the gait that were asked for, the pose (feet, hips, style and phase), and
     the cost of the coming frames, of which a query wants none.
     """
@@ -30,7 +32,6 @@ class Search:
         encoder, parameters = database.encoder, database.parameters
         controls = database.controls.astype("f4")
         columns = {name: np.r_[where] for name, where in encoder.control_columns.items()}
-        columns["crouch"] = columns["gaits"][np.equal(encoder.gaits, Gait.CROUCH)]
         self._control_columns = np.concatenate([columns[name] for name in parameters.trajectory_weights])
         wanted = {name: controls[:, columns[name]] for name in parameters.trajectory_weights}
         self._control_scales = _scales(wanted, parameters.trajectory_weights)
@@ -45,13 +46,17 @@ class Search:
         self._poses = np.concatenate(list(poses.values()), axis=1) * _scales(poses, parameters.pose_weights)
 
         self.features = self.queries(controls, np.arange(len(controls)))
-        if parameters.phase_lead:  # a slow step could else be switched back for ever, and the character would glide
-            self._poses[:, -2:] = rot.turn(self._poses[:, -2:], np.array(-2 * np.pi * parameters.phase_lead))
+        # A slow step could else be switched back for ever, and the character would glide.
+        self._poses[:, -2:] = rot.turn(self._poses[:, -2:], np.array(-2 * np.pi * parameters.phase_lead))
         cost = database.style[:, -1].astype("f4")
         self.features[:, -1] = parameters.cost_weight * maximum_filter1d(cost, MARGIN, origin=-(MARGIN // 2))
         # Along the features' own main axes a k-d tree's boxes are tight, and distances are unchanged.
         self._axes = np.linalg.eigh(np.cov(self.features[::5].T))[1][:, ::-1]
-        self._trees: dict[int, tuple[KDTree, Ints]] = {}
+        self._trees = {gait: self._tree(gait) for gait in (BY_SPEED, *encoder.gaits, Gait.JUMP)}
+
+    def _tree(self, gait: int) -> tuple[KDTree, Ints]:
+        frames = self.candidates(gait)
+        return KDTree(self.features_of(frames, gait) @ self._axes, 32, balanced_tree=False), frames
 
     def queries(self, controls: Floats, frames: Ints) -> Floats:
         """(count, features) for characters that are at `frames`, and want `controls`."""
@@ -80,9 +85,6 @@ class Search:
 
     def nearest(self, queries: Floats, gait: int) -> tuple[Floats, Ints]:
         """The distance to the nearest candidate, and its frame. The answer is exact."""
-        if gait not in self._trees:
-            frames = self.candidates(gait)
-            self._trees[gait] = KDTree(self.features_of(frames, gait) @ self._axes, 32, balanced_tree=False), frames
         tree, frames = self._trees[gait]
         distances, found = tree.query(queries @ self._axes)
         return distances, frames[found]

@@ -5,10 +5,10 @@ Matching settles into repeating one stretch, so a limp, a carried box or a listl
 
 import numpy as np
 
+from locomotion.analysis.quality import amplitude_joints, amplitudes, deviations, low_amplitude_cost, outlier_cost
 from locomotion.augmentation.encoded_frames import EncodedFrames
 from locomotion.augmentation.samples import Samples
 from locomotion.features.encoder import Encoder
-from locomotion.quality import amplitude_joints, amplitudes, deviations, low_amplitude_cost, outlier_cost
 from mocap.base.arrays import Floats, blocks
 from mocap.clip import Gait
 

@@ -12,7 +12,7 @@ from locomotion.neural.gate import Recipe
 from mocap.base.arrays import Floats
 from mocap.base.errors import FootworkError
 
-from .phase import EXPERTS, advanced, phase_function
+from .phase import EXPERTS, phase_function
 
 VERSION_1 = {"stand_pull": 0.5}  # never change this
 ONNX_ENTRIES = 4096  # of the table that stands for the phase function there
@@ -42,9 +42,6 @@ class PhaseGate:
 
     def blend(self, weights: Weights, inputs: Array, phase: Floats, backend: Backend) -> Array:
         return backend.convert(phase_function(phase))
-
-    def next_phase(self, phase: Floats, outputs: Floats, rate: int, standing: int) -> Floats:
-        return advanced(phase, outputs, rate, standing, self.stand_pull)
 
     def signals(self, phase: Floats) -> dict[str, Floats]:
         return {"phase": phase[:, None]}

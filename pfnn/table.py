@@ -5,13 +5,14 @@ import numpy as np
 from locomotion.neural.experts import NUMPY, forward
 from locomotion.neural.model import Model
 from mocap.base.arrays import Floats
+from mocap.base.snapshots import Immutable
 
 from .phase import phase_function
 
 ENTRIES = 48
 
 
-class PhaseTable:
+class PhaseTable(Immutable):
     """A step reads the two nearest entries instead of all four experts, for ENTRIES / 4 times the memory."""
 
     def __init__(self, model: Model) -> None:

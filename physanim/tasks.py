@@ -8,9 +8,9 @@ from itertools import islice
 
 import numpy as np
 
+from locomotion.analysis.frames import on_level_ground
 from locomotion.command import Command
 from locomotion.drivers.stick import random_stick
-from locomotion.frames import on_level_ground
 from locomotion.neural.model import Model
 from locomotion.world.ground import World
 from mocap.base import rotations as rot

@@ -41,6 +41,10 @@ FOOTWORK_API double footwork_self_test(const FootworkModel *model);
 FOOTWORK_API int footwork_joint_count(const FootworkModel *model);
 FOOTWORK_API const char *footwork_joint_name(const FootworkModel *model, int joint);
 FOOTWORK_API int footwork_joint_parent(const FootworkModel *model, int joint);
+/* A joint's node in the rig's glTF file: its index, or -1 if that is not known, and its own name, which may be empty or
+ * repeated. */
+FOOTWORK_API int footwork_joint_node(const FootworkModel *model, int joint);
+FOOTWORK_API const char *footwork_node_name(const FootworkModel *model, int joint);
 FOOTWORK_API int footwork_foot_count(const FootworkModel *model); /* left, right, and then the front pair */
 FOOTWORK_API int footwork_style_count(const FootworkModel *model);
 FOOTWORK_API const char *footwork_style_name(const FootworkModel *model, int style);
@@ -49,7 +53,8 @@ FOOTWORK_API const char *footwork_style_name(const FootworkModel *model, int sty
 
 typedef float (*FootworkHeight)(void *user, double x, double z);
 
-/* Wherever a ground is taken, NULL is a level floor at zero. Heights must be finite. */
+/* Wherever a ground is taken, NULL is a level floor at zero. A height that is not finite means that there is no
+ * ground there, and the character's own level is taken. */
 typedef struct {
     FootworkHeight height; /* what feet stand on */
     /* The same without its steps and stones, as `footwork_blur` makes it. If it is NULL, nine samples of `height` are

@@ -1,4 +1,4 @@
-/* Height fields, and the ground without its steps and stones. It follows locomotion/world/ground.py. */
+/* Height fields, and their blur. */
 #include "internal.h"
 
 static double within(double value, double highest) { return value > highest ? highest : value > 0 ? value : 0; }
@@ -44,25 +44,8 @@ static void blur_rows(const float *from, float *to, int width, int depth, double
 
 void footwork_blur(const FootworkModel *model, const FootworkHeightField *field, float *smooth_heights,
                    float *scratch) {
-    double cells = model->k.scale / field->cell; /* in a metre of the controller's own */
-    int reach = (int)within(model->k.blur_reach * cells + 0.5, MOST_WIDTH);
-    blur_rows(field->heights, scratch, field->width, field->depth, model->k.blur * cells, reach);
-    blur_rows(scratch, smooth_heights, field->depth, field->width, model->k.blur * cells, reach);
-}
-
-float fw_smooth_height(const Constants *k, const Surroundings *at, float x, float z) {
-    const FootworkGround *ground = at->ground;
-    if (!ground) return 0;
-    if (ground->smooth_height) {
-        return ground->smooth_height(ground->user, (at->x + x) * at->scale, (at->z + z) * at->scale) / (float)at->scale;
-    }
-    float spacing = (float)(k->blur * sqrt(1.5)), sum = 0; /* three equal samples so far apart have that variance */
-    for (int row = -1; row <= 1; row++) {
-        for (int column = -1; column <= 1; column++) {
-            /* Sheared, so that no two cross the edge of a stair at once. */
-            sum += height_at(at, x + spacing * (3 * column + row) / sqrtf(10),
-                             z + spacing * (3 * row - column) / sqrtf(10));
-        }
-    }
-    return sum / 9;
+    double cells = model->data.rig.scale / field->cell; /* in a metre of the controller's own */
+    int reach = (int)within(BLUR_REACH * cells + 0.5, MOST_WIDTH);
+    blur_rows(field->heights, scratch, field->width, field->depth, BLUR * cells, reach);
+    blur_rows(scratch, smooth_heights, field->depth, field->width, BLUR * cells, reach);
 }

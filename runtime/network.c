@@ -1,4 +1,4 @@
-/* The two gates and the experts. It follows locomotion/neural/experts.py, pfnn/phase.py and mann/gate.py.
+/* The layers of a network and of its gate, as locomotion/neural/experts.py and mann/gate.py have them.
  *
  * GCC and Clang get 128-bit vectors, and on x86-64 also AVX2 where the processor has it. Any other compiler, or
  * FOOTWORK_PORTABLE, gets plain C.
@@ -7,10 +7,19 @@
 
 #include "internal.h"
 
-typedef float Row[MOST_WIDTH];
+enum { LAYERS = 3 };
 typedef float Blend[MOST_EXPERTS];
 
-#if defined(__GNUC__) && !defined(FOOTWORK_PORTABLE)
+typedef struct {
+    int inputs, outputs, experts;
+    const float *weights;
+} Layer;
+
+#if (defined(__GNUC__) || defined(__clang__)) && !defined(FOOTWORK_PORTABLE)
+#define HAS_VECTORS
+#endif
+
+#ifdef HAS_VECTORS
 #define INLINE inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 8")
 
@@ -53,9 +62,8 @@ typedef int32_t Integers4 __attribute__((vector_size(16)));
 #define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
 #include "layer.h"
 
-#if defined(__GNUC__) && defined(__x86_64__) && !defined(FOOTWORK_PORTABLE)
+#if defined(HAS_VECTORS) && defined(__x86_64__)
 #include <cpuid.h>
-#include <immintrin.h>
 
 typedef float Floats8 __attribute__((vector_size(32), aligned(4), may_alias));
 typedef int32_t Integers8 __attribute__((vector_size(32)));
@@ -63,8 +71,12 @@ typedef int32_t Integers8 __attribute__((vector_size(32)));
 #define TARGET __attribute__((target("avx2,fma")))
 #define LANES 8
 #define VECTOR Floats8
-#define SPLAT(x) _mm256_set1_ps(x)
-#define MULTIPLY_ADD(a, b, c) _mm256_fmadd_ps(a, b, c)
+#define SPLAT(x) ((Floats8){x, x, x, x, x, x, x, x})
+#ifdef __clang__ /* it fuses this by itself, and for Microsoft's ABI its headers hide the intrinsic */
+#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
+#else
+#define MULTIPLY_ADD(a, b, c) __builtin_ia32_vfmaddps256(a, b, c)
+#endif
 #define ELU(x) VECTOR_ELU(x, Floats8, Integers8)
 #define TILE_ROWS BLOCK
 #define TILE_PANELS 5
@@ -83,24 +95,16 @@ int fw_has_wide_vectors(void) { return 0; }
 #endif
 
 /* From `first`, through `second` and `third`, to `second`. */
-static void forward(const FootworkModel *model, const Layer *layers, int count, Blend *blends, Row *first, Row *second,
+static void forward(const FootworkModel *model, const Layers *layers, int count, Blend *blends, Row *first, Row *second,
                     Row *third) {
     Row *const rows[LAYERS + 1] = {first, second, third, second};
+    const int sizes[LAYERS + 1] = {layers->inputs, layers->hidden, layers->hidden, layers->outputs};
+    const Span *weights[LAYERS] = {&layers->first, &layers->second, &layers->third};
     for (int index = 0; index < LAYERS; index++) {
-        (model->wide_vectors ? wide_layer : narrow_layer)(&layers[index], count, rows[index], blends,
-                                                          index < LAYERS - 1, rows[index + 1]);
+        Layer layer = {sizes[index], sizes[index + 1], layers->experts, ITEMS(float, *weights[index])};
+        (model->wide_vectors ? wide_layer : narrow_layer)(&layer, count, rows[index], blends, index < LAYERS - 1,
+                                                          rows[index + 1]);
     }
-}
-
-/* The weights of a cyclic Catmull-Rom spline's control points. */
-static void phase_function(double phase, int experts, float *blend) {
-    int point = (int)clamp((float)floor(phase * experts), 0, (float)experts);
-    float share = (float)(phase * experts - point), rest = 1 - share;
-    memset(blend, 0, sizeof(Blend));
-    blend[(point + experts - 1) % experts] = -0.5f * share * rest * rest;
-    blend[point % experts] = 1 + share * share * (1.5f * share - 2.5f);
-    blend[(point + 1) % experts] = 1 + rest * rest * (1.5f * rest - 2.5f);
-    blend[(point + 2) % experts] = -0.5f * rest * share * share;
 }
 
 static void bounded_softmax(const float *logits, int experts, float bound, float *blend) {
@@ -111,24 +115,25 @@ static void bounded_softmax(const float *logits, int experts, float bound, float
     for (int expert = 0; expert < experts; expert++) blend[expert] /= total;
 }
 
-void fw_predict(const FootworkModel *model, FootworkCharacter *const *characters, int count, Row *rows) {
+void fw_predict(const FootworkModel *model, Character *const *characters, int count, Row *rows) {
+    const Network *network = &model->data.network;
+    const float *mean = ITEMS(float, network->input_mean), *scale = ITEMS(float, network->input_scale);
+    int experts = network->layers.experts, has_phase = model->data.controller.outputs.has_phase;
     Row second[BLOCK], third[BLOCK];
     Blend blends[BLOCK];
-    int experts = model->network[0].experts;
     for (int row = 0; row < count; row++) {
-        for (int index = 0; index < model->network[0].inputs; index++) {
-            rows[row][index] = (rows[row][index] - model->input_mean[index]) / model->input_scale[index];
+        for (int at = 0; at < network->layers.inputs; at++) rows[row][at] = (rows[row][at] - mean[at]) / scale[at];
+    }
+    if (!has_phase) forward(model, &network->gate, count, NULL, rows, second, third);
+    for (int row = 0; row < count; row++) {
+        if (!has_phase) bounded_softmax(second[row], experts, network->logit_bound, blends[row]);
+        for (int expert = 0; has_phase && expert < experts; expert++) {
+            blends[row][expert] = expert_share(characters[row]->feedback.phase, expert);
         }
     }
-    if (!model->has_phase) forward(model, model->gate, count, NULL, rows, second, third);
+    forward(model, &network->layers, count, blends, rows, second, third);
+    mean = ITEMS(float, network->output_mean), scale = ITEMS(float, network->output_scale);
     for (int row = 0; row < count; row++) {
-        if (model->has_phase) phase_function(characters[row]->phase, experts, blends[row]);
-        else bounded_softmax(second[row], experts, model->k.logit_bound, blends[row]);
-    }
-    forward(model, model->network, count, blends, rows, second, third);
-    for (int row = 0; row < count; row++) {
-        for (int index = 0; index < model->output.count; index++) {
-            rows[row][index] = second[row][index] * model->output_scale[index] + model->output_mean[index];
-        }
+        for (int at = 0; at < network->layers.outputs; at++) rows[row][at] = second[row][at] * scale[at] + mean[at];
     }
 }

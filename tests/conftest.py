@@ -4,6 +4,8 @@ import signal
 import pytest
 
 from footwork.cli import main
+from locomotion.step import crowd
+from mocap.base.kernels.compiler import compile_all
 from mocap.dataset.file import read_set
 from tests.folders import SHARED
 from tests.system import OPENGL, PROGRAMS, SKIPPED, installed
@@ -55,6 +57,7 @@ def pytest_configure(config):
     """Each worker has a core to itself. They start after this, and inherit the settings."""
     if config.getoption("numprocesses", None):
         os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    compile_all(crowd)  # once, for them all
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -21,7 +21,7 @@ HOMES = {
         "physanim/creatures/foraging/dqn.py",
         "footwork/bench/",
     ),
-    "numba": ("mocap/base/kernels.py",),
+    "numba": ("mocap/base/kernels/compiler.py", "mocap/base/kernels/numba_types.py"),
     "onnx": ("locomotion/neural/onnx/",),
     "pyglet": ("viewer/",),
     "mujoco": ("physanim/", "footwork/bench/"),

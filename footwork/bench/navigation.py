@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from locomotion.frames import FrameTable
+from locomotion.analysis.frames import FrameTable
 from mocap.base.arrays import Floats
 from mocap.base.errors import naming
 from mocap.dataset.pipeline import preprocess

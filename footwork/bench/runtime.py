@@ -8,24 +8,21 @@ import json
 import shutil
 import subprocess
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from footwork.api import load, write_clip
 from footwork.engines.model_file import write_runtime_model
 from footwork.engines.page import WEB
 from footwork.methods import controller_file, method_of
 from mocap.base.errors import warn
-from mocap.clip import FPS, Clip
 
 from . import Row, seconds
-from .stepping import CROWD, bare_pass
+from .stepping import bare_pass, rig_for
 
 RUNTIME = Path(__file__).parents[2] / "runtime"
-RIGS = (".glb", ".gltf", ".vrm", ".fbx")
+CROWD = 500
 IN_NODE = """
 import { readFileSync } from "node:fs";
 const [module, wasm, file] = JSON.parse(process.argv[1]), { load } = await import(module);
@@ -49,7 +46,7 @@ def measure(clips: Path | None) -> Iterator[Row]:
         crowd, model = folder / "crowd", folder / "hero.footwork"
         sources = [*RUNTIME.glob("*.c"), RUNTIME / "examples/crowd.c"]
         subprocess.run(["cc", "-std=c99", "-O2", "-I", RUNTIME, *sources, "-lm", "-o", crowd], check=True)
-        rig = clips if clips and clips.suffix.lower() in RIGS else _small_rig(folder)
+        rig = rig_for(clips, folder)
         for name in ("pfnn", "mann"):
             write_runtime_model(controller_file(name), rig, model)
             one, each = (float(subprocess.check_output([crowd, model, str(count)])) for count in (1, CROWD))
@@ -60,13 +57,6 @@ def measure(clips: Path | None) -> Iterator[Row]:
             yield Row(f"{name} in C", "µs alone", one, "onnxruntime, raw", _onnx_step(name, folder), target=4)
             yield Row(f"{name} in C", f"µs each of {CROWD}", each, "0.15 of a pass", 0.15 * passes, target=1)
             yield Row(f"{name} in WebAssembly", "µs alone", wasm, "twice native", 2 * one, target=1)
-
-
-def _small_rig(folder: Path) -> Path:
-    skeleton = load("mann").skeleton
-    small = replace(skeleton, offsets=75 * skeleton.offsets, tips=75 * skeleton.tips, known_roles=None)
-    write_clip(Clip("rig", small, small.rest[None], FPS), path := folder / "rig.bvh")
-    return path
 
 
 def _onnx_step(name: str, folder: Path, steps: int = 300) -> float:

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from footwork.controllers.rigging import open_rig
 from locomotion.retargeting import Retargeter
 from locomotion.world.ground import World
@@ -12,13 +10,10 @@ from mocap.base.files import check_writable
 from mocap.clip import Clip
 from mocap.dataset.prepare import prepare_clip
 from mocap.formats import read_source
-from mocap.pose import Pose
 
 from . import recording
 from .outputs import CLIPS, check_suffix
 from .writing import write
-
-BATCH = 2000  # frames that are retargeted at once
 
 
 def convert(source: Path, target: Path, rig: Path | None, animation: str | None) -> None:
@@ -37,6 +32,4 @@ def _onto_rig(clip: Clip, rig_file: Path, target: Path) -> None:
     world = World()
     with blaming(rig_file):
         retargeter = Retargeter(clip.skeleton, rig, rig.body.leg_length / clip.skeleton.leg_length)
-    parts = [retargeter.apply(clip.poses[start : start + BATCH], world) for start in range(0, len(clip), BATCH)]
-    poses = Pose(np.concatenate([part.positions for part in parts]), np.concatenate([part.rotations for part in parts]))
-    recording.export(rig.body, world, poses, target, rig)
+    recording.export(rig.body, world, retargeter.apply(clip.poses, world), target, rig)

@@ -9,7 +9,7 @@ from scipy.interpolate import interp1d
 
 from footwork.shadowing import import_ours
 from locomotion.controller import Controller
-from locomotion.rigged_controller import RetargetedController, RigController
+from locomotion.game_loop import GameController
 from locomotion.world.ground import World
 from mocap.base.arrays import Bools, Floats
 from mocap.base.errors import FootworkError, at
@@ -43,7 +43,7 @@ def export_recording(controller: Controller, poses: Sequence[Pose] | Pose, dt: f
     if len(steps) > 1:
         seconds = np.array([dt if pose.dt is None else pose.dt for pose in steps])
         whole, dt = evenly_timed(controller.skeleton, whole, seconds, dt)
-    rig = controller.rig if isinstance(controller, RetargetedController) else None
+    rig = controller.rig if isinstance(controller, GameController) else None
     crowd = whole.positions.shape[1] if whole.positions.ndim == 4 else None
     if keep:
         check_keeping(path, rig.file if rig else None, crowd)
@@ -51,7 +51,7 @@ def export_recording(controller: Controller, poses: Sequence[Pose] | Pose, dt: f
         return export(controller.skeleton, controller.world, whole, path, fps=1 / dt)
     for file in files_of(path, crowd):
         check_writable(file, filter(None, [rig.file]))
-    on_body = rig.body_poses(whole) if isinstance(controller, RigController) else whole
+    on_body = whole if controller.skeleton is rig.body else rig.body_poses(whole)
     export(rig.body, controller.world, on_body, path, rig, keep, 1 / dt)
 
 

@@ -4,23 +4,22 @@ from pathlib import Path
 
 import numpy as np
 
-from footwork.api import load
 from footwork.clips.godot_settings import write_import_settings
 from locomotion.baking.animation_set import AnimationSet, BakedClip
-from locomotion.rigged_controller import RigController
+from locomotion.world.ground import World
 from mocap.base.errors import at, naming, say, warn
 from mocap.clip import FPS, Clip
 from mocap.rig.glb import CharacterMotion, names_beside, write_animations
 from mocap.rig.model import Rig, own_rig
 
+from .rigging import open_controller, open_rig
+
 
 def bake(source: Path, rig_file: Path | None, out: Path) -> None:
     """Prints what was baked, and warns of what was not."""
-    controller = load(source, rig=rig_file).inner
-    if isinstance(controller, RigController):
-        controller, rig = controller.on_body, controller.rig
-    else:
-        rig = own_rig(controller.skeleton)
+    rig = open_rig(rig_file) if rig_file else None
+    controller = open_controller(source, 1, World(), rig, body_only=True)
+    rig = controller.rig or own_rig(controller.skeleton)
     with naming(source):
         baked = AnimationSet(controller)
     clips = {clip.name: clip for clip in baked.clips}

@@ -1,38 +1,56 @@
-"""Putting controllers and clips on a user's rig of any size."""
+"""Opening a controller, and putting it or a clip on a user's rig of any size."""
 
-from collections.abc import Callable
+from functools import partial
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
-from locomotion.controller import Controller
+from footwork.methods import load_in
+from locomotion.game_loop import GameController
 from locomotion.retargeting import Retargeter, stride_scale, usual_turns
-from locomotion.rigged_controller import RetargetedController
+from locomotion.step import crowd
 from locomotion.world.ground import World
 from mocap.base.errors import blaming, warn
 from mocap.pose import Pose
 from mocap.rig.model import Rig
-from mocap.rig.reading import read_rig, with_legs_of
 from mocap.skeleton import Skeleton
 
 
 def open_rig(path: Path) -> Rig:
+    from mocap.rig.reading import read_rig
+
     rig = read_rig(path)
     warn(rig.model.notes)
     return rig
 
 
-def on_rig(controller: Controller, rig: Rig, load_in: Callable[[World], Controller]) -> RetargetedController:
-    """`load_in` gives the same controller in another world, for a rig whose strides need the world scaled."""
-    rig = with_legs_of(controller.skeleton, rig)
-    assert rig.file
-    world, scale = controller.world, stride_scale(controller.skeleton, rig)
-    if world.water is not None:
-        scale = 1.0
-    if scale != 1:
-        controller = load_in(world.shrunk(scale))
-    animal = len(controller.skeleton.roles.legs) == 4 and controller.skeleton.capsules is None
-    usual = usual_turns(load_in(World())) if animal else None
-    with blaming(rig.file):
-        return RetargetedController(controller, rig, world, scale, usual)
+def open_controller(
+    controller: str | PathLike[str],
+    count: int,
+    world: World,
+    rig: Rig | None = None,
+    body_only: bool = False,
+    **options: Any,
+) -> GameController:
+    """With `body_only`, poses are of the rig's body, and not of all its joints. `options` are as for `load_in`."""
+    from mocap.base.kernels.compiler import compile_without_waiting
+
+    compile_without_waiting(crowd)
+    load = partial(load_in, controller=controller, **options)
+    inner, retargeter = load(world=world, count=count), None
+    world = inner.world
+    if rig:
+        from mocap.rig.reading import with_legs_of
+
+        rig = with_legs_of(inner.skeleton, rig)
+        assert rig.file
+        scale = stride_scale(inner.skeleton, rig) if world.water is None else 1.0
+        if scale != 1:
+            inner = load(world=world.shrunk(scale), count=count)
+        animal = len(inner.skeleton.roles.legs) == 4 and inner.skeleton.capsules is None
+        with blaming(rig.file):
+            retargeter = Retargeter(inner.skeleton, rig, scale, usual_turns(load(world=World())) if animal else None)
+    return GameController(inner, partial(load, world=inner.world), world, retargeter, body_only)
 
 
 def clip_on_rig(skeleton: Skeleton, poses: Pose, rig: Rig) -> Pose:

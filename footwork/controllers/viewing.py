@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from footwork.methods import kind_of, load_in
+from footwork.methods import kind_of
 from locomotion.controller import Controller
 from locomotion.drivers.tables import parse_style
 from locomotion.playback import Playback
-from locomotion.world.ground import World
 from locomotion.world.terrain import load_terrain
 from mocap.base.errors import FootworkError, at, naming
 from mocap.clip import Clip
@@ -23,7 +22,7 @@ from mocap.pose import Pose
 from mocap.rig.model import Rig
 from viewer.session.playlist import Entry
 
-from .rigging import clip_on_rig, on_rig, open_rig
+from .rigging import clip_on_rig, open_controller, open_rig
 
 
 @dataclass
@@ -57,20 +56,19 @@ class ViewOptions:
         return rig
 
     def _controller(self, source: str | Path) -> Entry:
-        def load_on(world: World) -> Controller:
-            return load_in(world, source, self.crowd, precomputed=self.precomputed)
-
-        controller = load_on(load_terrain(self.terrain))
+        world = load_terrain(self.terrain)
+        controller = open_controller(source, self.crowd, world, self._rig, True, precomputed=self.precomputed)
         arguments = [os.fspath(source)]
         arguments += ["--terrain", self.terrain] if self.terrain else []
         arguments += ["--precomputed"] * self.precomputed
-        if self.rig and self._rig:
-            controller = on_rig(controller, self._rig, load_on)
+        if self.rig:
             arguments += ["--rig", str(self.rig)]
             arguments += [word for folder in allowed_folders() for word in ("--assets", str(folder))]
         with naming(Path(source)):
             style = parse_style(self.style or "", controller.styles)
-        return Entry(Path(source).name, controller, self._rig, self._writer(controller), arguments, style)
+        return Entry(
+            Path(source).name, controller, controller.rig, self._writer(controller, controller.rig), arguments, style
+        )
 
     def _navigator(self, graph: Path, scene: Path) -> Entry:
         from .navigation import open_navigator
@@ -79,11 +77,11 @@ class ViewOptions:
         navigator = open_navigator(graph, scene, style)
         return Entry(f"{graph.name}, {style}", navigator, write=self._writer(navigator))
 
-    def _writer(self, controller: Controller) -> Callable[[Pose, Path], None]:
+    def _writer(self, controller: Controller, rig: Rig | None = None) -> Callable[[Pose, Path], None]:
         def write(poses: Pose, path: Path) -> None:
             from footwork.clips.recording import export
 
-            export(controller.skeleton, controller.world, poses, path, self._rig)
+            export(controller.skeleton, controller.world, poses, path, rig)
 
         return write
 

@@ -1,54 +1,58 @@
-"""A network on a rig as a .footwork file, with a few steps of Python's to check the runtime against."""
+"""A network on a rig as a .footwork file."""
 
 from pathlib import Path
 
-import numpy as np
-
 from footwork.api import load
-from footwork.methods import gates
-from locomotion.command import GAITS, Command
 from locomotion.game_loop import GameController
-from locomotion.neural.model_file import read_model
-from locomotion.rigged_controller import RigController
-from locomotion.world.ground import CELL
+from locomotion.neural.controller import NeuralController
 from mocap.base.errors import naming
 from mocap.base.files import atomic
 from mocap.rig.model import Rig, own_rig
 
-from .controller_records import controller_records
-from .records import Records, doubles, floats, integers, packed, under
-from .rig_records import bone_records, retargeter_records
-
-_MARKS = np.arange(-15, 16) * CELL
-HEIGHTS = 0.05 * np.sin(3 * _MARKS) + 0.15 * _MARKS[:, None]
-SECONDS = 1 / 50  # of each reference step, so that poses are interpolated
-STEPS = [((0.3, 1.0), None, "")] * 40 + [((1.5, 0.2), 0.8, "jump")] * 12
+from .container import to_bytes, version_of
+from .network_records import check_fits, network_record
+from .reference import played
+from .rig_records import armature_of, names_of, node_names, rig_record
+from .runtime_model import FILE_VERSION, MOST_JOINTS, RuntimeModel
+from .version_1 import migrated
 
 
-def _reference(hero: GameController) -> Records:
-    poses = [hero.step(Command(*step), SECONDS) for step in STEPS]
-    rows = [
-        [*velocity, *((0, 0) if facing is None else (np.sin(facing), np.cos(facing))), GAITS.get(gait, -1) + 1, SECONDS]
-        for velocity, facing, gait in STEPS
-    ]
-    records = integers(frames=len(rows), width=len(HEIGHTS)) | floats(heights=HEIGHTS)
-    return under("reference", records | doubles(commands=rows, positions=poses[-1].positions[0], cell=CELL))
-
-
-def runtime_model(source: Path, rig_file: Path | None) -> tuple[bytes, Rig, GameController]:
+def runtime_file(source: Path, rig_file: Path | None) -> tuple[bytes, Rig, GameController]:
     """The file's content, the rig that its bones are of, and the controller that it stands for."""
-    hero = load(source, terrain=HEIGHTS, rig=rig_file)
-    retargeter = hero.inner.retargeter if isinstance(hero.inner, RigController) else None
-    rig = retargeter.rig if retargeter else own_rig(hero.skeleton)
-    model = read_model(source, gates())
+    hero = load(source, rig=rig_file)
+    assert isinstance(hero.inner, NeuralController)
+    model, rig = hero.inner.model, hero.rig or own_rig(hero.skeleton)
     with naming(source):
-        records = controller_records(model)
+        check_fits("joints in its body", len(hero.inner.skeleton), MOST_JOINTS)
+        network = network_record(model)
     with naming(rig_file or source):
-        records |= retargeter_records(retargeter) | bone_records(rig, model.encoder.styles[1:])
-    return packed(records | _reference(hero)), rig, hero
+        check_fits("joints in its body", len(rig.body), MOST_JOINTS)
+        bones = rig_record(rig, hero.rig_model)
+    whole = RuntimeModel(
+        controller=model.record,
+        network=network,
+        rig=bones,
+        joints=names_of(rig.model.skeleton.names),
+        styles=names_of(model.encoder.styles[1:]),
+        nodes=list(armature_of(rig).nodes),
+        node_names=names_of(node_names(rig)),
+        reference=played(model.record, network, bones),
+    )
+    return to_bytes(whole), rig, hero
 
 
 def write_runtime_model(source: Path, rig_file: Path | None, out: Path) -> None:
-    content = runtime_model(source, rig_file)[0]
+    _write(runtime_file(source, rig_file)[0], out)
+
+
+def update_runtime_model(source: Path, out: Path) -> None:
+    """From a .footwork file of any version."""
+    content = source.read_bytes()
+    with naming(source):
+        content = content if version_of(content) == FILE_VERSION else to_bytes(migrated(content))
+    _write(content, out)
+
+
+def _write(content: bytes, out: Path) -> None:
     with atomic(out) as scratch:
         scratch.write_bytes(content)

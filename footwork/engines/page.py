@@ -14,7 +14,7 @@ from mocap.clip import FPS, GRAVITY, Clip
 from mocap.rig.glb import CharacterMotion, write_glb
 from mocap.rig.model import Rig
 
-from .model_file import runtime_model
+from .model_file import runtime_file
 from .rig_records import armature_of
 
 WEB = Path(__file__).with_name("web")
@@ -43,7 +43,7 @@ def _speeds(hero: GameController, rig: Rig) -> dict[str, float]:
 
 
 def write_page(source: Path, rig_file: Path | None, out: Path) -> None:
-    model, rig, hero = runtime_model(source, rig_file)
+    model, rig, hero = runtime_file(source, rig_file)
     imports = {"three": f"{THREE}build/three.module.min.js", "three/addons/": f"{THREE}examples/jsm/"}
     imports |= {name: f"data:text/javascript;base64,{_text((WEB / f'{name}.js').read_bytes())}" for name in MODULES}
     files = {"wasm": (WEB / "footwork.wasm").read_bytes(), "model": model, "glb": _glb(rig)}

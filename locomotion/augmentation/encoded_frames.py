@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from locomotion.analysis.frames import FrameTable, landmark_joints
 from locomotion.balance import BANK, lean_for
 from locomotion.features.root_space import PoseCodec
-from locomotion.frames import FrameTable, landmark_joints
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats
 from mocap.base.series import smooth

@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from locomotion.analysis.frames import FrameTable, in_root_space
 from locomotion.features.encoder import Encoder
-from locomotion.frames import FrameTable, in_root_space
 from locomotion.trajectory import FutureTrajectory
 from locomotion.world.ground import World
 from mocap.base.arrays import Floats, Ints
@@ -75,6 +75,6 @@ def as_recorded(encoder: Encoder, signs: Floats, clip: Clip, world: World) -> Sa
     styles = np.tile([float(clip.style == style) for style in encoder.styles[1:]], (len(clip), 1))
     asked = np.zeros((len(clip), len(Gait))), styles
     future = FutureTrajectory(root[:, :2], root[:, 2], np.stack(moves, 1)[..., :3], *asked)
-    controls, _ = encoder.controls(future, world, np.full(len(clip), encoder.layout.jump_seconds))
+    controls = encoder.controls(future, world, np.full(len(clip), encoder.layout.jump_seconds))
     labels = replace(clip.labels, phase=np.unwrap(clip.labels.phase, period=1))
     return encoded(encoder, signs, clip.poses, labels, future, world, controls).first(len(clip) - 1)

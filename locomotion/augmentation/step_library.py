@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
+from locomotion.analysis.quality import amplitude_joints, amplitudes, deviations, low_amplitude_cost, outlier_cost
+from locomotion.analysis.steps import between_landings, cut_steps, landing_leg
 from locomotion.balance import STEP_BLUR
-from locomotion.quality import amplitude_joints, amplitudes, deviations, low_amplitude_cost, outlier_cost
-from locomotion.steps import between_landings, cut_steps, landing_leg
 from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats, Ints
 from mocap.base.series import smooth

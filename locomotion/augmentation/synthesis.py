@@ -27,7 +27,6 @@ from mocap.clip import FPS, GRAVITY, Gait, Labels
 from mocap.pose import Pose
 from mocap.rig.kinematics.legs import Legs
 from mocap.rig.kinematics.planting import plant_feet
-from mocap.rig.kinematics.retarget import with_bent_toes
 
 from .encoded_frames import EncodedFrames
 from .foot_placement import balancing, lean_of, parting
@@ -132,7 +131,7 @@ class Augmentation:
         return np.interp(np.arange(frames), knots, cycles)
 
     def jump_seconds(self, pressed: Bools) -> Floats:
-        """For each frame, as the runtime's `JumpClock` would have it."""
+        """For each frame, as the step's `begin_tick` would have it."""
         lasting = self.encoder.layout.jump_seconds
         seconds = np.full(len(pressed), lasting)
         for frame in np.flatnonzero(pressed).tolist():
@@ -167,7 +166,7 @@ class Augmentation:
             for _ in range(PARTING_ROUNDS):
                 offsets += parting(legs, plant_feet(self._legs, poses, contacts, ground, lift, offsets), contacts)
         poses = plant_feet(self._legs, poses, contacts, ground, lift, offsets)
-        return poses if self.frames.keyed.all() else with_bent_toes(legs, poses, ground(legs.soles(poses))[..., 0])
+        return poses if self.frames.keyed.all() else legs.with_bent_toes(poses, ground(legs.soles(poses))[..., 0])
 
     def motion(
         self, future: FutureTrajectory, jump_seconds: Floats, world: World, rng: np.random.Generator
@@ -202,13 +201,13 @@ class Augmentation:
         """One character's frames along a root, given when a `jump` is wanted."""
         jump_seconds = self.jump_seconds(jump)
         poses, labels = self.motion(future, jump_seconds, world, rng)
-        controls, _ = self.encoder.controls(future, world, jump_seconds)
+        controls = self.encoder.controls(future, world, jump_seconds)
         return encoded(self.encoder, self.frames.signs, poses, labels, future, world, controls)
 
     def roots(self, commands: Iterable[Command], count: int) -> list[tuple[FutureTrajectory, Bools]]:
         """For each of `count` characters, the root that follows the commands, and when they ask for a jump."""
         encoder, futures, jumps = self.encoder, [], []
-        trajectory = Trajectory(encoder.trajectory, World(), count, len(encoder.styles) - 1)
+        trajectory = Trajectory(encoder.trajectory, count, len(encoder.styles) - 1)
         for command in commands:
             velocity, facing, gait = unpack(command, count)
             futures.append(

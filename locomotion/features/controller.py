@@ -1,4 +1,4 @@
-"""What networks and motion matching share at runtime: all but the way from controls to outputs."""
+"""What networks and motion matching share at runtime: all but the way from inputs to outputs."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -6,27 +6,35 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from locomotion.command import Command, style_shares, unpack
+from locomotion.batch import Batch, Poser, body_model, own_body
+from locomotion.command import Command
 from locomotion.controller import DT, DebugInfo
-from locomotion.footlock import FootLock
-from locomotion.trajectory import LEAST_EFFORT, FutureTrajectory, Trajectory
+from locomotion.step import crowd
+from locomotion.step.model import ControllerModel
+from locomotion.step.trajectory import LEAST_EFFORT
 from locomotion.world.ground import World
-from mocap.base.arrays import Floats, Ints
+from locomotion.world.obstacles import deflected, kept_out
+from mocap.base.arrays import Floats
 from mocap.pose import Pose
 
 from .encoder import Encoder
-from .idle import STAGGER, idling
-from .jumps import JumpClock
+
+STAGGER = 1.7  # seconds between the clocks of a crowd's characters, so that they idle out of step
+
+
+def batch_for(model: ControllerModel, count: int) -> Batch:
+    handling, inputs = model.handling, model.inputs.controls + len(model.outputs.standing_feet)
+    weights = (len(handling.gaits) + handling.styles) * (handling.stages + 1)
+    return Batch(count, len(model.skeleton.parents), weights, handling.styles, inputs, model.outputs.count)
 
 
 class FeatureController(ABC):
     """The trajectory moves the root, the outputs give the pose on it, and the foot lock takes up what is left."""
 
+    STATE: tuple[str, ...] = ("batch",)
     dt = DT
-    _outputs: Floats  # (count, outputs), of the last frame
-    _future: FutureTrajectory
 
-    def __init__(self, encoder: Encoder, idle: Floats, world: World, count: int, raw: bool) -> None:
+    def __init__(self, encoder: Encoder, record: ControllerModel, world: World, count: int, raw: bool) -> None:
         self.skeleton = encoder.skeleton
         self.world = world
         self.count = count
@@ -34,58 +42,74 @@ class FeatureController(ABC):
         self.deceleration = LEAST_EFFORT * encoder.trajectory.acceleration
         self.styles = tuple(filter(None, encoder.styles))
         self.gait_speeds: Mapping[str, float] = dict(encoder.gait_speeds)
-        self._encoder = encoder
-        self._idle = idle
-        self._trajectory = Trajectory(encoder.trajectory, world, count, len(encoder.styles) - 1)
-        self._lock = None if raw else FootLock(encoder.legs, world, count, encoder.layout.shin_gap)
+        self.batch = batch_for(record, count)
+        self._encoder, self._record, self._raw = encoder, record, raw
+        self._poser: Poser | None = None
         self.reset()
 
     @abstractmethod
     def _begin(self) -> None:
-        """Set `_outputs` and the method's own state to a stand, and take at least one step."""
+        """Set the method's own state to a stand, and tick at least once."""
 
     @abstractmethod
-    def _next_outputs(self, controls: Floats, gait: Ints, jump_seconds: Floats) -> Floats: ...
+    def _next_outputs(self, inputs: Floats) -> Floats:
+        """(count, outputs)."""
+
+    def _decode(self) -> None:
+        crowd.decode_all(self.batch, self._record)
 
     @property
     def position(self) -> Floats:
-        return self._trajectory.position
+        return self.batch.root()[:, :3:2]
 
     @property
     def heading(self) -> Floats:
-        return self._trajectory.heading
+        return self.batch["character.now.heading"].copy()
 
     def reset(self, position: ArrayLike = (0.0, 0.0), heading: ArrayLike = 0.0) -> None:
-        self._trajectory.reset(position, heading)
-        self._seconds = np.arange(self.count) * STAGGER
-        self._jumps = JumpClock(self._encoder, self.count)
-        if self._lock:
-            self._lock.reset()
+        self.batch.clear()
+        self.batch.place(position, heading)
+        self.batch["character.idle_seconds"] = np.arange(self.count) * STAGGER
+        crowd.stand_all(self.batch, self._record)
         self._begin()
 
     def step(self, command: Command) -> Pose:
-        velocity, facing, gait = unpack(command, self.count)
-        styles = style_shares(command, self._encoder.styles, self.count)
-        self._future = self._trajectory.advance(velocity, facing, gait, styles)
-        self._seconds += DT
-        jump_seconds = self._jumps.advance(gait, self._outputs)
-        controls, self._ground = self._encoder.controls(self._future, self.world, jump_seconds)
-        self._outputs = self._next_outputs(controls, gait, jump_seconds)
-        pose = self._raw_pose(slice(None))
-        return self._lock.apply(pose, self._outputs[:, self._encoder.contacts]) if self._lock else pose
+        self.tick(command, self.batch.advance(command, self.styles, DT, 1.0))
+        self._poser = self._poser or Poser(body_model(own_body(self.skeleton.parents)), self.world, self.count)
+        return self._poser.poses(self.batch)
 
-    def _raw_pose(self, who: slice) -> Pose:
-        encoder, future, outputs = self._encoder, self._future, self._outputs[who]
-        sway = idling(self._idle, encoder.layout, outputs[:, encoder.standing], self._seconds[who])
-        vectors = outputs[:, encoder.pose] + sway
-        return encoder.codec.decode(vectors, future.position[who], future.heading[who], self._ground[who])
+    def tick(self, command: Command, ticks: int) -> None:
+        """By the command that the batch was given."""
+        batch, record, ground = self.batch, self._record, self.world.record
+        for _ in range(ticks):
+            if len(self.world.obstacles):
+                self._begin_among_obstacles()
+            else:
+                crowd.begin_all(batch, record)
+            crowd.encode_all(batch, record, ground)
+            batch["outputs"] = self._next_outputs(batch["inputs"])
+            self._decode()
+            if not self._raw:
+                crowd.lock_all(batch, record.skeleton, record.shin_gap, ground)
+
+    def _begin_among_obstacles(self) -> None:
+        batch, obstacles = self.batch, self.world.obstacles
+        across, along = batch["character.command.x"], batch["character.command.z"]
+        x, z, wanted = batch["character.trajectory.x"], batch["character.trajectory.z"], np.c_[across, along]
+        across[:], along[:] = deflected(obstacles, np.c_[x, z], wanted, self.lag).T
+        crowd.begin_all(batch, self._record)
+        across[:], along[:] = wanted.T
+        x[:], z[:] = kept_out(obstacles, np.c_[x, z]).T
 
     def signals(self) -> dict[str, Floats]:
-        return {"contacts": np.clip(self._outputs[:, self._encoder.contacts], 0, 1)}
+        return {"contacts": np.clip(self.batch["outputs"][:, self._encoder.contacts], 0, 1)}
 
     def overlays(self) -> dict[str, Floats]:
-        return {"trajectory": self._future.line(self.world)}
+        moves = self.batch["character.trajectory.moves"][:, : self._record.handling.moves, :2]
+        places = moves * (np.arange(moves.shape[1]) > 0)[:, None] + self.position[:, None]
+        return {"trajectory": np.insert(places, 1, self.world.height(places), axis=-1)}
 
     def workings(self) -> DebugInfo:
         """The foot lock overwrote the raw pose, so that is made again."""
-        return DebugInfo(self._raw_pose(slice(1))[0])
+        root, vectors = self.batch.root()[:1], self.batch["outputs"][:1, self._encoder.pose]
+        return DebugInfo(self._encoder.codec.decode(vectors, root[:, :3:2], root[:, 3], root[:, 1])[0])

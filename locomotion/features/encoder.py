@@ -1,20 +1,23 @@
-"""The one encoder, which both training and the runtime go through. `layout` says what the features are.
-
-Only the feet are fed back: given its whole last pose, a network learns to ignore the stick.
-"""
+"""The one encoder, which lays out the features for training and for the step alike. `layout` says what they are."""
 
 from collections.abc import Mapping
-from math import cos, hypot, pi, sin, tanh
+from typing import Annotated
 
 import numpy as np
 
 from locomotion.balance import lean_for
-from locomotion.trajectory import FutureTrajectory, TrajectoryParameters
-from locomotion.world.ground import World, height_at
+from locomotion.step import state
+from locomotion.step.checks import controller_is_sound
+from locomotion.step.features import encode_controls
+from locomotion.step.ground import Surroundings, smooth_height
+from locomotion.step.model import ControllerModel, Handling, IdleMotion, Inputs, Outputs
+from locomotion.trajectory import FutureTrajectory, TrajectoryParameters, handling_of
+from locomotion.world.ground import Ground, World
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats, Ints
-from mocap.base.kernels import Table, kernel
-from mocap.base.scalars import vec
+from mocap.base.kernels import kernel
+from mocap.base.kernels.records import Double, Items, Record, RecordArray, packed
+from mocap.base.snapshots import Immutable
 from mocap.clip import FPS, GRAVITY
 from mocap.pose import Pose
 from mocap.rig.kinematics.legs import Legs
@@ -26,7 +29,13 @@ from .root_space import PoseCodec
 FOOT_WIDTHS = {"heel": 3, "ball": 3, "velocity": 3, "contact": 1}
 
 
-class Encoder:
+class _Frame(Record):
+    jump_seconds: Double
+    trajectory: state.Trajectory
+    controls: Annotated[Items[float], "controls"]
+
+
+class Encoder(Immutable):
     def __init__(
         self,
         skeleton: Skeleton,
@@ -76,12 +85,61 @@ class Encoder:
         self.standing = outputs["standing"].start
         self.contacts = slice(int(self.foot_columns("contact")[0, 0]), self.feet.stop, self._per_foot)
 
-        self._move_starts = tuple(self.control_columns[name].start for name in ("travel", "turns", "speeds", "moving"))
         times = np.array(trajectory.ahead)
         leans = np.r_[[-times], np.eye(len(times))] * 2 / (GRAVITY * times**2)
         self.lean_table = np.kron(leans, np.eye(2)).astype(np.float32)  # from the travel controls
-        self._gaits = np.array(gaits, int)
-        self._probes = self.legs.length * np.array(layout.ground_probes, float)
+        self._handling = packed(handling_of(trajectory, gaits, len(styles) - 1))
+        starts = {"leans": -1, "styles": 0} | {name: where.start for name, where in self.control_columns.items()}
+        self._inputs = packed(
+            Inputs(
+                controls=self.control_count,
+                **starts,
+                lean_table=self.lean_table.reshape(-1),
+                probes=self.legs.length * np.insert(layout.ground_probes, 1, 0, axis=1),
+                moving_gain=layout.moving_gain,
+                turn_radius=layout.turn_radius,
+                height_range=layout.height_range,
+                jump_marks=layout.jump_marks * jumps,
+                mark_seconds=layout.mark_seconds,
+                jump_seconds=layout.jump_seconds,
+            )
+        )
+
+    def record(self, idle: Floats, feet: Floats | None = None, stand_pull: float | None = None) -> ControllerModel:
+        """What the step needs. `idle` (motions, pose) has a motion for each of the layout's periods. `feet`, if any
+        are fed back, are the stand's, the lowest and the highest. `stand_pull` is for a network with a phase.
+        """
+        layout, (standing, lowest, highest) = self.layout, np.zeros((3, 0)) if feet is None else feet
+        motions = zip(layout.idle_periods, layout.idle_phases, strict=True)
+        outputs = Outputs(
+            count=self.output_count,
+            feet=self.feet.start,
+            contact=self.contacts.start,
+            pose=self.pose.start,
+            phase_rate=self.phase_rate,
+            standing=self.standing,
+            idle_motions=[IdleMotion(period=period, phase=phase) for period, phase in motions],
+            idle_poses=idle.reshape(-1),
+            standing_feet=standing,
+            lowest_feet=lowest,
+            highest_feet=highest,
+            settling=layout.settling,
+            has_phase=stand_pull is not None,
+            stand_pull=stand_pull or 0.0,
+        )
+        model = packed(
+            ControllerModel(
+                skeleton=self.legs.record,
+                shin_gap=layout.shin_gap * self.legs.length,
+                handling=self._handling,
+                inputs=self._inputs,
+                codec=self.codec.record,
+                outputs=outputs,
+            )
+        )
+        if not (controller_is_sound(model) and np.isfinite(idle).all() and np.isfinite(standing).all()):
+            raise ValueError("its parts do not fit together")
+        return model
 
     def foot_columns(self, part: str) -> Ints:
         """(legs, width): where one part of each foot is among the outputs."""
@@ -90,37 +148,27 @@ class Encoder:
 
     def root_rates(self, controls: Floats) -> tuple[Floats, Floats]:
         """The root's velocity (..., 2), in its own frame, and its turn rate (...), read back out of controls."""
-        travel, turns = self._move_starts[:2]
+        travel, turns = self._inputs.travel, self._inputs.turns
         return controls[..., travel : travel + 2], controls[..., turns]
 
     def lean(self, controls: Floats) -> Floats:
         """(..., 2): the lean that the root needs now, in its own frame, read back out of controls."""
         return lean_for(controls[..., self.control_columns["travel"]] @ (GRAVITY * self.lean_table[:, :2]))
 
-    def controls(self, future: FutureTrajectory, world: World, jump_seconds: Floats) -> tuple[Floats, Floats]:
-        """The inputs that come from outside, (count, controls), and the height of the ground at each root, (count,).
+    def controls(self, future: FutureTrajectory, world: World, jump_seconds: Floats) -> Floats:
+        """(frames, controls): the inputs that come from outside.
 
         `jump_seconds` counts from the start of a jump, and is the layout's `jump_seconds` outside one.
         """
-        layout, where = self.layout, self.control_columns
-        heading = future.heading.astype(float)
-        moves = future.moves.astype(float, "C")
-        controls = np.zeros((len(moves), self.control_count), np.float32)
-        ground = np.zeros(len(moves))
-        _moves(heading, moves, self._move_starts, layout.moving_gain, layout.turn_radius, controls)
-        if "leans" in where:
-            controls[:, where["leans"]] = controls[:, where["travel"]] @ self.lean_table
-        controls[:, where["gaits"]] = future.gaits.take(self._gaits, axis=1)
-        if self.styles[1:]:
-            controls[:, where["styles"]] = future.styles
-        if self.jumps:
-            timing = layout.mark_seconds, layout.jump_seconds
-            _jump_marks(jump_seconds, where["jump"].start, layout.jump_marks, *timing, controls)
-        if world.heights is not None:
-            position = future.position.astype(float, "C")
-            sampling = world.smoothed.grid, world.cell, self._probes, layout.height_range, where["heights"].start
-            _heights(position, heading, moves, *sampling, controls, ground)
-        return controls, ground
+        weights, last = np.c_[future.gaits[:, list(self.gaits)], future.styles], self.trajectory.stages
+        frames = RecordArray(_Frame, len(weights), weights=weights.shape[1] * (last + 1), controls=self.control_count)
+        frames["jump_seconds"] = jump_seconds
+        frames["trajectory.x"], frames["trajectory.z"] = future.position.T
+        frames["trajectory.headings"][:, last] = future.heading
+        frames["trajectory.moves"][:, : self._handling.moves] = future.moves
+        frames["trajectory.weights"][:, last :: last + 1] = weights
+        _controls(frames, self._inputs, self._handling, world.record)
+        return frames["controls"].copy()
 
     def encode_feet(self, poses: Pose, contacts: Floats, future: FutureTrajectory, world: World) -> Floats:
         """(frames, feet) of a recording in the world, with `contacts` (frames, legs) from 0 to 1."""
@@ -136,51 +184,8 @@ class Encoder:
 
 
 @kernel
-def _moves(heading: Table, moves: Table, starts: tuple[int, ...], gain: float, radius: float, controls: Table) -> None:
-    travel, turns, speeds, moving = starts
-    for row in range(len(heading)):
-        along, across = cos(heading[row]), sin(heading[row])
-        for move in range(moves.shape[1]):
-            x, z, turn = vec(moves, row, move)
-            controls[row, travel + 2 * move] = x * along - z * across
-            controls[row, travel + 2 * move + 1] = z * along + x * across
-            controls[row, turns + move] = turn
-            controls[row, speeds + move] = hypot(x, z)
-            # Whether to stand turns on small motions, which the plain values would hide among the large.
-            controls[row, moving + move] = tanh(gain * (hypot(x, z) + radius * abs(turn)))
-
-
-@kernel
-def _jump_marks(seconds: Table, start: int, marks: int, spacing: float, lasting: float, controls: Table) -> None:
-    for row in range(len(seconds)):
-        if seconds[row] < lasting:
-            for mark in range(marks):
-                away = min(abs(seconds[row] / spacing - 1 - mark), 1.0)
-                controls[row, start + mark] = 0.5 + 0.5 * cos(away * pi)
-
-
-@kernel
-def _heights(
-    position: Table,
-    heading: Table,
-    moves: Table,
-    grid: Table,
-    cell: float,
-    probes: Table,
-    limit: float,
-    start: int,
-    controls: Table,
-    ground: Table,
-) -> None:
-    ahead = moves.shape[1] - 1
-    for row in range(len(position)):
-        x, z = position[row, 0], position[row, 1]
-        ground[row] = here = height_at(grid, cell, x, z)
-        for time in range(ahead):
-            rise = height_at(grid, cell, x + moves[row, time + 1, 0], z + moves[row, time + 1, 1]) - here
-            controls[row, start + time] = limit * tanh(rise / limit)
-        along, across = cos(heading[row]), sin(heading[row])
-        for probe in range(len(probes)):
-            side, front = probes[probe, 0], probes[probe, 1]
-            rise = height_at(grid, cell, x + side * along + front * across, z + front * along - side * across) - here
-            controls[row, start + ahead + probe] = limit * tanh(rise / limit)
+def _controls(frames: Items[_Frame], layout: Inputs, handling: Handling, ground: Ground) -> None:
+    for row in range(len(frames)):
+        frame, x, z = frames[row], frames[row].trajectory.x, frames[row].trajectory.z
+        at = Surroundings(ground, x, smooth_height(Surroundings(ground, x, 0.0, z), 0.0, 0.0), z)
+        encode_controls(layout, handling, frame.trajectory, frame.jump_seconds, at, frame.controls)

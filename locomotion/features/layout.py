@@ -1,13 +1,13 @@
 """Which values a network is fed and gives back, in what order, and with what constants.
 
 Every trained file stores its layout, and the encoder and the ONNX export work from that. So a change here affects only
-what is trained afterwards. To add a control, give it a width and a kernel in `encoder` and its twin in `neural.onnx`.
+what is trained afterwards. To add a control, give it a width in `encoder`, and fill it in `step.features`.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from locomotion.shins import GAP
+from locomotion.step.shins import SHIN_GAP
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,10 @@ class FeatureLayout:
     jump_marks: int = 10
     mark_seconds: float = 0.09  # between the marks' peaks
     jump_seconds: float = 1.0  # from one jump's start until another may begin
-    jump_waits: bool = False  # whether a jump begins only as a foot lands, or from a stand
     idle_periods: tuple[float, ...] = (6.7, 4.3, 9.1, 3.4)  # seconds, of the motions that keep a stand alive
     idle_phases: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)  # cycles, at which each begins
     settling: float = 0.04  # at rest, the fed-back feet go this share of the way to the stand each frame
-    shin_gap: float = GAP  # leg lengths that the foot lock keeps between a person's shins
+    shin_gap: float = SHIN_GAP  # leg lengths that the foot lock keeps between a person's shins
 
 
 def columns(names: Sequence[str], widths: Mapping[str, int]) -> dict[str, slice]:

@@ -3,16 +3,27 @@
 Last come the translations of the joints whose places an artist keyed.
 """
 
-from math import cos, sin
+from typing import Annotated
 
 import numpy as np
 
+from locomotion.step.decoding import decode_pose
+from locomotion.step.model import Codec
 from mocap.base import rotations as rot
-from mocap.base.arrays import BLOCK, Floats, Ints, blocks
-from mocap.base.kernels import Table, kernel
+from mocap.base.arrays import Floats, Ints
+from mocap.base.kernels import kernel
+from mocap.base.kernels.records import Double, Items, Record, RecordArray, packed
 from mocap.pose import Pose
+from mocap.rig.kinematics.ik import Joint, LeggedSkeleton
+from mocap.rig.kinematics.legs import Legs
 from mocap.rig.kinematics.retarget import role_ancestors
 from mocap.skeleton import Skeleton
+
+
+class _Frame(Record):
+    heading: Double
+    vector: Annotated[Items[float], "size"]
+    joints: Annotated[Items[Joint], "joints"]
 
 
 class PoseCodec:
@@ -22,6 +33,10 @@ class PoseCodec:
         self.leaders = np.searchsorted(self.joints, role_ancestors(skeleton))  # which of those each joint takes
         self.turns = slice(3, 3 + 4 * len(self.joints))
         self.size = self.turns.stop + 3 * len(skeleton.roles.translated)
+        translations = np.full(len(skeleton), -1)
+        translations[list(skeleton.roles.translated)] = range(self.turns.stop, self.size, 3)
+        self.record = packed(Codec(size=self.size, turns=3 + 4 * self.leaders, translations=translations))
+        self._legs = Legs(skeleton)
 
     def columns(self, joints: list[int] | tuple[int, ...]) -> Ints:
         """(joints, 4): where these joints' rotations are."""
@@ -35,20 +50,11 @@ class PoseCodec:
 
     def decode(self, vectors: Floats, position: Floats, heading: Floats, ground: Floats) -> Pose:
         """Vectors (count, size), put in the world on roots."""
-        count, joints = len(vectors), len(self.skeleton)
-        if count > BLOCK:
-            whole = Pose(np.empty((count, joints, 3), np.float32), np.empty((count, joints, 4), np.float32))
-            for rows in blocks(count):
-                some = self.decode(vectors[rows], position[rows], heading[rows], ground[rows])
-                whole.positions[rows], whole.rotations[rows] = some.positions, some.rotations
-            return whole
-        hips = vectors[:, :3].astype(np.float32)
-        spins = np.zeros((count, 4, 4), np.float32)
-        _place(hips, position.astype(float, "C"), heading.astype(float), ground.astype(float), spins)
-        turns = rot.unit(vectors[:, self.turns].reshape(count, -1, 4) @ spins)
-        moves = vectors[:, self.turns.stop :]
-        moves = rot.turn(moves.reshape(count, -1, 3), heading[:, None].astype(np.float32)) if moves.size else moves
-        return self.skeleton.pose(hips, turns.take(self.leaders, axis=1), moves)
+        frames = RecordArray(_Frame, len(vectors), size=self.size, joints=len(self.skeleton))
+        frames["heading"], frames["vector"] = heading, vectors
+        _decode(frames, self._legs.record, self.record)
+        roots = np.c_[position[:, 0], ground, position[:, 1]].astype(np.float32)
+        return Pose(frames["joints.position"] + roots[:, None], frames["joints.rotation"].copy())
 
     def points(self, vectors: Floats, joints: list[int]) -> Floats:
         """(..., joints, 3): where some joints are in any (..., size), seen from the root and in leg lengths."""
@@ -59,13 +65,6 @@ class PoseCodec:
 
 
 @kernel
-def _place(hips: Table, position: Table, heading: Table, ground: Table, spins: Table) -> None:
-    """Moves `hips` onto their roots, and gives the matrices that turn rows of quaternions to each heading."""
-    for row in range(len(hips)):
-        along, across, x, z = cos(heading[row]), sin(heading[row]), hips[row, 0], hips[row, 2]
-        hips[row, 0] = position[row, 0] + x * along + z * across
-        hips[row, 1] += ground[row]
-        hips[row, 2] = position[row, 1] + z * along - x * across
-        along, across = cos(heading[row] / 2), sin(heading[row] / 2)
-        spins[row, 0, 0] = spins[row, 1, 1] = spins[row, 2, 2] = spins[row, 3, 3] = along
-        spins[row, 2, 0], spins[row, 3, 1], spins[row, 0, 2], spins[row, 1, 3] = across, across, -across, -across
+def _decode(frames: Items[_Frame], skeleton: LeggedSkeleton, codec: Codec) -> None:
+    for row in range(len(frames)):
+        decode_pose(skeleton, codec, frames[row].vector, 0, frames[row].heading, frames[row].joints)

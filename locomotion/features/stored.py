@@ -36,7 +36,6 @@ VERSION_1: dict[str, dict[str, Any]] = {
         "jump_marks": 8,
         "mark_seconds": 0.15,
         "jump_seconds": 1.35,
-        "jump_waits": True,
         "idle_phases": [0.0, 0.0, 0.0, 0.0],
         "idle_periods": [6.7, 4.3, 9.1, 3.4],
         "settling": 0.04,

@@ -5,6 +5,7 @@ import torch
 
 from mocap.base.arrays import Floats
 from mocap.base.errors import FootworkError, warn
+from mocap.base.snapshots import Immutable
 
 from .model import Model
 from .training.network import Network
@@ -32,7 +33,7 @@ def training_device(asked: str | None) -> str:
     return device
 
 
-class OnDevice:
+class OnDevice(Immutable):
     def __init__(self, model: Model, device: str) -> None:
         check_device(device)
         self._network = Network(model.gate, model.encoder, model.normalizer, model.weights, device)

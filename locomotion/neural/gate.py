@@ -29,6 +29,10 @@ class Gate(Protocol):
     @property
     def recipe(self) -> Recipe: ...
 
+    @property
+    def stand_pull(self) -> float | None:
+        """Cycles a second, at most, by which a stand draws the phase to a footfall; or None, if it has no phase."""
+
     def restored(self, stored: dict[str, Any] | None) -> "Gate":
         """With a file's fields. None asks for those of format version 1, which stored none."""
 
@@ -37,9 +41,6 @@ class Gate(Protocol):
 
     def blend(self, weights: Weights, inputs: Array, phase: Floats, backend: Backend) -> Array:
         """(batch, experts), summing to one, from normalised inputs (batch, inputs)."""
-
-    def next_phase(self, phase: Floats, outputs: Floats, rate: int, standing: int) -> Floats:
-        """A frame on, from the network's outputs and their columns for the phase's rate and for standing."""
 
     def signals(self, phase: Floats) -> dict[str, Floats]:
         """What a controller shows besides its contacts and experts."""
@@ -51,4 +52,4 @@ class Gate(Protocol):
         """`blend`, on ONNX symbols. The phase is (batch, 1)."""
 
     def onnx_next_phase(self, phase: Array, rate: Array, standing: Array) -> Array:
-        """`next_phase`, on ONNX symbols of (batch, 1)."""
+        """The phase a frame on, as `step.features` has it, on ONNX symbols of (batch, 1)."""

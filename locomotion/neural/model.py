@@ -2,19 +2,22 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from locomotion.features.encoder import Encoder
+from locomotion.step.features import encode_feedback, feed_back
+from locomotion.step.model import ControllerModel
+from locomotion.step.state import Feedback
 from mocap.base.arrays import BLOCK, Floats, blocks
-from mocap.base.kernels import Table, kernel
-from mocap.base.scalars import positive
+from mocap.base.kernels import kernel
+from mocap.base.kernels.records import Items, Record, RecordArray
+from mocap.base.snapshots import Immutable
 
 from .experts import NUMPY, Array, forward
 from .gate import Gate
 
-AT_REST = 0.1  # the fed-back feet settle while every "moving" control is under this
 FEET_RANGE = 12  # standard deviations
 
 
@@ -33,13 +36,13 @@ class Normalizer:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Model(Immutable):
     gate: Gate
     encoder: Encoder
     normalizer: Normalizer
     weights: dict[str, Floats]
     standing_feet: Floats  # what is fed back into the first frame
-    idle: Floats  # as `idling` takes it
+    idle: Floats  # (motions, pose): what keeps a stand alive
     about: dict[str, Any]  # how it was trained, and on what
 
     def predict(self, inputs: Floats, phase: Floats) -> Floats:
@@ -51,15 +54,16 @@ class Model:
         return self.normalizer.denormalize(forward(self.weights, normalized, blend, NUMPY))
 
     def feedback(self, controls: Floats, outputs: Floats, phase: Floats) -> tuple[Floats, Floats]:
-        """The feet and the phase for the next frame. At rest the feet are drawn to the stand, so they cannot creep."""
-        encoder = self.encoder
-        moving = encoder.control_columns["moving"]
-        settling = np.empty((len(phase), 1), np.float32)
-        _settling(controls, moving.start, moving.stop, encoder.layout.settling, settling)
-        feet = outputs[:, encoder.feet]
-        lowest, highest = self.feet_range
-        feet = np.minimum(np.maximum(feet + settling * (self.standing_feet - feet), lowest), highest)
-        return feet, self.gate.next_phase(phase, outputs, encoder.phase_rate, encoder.standing)
+        """The feet and the phase for the next frame, as the step would have them."""
+        feet = len(self.standing_feet)
+        frames = RecordArray(_Frame, len(phase), inputs=controls.shape[1] + feet, outputs=outputs.shape[1])
+        frames["inputs"][:, :-feet], frames["outputs"], frames["feedback.phase"] = controls, outputs, phase
+        _feed_back(frames, self.record)
+        return frames["feedback.feet"][:, :feet], frames["feedback.phase"]
+
+    @cached_property
+    def record(self) -> ControllerModel:
+        return self.encoder.record(self.idle, np.stack([self.standing_feet, *self.feet_range]), self.gate.stand_pull)
 
     @cached_property
     def feet_range(self) -> tuple[Floats, Floats]:
@@ -69,10 +73,14 @@ class Model:
         return mean - reach, mean + reach
 
 
+class _Frame(Record):
+    feedback: Feedback
+    inputs: Annotated[Items[float], "inputs"]
+    outputs: Annotated[Items[float], "outputs"]
+
+
 @kernel
-def _settling(controls: Table, start: int, stop: int, most: float, settling: Table) -> None:
-    for row in range(len(controls)):
-        moving = 0.0
-        for column in range(start, stop):
-            moving = max(moving, controls[row, column])
-        settling[row, 0] = most * positive(1 - moving / AT_REST)
+def _feed_back(frames: Items[_Frame], model: ControllerModel) -> None:
+    for row in range(len(frames)):
+        encode_feedback(model, frames[row].feedback, frames[row].inputs)
+        feed_back(model.outputs, frames[row].feedback, frames[row].outputs)

@@ -3,26 +3,21 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from locomotion.command import Command
-from locomotion.features.probe import check_probe, write_probe
 from locomotion.features.stored import read_spec, write_spec
-from locomotion.world.ground import World
 from mocap.base import store
 from mocap.base.arrays import Floats
 from mocap.base.store import Group, read_arrays, write_arrays
 
-from .controller import NeuralController
 from .gate import Gate
 from .model import Model, Normalizer
 from .training.effort import Effort
 
-KIND, VERSION = "model", 2
+KIND, VERSION = "model", 3
 TOLERANCE = 5e-3  # of an output
 FEWEST_STEPS = 500  # of training. After 100 a network stands frozen, and after 300 it has only begun to walk
 
@@ -34,11 +29,6 @@ class NetworkProbes:
     inputs: Floats
     phase: Floats
     outputs: Floats
-
-
-def _last_positions(model: Model, world: World, count: int, commands: list[Command]) -> Floats:
-    controller = NeuralController(model, world, count, True, model)
-    return [controller.step(command) for command in commands][-1].positions
 
 
 def effort_of(about: Mapping[str, Any]) -> Effort:
@@ -60,7 +50,6 @@ def write_model(model: Model, probes: NetworkProbes, path: Path) -> None:
         write_arrays(file, "scaling", asdict(model.normalizer))
         write_arrays(file, "weights", model.weights)
         write_arrays(file, "probes", asdict(probes))
-        write_probe(file, partial(_last_positions, model))
 
 
 def gate_name(path: Path) -> str:
@@ -91,8 +80,5 @@ def model_in(file: Group, gates: Mapping[str, Gate]) -> Model:
     probes = NetworkProbes(**read_arrays(file, "probes"))
     if not np.allclose(model.predict(probes.inputs, probes.phase), probes.outputs, atol=TOLERANCE):
         raise ValueError("its weights no longer give the results that were stored with them")
-    if not first_version:
-        check_probe(file, partial(_last_positions, model))
-    elif not np.isfinite(_last_positions(model, World(), 1, [Command()])).all():
-        raise ValueError("its stand holds values that are not numbers")
+    _ = model.record  # which checks that its parts fit together
     return model

@@ -8,16 +8,32 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from mocap.base.arrays import Floats
 from mocap.base.kernels import Table, light_kernel, part, rows
-from mocap.base.scalars import Vec, clamp, length, scaled
+from mocap.base.kernels.records import Constants, Double, Items, packed
+from mocap.base.kernels.vectors import clamp
+from mocap.base.snapshots import Immutable
 
 CELL = 0.1  # metres between neighbouring heights
-SLOPE_SPAN = 0.1  # metres each way, over which a slope is taken
 BLUR, BLUR_REACH = 0.25, 0.8  # metres: the Gaussian that smooths the ground, and where it is cut off
 _INSIDE = 1 + 1e-9  # keeps a place off the last row and column
 
 
+class Grid(Constants):
+    level: bool
+    width: int
+    depth: int
+    cell: Double
+    heights: Items[float]  # [z, x]
+
+
+class Ground(Constants):
+    """A world, as the step asks it."""
+
+    rough: Grid
+    smooth: Grid
+
+
 @dataclass(frozen=True, eq=False)
-class World:
+class World(Immutable):
     """`heights` are metres, [z, x], centred on the origin; past their edge the ground runs on level. None is flat.
 
     `obstacles` are upright cylinders, (n, 4): x, z, radius and height. A wall is a row of them. One whose height
@@ -48,40 +64,44 @@ class World:
 
     @cached_property
     def grid(self) -> Floats:
-        """The heights as kernels take them."""
+        """The heights in single precision, and at least 2 by 2."""
         return np.zeros((2, 2), np.float32) if self.heights is None else np.require(self.heights, "f4", ["C", "W"])
+
+    def _as_grid(self) -> Grid:
+        (depth, width), heights = self.grid.shape, self.grid.reshape(-1)
+        return Grid(level=self.heights is None, width=width, depth=depth, cell=self.cell, heights=heights)
+
+    @cached_property
+    def record(self) -> Ground:
+        return packed(Ground(rough=self._as_grid(), smooth=self.smoothed._as_grid()))
+
+    @cached_property
+    def _packed_grid(self) -> Grid:
+        return packed(self._as_grid())
 
     def height(self, places: Floats) -> Floats:
         """The ground under (..., 2) places as (x, z), or under (..., 3) points."""
         heights = np.zeros(places.shape[:-1], np.float32)
         if self.heights is not None:
             axes = places.shape[-1]
-            _heights(rows(places, heights.shape, axes), axes - 1, self.grid, self.cell, heights.reshape(-1))
+            _heights(rows(places, heights.shape, axes), axes - 1, self._packed_grid, heights.reshape(-1))
         return heights
 
 
 @part
-def height_at(grid: Table, cell: float, x: float, z: float) -> float:
-    depth, width = grid.shape
-    right, back = width - _INSIDE, depth - _INSIDE
-    x, z = x / cell + 0.5 * right, z / cell + 0.5 * back
+def height_at(grid: Grid, x: Double, z: Double) -> float:
+    right, back, heights = grid.width - _INSIDE, grid.depth - _INSIDE, grid.heights
+    x, z = x / grid.cell + 0.5 * right, z / grid.cell + 0.5 * back
     if not (0.0 <= x <= right and 0.0 <= z <= back):
         x, z = clamp(x, 0.0, right), clamp(z, 0.0, back)
     column, row = int(x), int(z)
-    near, far, across = grid[row, column], grid[row + 1, column], x - column
-    near, far = near + (grid[row, column + 1] - near) * across, far + (grid[row + 1, column + 1] - far) * across
+    first, second, across = row * grid.width + column, (row + 1) * grid.width + column, x - column
+    near, far = heights[first], heights[second]
+    near, far = near + (heights[first + 1] - near) * across, far + (heights[second + 1] - far) * across
     return near + (far - near) * (z - row)
 
 
-@part
-def normal_at(grid: Table, cell: float, x: float, z: float) -> Vec:
-    """The ground's upward unit normal."""
-    across = height_at(grid, cell, x - SLOPE_SPAN, z) - height_at(grid, cell, x + SLOPE_SPAN, z)
-    up = across, 2 * SLOPE_SPAN, height_at(grid, cell, x, z - SLOPE_SPAN) - height_at(grid, cell, x, z + SLOPE_SPAN)
-    return scaled(up, 1 / length(up))
-
-
 @light_kernel
-def _heights(places: Table, last: int, grid: Table, cell: float, heights: Table) -> None:
+def _heights(places: Table, last: int, grid: Grid, heights: Table) -> None:
     for row in range(len(places)):
-        heights[row] = height_at(grid, cell, places[row, 0], places[row, last])
+        heights[row] = height_at(grid, places[row, 0], places[row, last])

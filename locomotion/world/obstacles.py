@@ -7,7 +7,6 @@ slows before a wall, is drawn into a corner without bouncing, and does not feel 
 from functools import lru_cache
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from mocap.base.arrays import Floats
 
@@ -24,6 +23,8 @@ class _Field:
     """The obstacles, each widened by the body's radius, so that a character is a point."""
 
     def __init__(self, obstacles: Floats) -> None:
+        from scipy.spatial import KDTree  # 15 MB, which open ground does without
+
         self._centres, self._radii = obstacles[:, :2], obstacles[:, 2] + BODY_RADIUS
         self._widest = self._radii.max()
         # With this third coordinate, a place inside any obstacle is nearest to one that it is inside.

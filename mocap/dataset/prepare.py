@@ -22,7 +22,7 @@ from mocap.packs.pack import alone
 from mocap.pose import Pose
 from mocap.rig.kinematics.legs import Legs
 from mocap.rig.kinematics.planting import plant_feet
-from mocap.rig.kinematics.retarget import retarget, with_bent_toes
+from mocap.rig.kinematics.retarget import retarget
 from mocap.root_motion import centre
 from mocap.skeleton import Skeleton
 
@@ -64,7 +64,7 @@ def finish(clip: Clip, skeleton: Skeleton, settings: Settings) -> Clip:
     if obstacles.any():
         notes.append(f"climbs on something {obstacles.max() * 100:.0f} cm high, and is labelled other while on it")
     ground += obstacles
-    poses = with_bent_toes(legs, plant_feet(legs, poses, contacts, lambda _: ground[..., None]), ground)
+    poses = legs.with_bent_toes(plant_feet(legs, poses, contacts, lambda _: ground[..., None]), ground)
     if not np.isfinite(poses.positions).all():
         raise FootworkError("its motion cannot be measured (some poses are not finite)")
     return replace(clip, skeleton=skeleton, poses=poses, known_labels=labels, notes=(*notes, *corrections.notes))

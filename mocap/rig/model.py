@@ -8,6 +8,7 @@ import numpy as np
 
 from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats, Ints
+from mocap.base.snapshots import Immutable
 from mocap.clip import Clip
 from mocap.formats.gltf.armature import Armature
 from mocap.formats.gltf.images import embed_images
@@ -31,7 +32,7 @@ class Model:
 
 
 @dataclass(frozen=True, eq=False)
-class Rig:
+class Rig(Immutable):
     """`body` is the joints that move the model's skin, from the hips down and with roles, resting as every
     controller's skeleton does. Its parents are the anatomical ones, which the file's need not be.
     """

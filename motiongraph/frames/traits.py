@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from locomotion.frames import FrameTable
-from locomotion.quality import (
+from locomotion.analysis.frames import FrameTable
+from locomotion.analysis.quality import (
     amplitude_joints,
     amplitudes,
     deviations,

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from locomotion.frames import on_level_ground
+from locomotion.analysis.frames import on_level_ground
 from mocap.base.series import spans
 from mocap.clip import FPS, DataSet, Gait
 from mocap.rig.kinematics.retarget import with_mirrors

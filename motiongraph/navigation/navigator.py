@@ -8,9 +8,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
+from locomotion.batch import FootLock
 from locomotion.command import Command
 from locomotion.controller import DT, DebugInfo, Unstyled
-from locomotion.footlock import FootLock
 from locomotion.world.ground import World
 from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats
@@ -32,7 +32,7 @@ MAX_PLANS = 4
 
 
 class Navigator(Unstyled):
-    """One character, which starts at the scene's start. See `locomotion.guided`."""
+    """One character, which starts at the scene's start. See `locomotion.controller`."""
 
     dt, lag, count = DT, 0.0, 1
 

@@ -8,7 +8,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from locomotion.frames import FrameTable
+from locomotion.analysis.frames import FrameTable
 from mocap.base.arrays import Floats
 from mocap.base.files import atomic
 from mocap.base.series import without_short

@@ -5,8 +5,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from locomotion.frames import FrameTable
-from locomotion.steps import between_mid_stances, cut_steps
+from locomotion.analysis.frames import FrameTable
+from locomotion.analysis.steps import between_mid_stances, cut_steps
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats, Ints
 from mocap.clip import FPS, GRAVITY

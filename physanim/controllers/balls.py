@@ -16,6 +16,8 @@ _AWAY = (0, 1e5, 0)  # where a ball waits
 
 
 class Balls:
+    STATE = ("_frames_left",)
+
     def __init__(self, tracker: Tracker) -> None:
         self._tracker = tracker
         self.reset()

@@ -17,6 +17,7 @@ from .simulated import Simulated
 class SwimmingController(Simulated):
     """It has a pool of its own, with no terrain, and takes no notice of a command's facing or gait."""
 
+    STATE = ("_swimmers", "_shoves", "_shoved_until")
     lag = 1.5
 
     def __init__(self, trained: TrainedPolicy, count: int) -> None:

@@ -37,6 +37,11 @@ class TrackingController(Simulated):
     another reference by another policy, while the planner stands and waits.
     """
 
+    STATE = (
+        *("_tracker", "_balls", "_recovery", "_planner", "_shoves", "_shoved_until", "frames_down"),
+        *("_rising", "_turned", "_newest", "_planned", "_planned_mirror", "_reference", "_mirror"),
+    )
+
     def __init__(self, trained: TrainedPolicy, world: World, count: int) -> None:
         super().__init__(trained, world, count)
         parameters = trained.parameters

@@ -21,6 +21,7 @@ from .foraging.tokens import STAY, towards
 class CreatureController(Unstyled):
     """It goes the commanded way at its own speed, on flat ground, and takes no notice of a facing or a gait."""
 
+    STATE = ("_bodies", "_rates")
     dt = DT
     lag = 0.9
 

@@ -29,6 +29,8 @@ class Simulation:
     `stable` (count,) is false for a body whose simulation diverged in the last advance.
     """
 
+    STATE = ("stable", "_state", "_external")
+
     def __init__(self, model: mujoco.MjModel, links: Sequence[Link], count: int, threads: int = 1) -> None:
         """`model` is what `build_model` made of the `links`."""
         self.model = model

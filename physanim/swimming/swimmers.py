@@ -21,6 +21,11 @@ PRONE = rot.from_vector(np.array([np.pi / 2, 0, 0]))
 class Swimmers:
     """`centre` is each body's centre of mass, `velocity` its own, and `course` that averaged over about a stroke."""
 
+    STATE = (
+        *("simulation", "wanted", "course", "forces", "phase", "offsets"),
+        *("targets", "_ends", "_rates", "_amplitude", "_mirror", "_turning"),
+    )
+
     def __init__(self, body: Body, parameters: SwimmingParameters, count: int, engine: Engine = PROCESSOR) -> None:
         geometry = capsules(body)
         ends = np.array([place for each in geometry for place in (each.start, each.end)])

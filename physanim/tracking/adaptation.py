@@ -29,6 +29,8 @@ _TWINS = [1, 0, 2, 4, 3]
 class TerrainAdapter:
     """`frames` are those of the reference that a policy observes: now, its next step, and two or more beyond."""
 
+    STATE = ("_levels", "_rates", "_goals")
+
     def __init__(
         self, body: Body, parameters: AdaptationParameters, frames: Ints, world: World, count: int, engine: Engine
     ) -> None:

@@ -18,6 +18,8 @@ _OUT_OF_REACH = 1000.0  # metres down, where a plane waits while the terrain bea
 class GroundPlanes:
     """`places` and `slopes` are as `Simulation.set_ground_planes` takes them."""
 
+    STATE = ("places", "slopes")
+
     def __init__(self, world: World, spans: tuple[float, ...], count: int, engine: Engine) -> None:
         self.places = engine.zeros(count, GROUNDS, 3)
         self.slopes = engine.zeros(count, GROUNDS, 2)

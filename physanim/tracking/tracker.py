@@ -46,6 +46,11 @@ class Tracker:
     tracked is the reference plus a `correction` (count, WIDTH), which fits it to the ground and fades into it.
     """
 
+    STATE = (
+        *("simulation", "heading", "offsets", "states", "correction", "points"),
+        *("_planes", "_adapter", "_gaps", "_before", "_following", "_mirror"),
+    )
+
     def __init__(
         self,
         body: Body,

@@ -7,7 +7,6 @@ import subprocess
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -48,7 +47,7 @@ class Baked:
             assert main(["export", str(source), "-o", str(path), *["--rig", str(rig)] * bool(rig)]) == 0
         self.path, self.table, self.warnings = path, out.getvalue().splitlines()[1:-3], errors.getvalue().splitlines()
         assert "The node root carries" in out.getvalue()
-        body = getattr(hero := footwork.load(source, rig=rig), "on_body", hero).skeleton
+        body = hero.rig.body if (hero := footwork.load(source, rig=rig)).rig else hero.skeleton
         self.feet = [leg.name for leg in body.roles.legs]
         self.soles = np.array([[leg.end, leg.chain[-1]] for leg in body.roles.legs])
         self.clips = {row.split()[0]: self._read(row.split()[0], body.names) for row in self.table}
@@ -291,7 +290,8 @@ def export(tmp_path, monkeypatch):
     monkeypatch.setattr(animation_set, "TURNS", {})
 
     def exported(controller):
-        monkeypatch.setattr("footwork.controllers.baking.load", lambda *_, **__: SimpleNamespace(inner=controller))
+        monkeypatch.setattr("footwork.controllers.baking.open_controller", lambda *_, **__: controller)
+        controller.rig = None
         return main(["export", "mann", "-o", "out.glb"])
 
     return exported

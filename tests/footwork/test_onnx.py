@@ -13,7 +13,7 @@ from footwork.cli import main
 from locomotion.command import unpack
 from locomotion.drivers.stick import random_stick
 from locomotion.features.layout import FeatureLayout
-from locomotion.neural.controller import SETTLING_STEPS
+from locomotion.step.character import SETTLING_TICKS
 from locomotion.trajectory import TrajectoryParameters
 from tests.checks import check_steps
 from tests.folders import ROOT
@@ -43,7 +43,7 @@ def check_onnx(name, terrain, tmp_path, frames=900):
         inputs["root"], inputs["state"] = given["next_root"], given["next_state"]
         return given
 
-    for _ in range(SETTLING_STEPS):
+    for _ in range(SETTLING_TICKS):
         step(footwork.Command())
     for command in islice(random_stick(rng, COUNT, (0.5, 1.4, 3, 9), ("walk", "crouch", "jump"), 0.3), frames):
         theirs, pose = step(command), ours.step(command)

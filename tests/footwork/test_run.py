@@ -7,7 +7,6 @@ import pytest
 from scipy.spatial.distance import pdist
 from scipy.spatial.transform import Rotation
 
-from footwork import api
 from footwork.cli import main
 from footwork.clips.recording import export
 from locomotion.world.ground import World
@@ -21,10 +20,10 @@ TREE = Skeleton(tuple(f"j{joint}" for joint in range(20)), np.r_[-1:9, 0, 10:14,
 
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
-    def load_in(world, controller, count, **options):
+    def load_in(world, controller, count=1, **options):
         return (SolidPuppet if len(world.obstacles) else Puppet)(count, world, TREE, stages=4)
 
-    monkeypatch.setattr(api, "load_in", load_in)
+    monkeypatch.setattr("footwork.controllers.rigging.load_in", load_in)
     monkeypatch.chdir(tmp_path)
     for name in ("model.h5", "model.npz", "herd_1.bvh"):
         Path(name).write_text("kept")

@@ -1,6 +1,6 @@
 import numpy as np
 
-from locomotion.quality import amplitudes, deviations, low_amplitude_cost, outlier_cost
+from locomotion.analysis.quality import amplitudes, deviations, low_amplitude_cost, outlier_cost
 
 
 def test_an_outlier_is_odd_for_what_it_does_and_not_for_doing_something_rare():

@@ -4,7 +4,8 @@ from PIL import Image
 from scipy.interpolate import RegularGridInterpolator
 from scipy.ndimage import gaussian_filter
 
-from locomotion.world.ground import World, normal_at
+from locomotion.step import ground
+from locomotion.world.ground import World
 from locomotion.world.terrain import PRESETS, load_terrain, random_patch
 from mocap.base.errors import FootworkError
 
@@ -25,7 +26,7 @@ def test_the_far_corner_of_a_large_grid_is_within_it():
 
 
 def test_the_normal_of_a_plane():
-    normal = normal_at(World(0.5 * X - 0.2 * Z[:, None]).grid, 0.1, 0.1, 0.05)
+    normal = ground.normal(ground.Surroundings(World(0.5 * X - 0.2 * Z[:, None]).record, 0, 0, 0), 0.1, 0.05)
     assert np.allclose(normal, np.array([-0.5, 1, 0.2]) / np.sqrt(1.29), atol=1e-5)
 
 

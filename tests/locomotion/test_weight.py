@@ -118,7 +118,7 @@ def test_matching_banks_on_a_circle_and_jumps(perform):
 
 @pytest.mark.parametrize(("response", "seconds"), [(0.15, (0.2, 0.35)), (None, (0.4, 0.6)), (0.6, (0.9, 1.3))])
 def test_the_response_sets_how_soon_a_run_is_under_way(walker_set, response, seconds):
-    trajectory = Trajectory(prepare_augmentation(walker_set, True, response).encoder.trajectory, World(), 1)
+    trajectory = Trajectory(prepare_augmentation(walker_set, True, response).encoder.trajectory, 1)
     ahead = [trajectory.advance(np.array([[0, 3.0]]), np.zeros(1), np.array([-1])).position[0, 1] for _ in range(240)]
     speeds = np.diff(ahead) * FPS
     assert seconds[0] < (speeds > 1.5).argmax() / FPS < seconds[1]

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from footwork.cli import main
-from locomotion.frames import FrameTable
+from locomotion.analysis.frames import FrameTable
 from mocap.clip import FPS, Gait
 from mocap.dataset.file import read_set, write_set
 from mocap.dataset.pipeline import preprocess

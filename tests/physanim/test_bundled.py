@@ -83,7 +83,7 @@ def test_a_ball_bounces_off_the_body_that_it_is_thrown_at_and_drives_it_back():
 def test_a_released_body_walks_turns_and_stays_up(terrain):
     controller = footwork.load(FIXTURES / "bundled-1/physics.h5", terrain=terrain)
     points = record(controller, [Command((0, 1.3))] * 300 + [Command((1.3, 0))] * 360).positions[:, 0]
-    velocities = (points[[299, 659], 0, ::2] - points[[179, 539], 0, ::2]) / 2
+    velocities = (points[[299, 659], 0, ::2] - points[[119, 479], 0, ::2]) / 3
     np.testing.assert_allclose(velocities, [[0, 1.3], [1.3, 0]], atol=0.2)
     over = points[..., 1] - controller.world.height(points)
     assert over[:, 0].min() > 0.7 and over.min() > -0.03 and flexing(points[-60:]) > 0.3

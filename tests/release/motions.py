@@ -86,8 +86,6 @@ def habitat(folder, nudge):
 WHOLE = STEPS + TRICKS + STOP
 MOTIONS = {
     "model-1": partial(driven, FIXTURES / "model-1.h5", WHOLE),
-    "matching-database-1": partial(driven, FIXTURES / "matching-database-1.h5", WHOLE),
-    "graph-1": partial(driven, FIXTURES / "graph-1.h5", STEPS + STOP),
     "creature-1": partial(driven, FIXTURES / "creature-1.json", STEPS[:2]),
     "style-1": styled,
     "runs-1": evolved,

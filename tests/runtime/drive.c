@@ -33,7 +33,7 @@ int main(int count, char **arguments) {
         for (int style = 0; style < styles; style++) shares[style] = (float)row[6 + style];
         for (int who = 0; who < CROWD; who++) {
             commands[who] = own;
-            commands[who].velocity[0] += abs(who - 3) * 0.3;
+            if (who != 3) commands[who].velocity[0] += abs(who - 3) * 0.3;
         }
         footwork_set_styles(model, (void *)(crowd + 3 * size), shares);
         footwork_set_styles(model, (void *)alone, shares);

@@ -53,10 +53,10 @@ int main(int count, char **arguments) {
     if (!file) return 2;
     size_t size = fread(whole, 1, sizeof whole, file), known = 0;
     fclose(file);
-    /* Each record's sizes and first values, and all its integers. */
+    /* Each record's sizes and first values, and all its integers and structures. */
     for (size_t at = 16; at < size / 4; at += 16 + (whole[at + 15] + 63) / 64 * 16) {
         uint32_t values = whole[at + 15] / 4;
-        for (uint32_t word = 14; word < 16 + (whole[at + 14] == 'i' || values < 2 ? values : 2); word++)
+        for (uint32_t word = 14; word < 16 + (whole[at + 14] == 'i' || whole[at + 14] == 'r' || values < 2 ? values : 2); word++)
             places[known++] = (uint32_t)at + word;
     }
     uint64_t state = 1;

@@ -4,6 +4,7 @@ import ctypes
 import struct
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,11 +12,14 @@ from scipy.spatial.transform import Rotation
 
 import footwork
 from footwork.cli import main
+from footwork.engines.network_records import network_record
 from footwork.engines.page import WEB
 from footwork.engines.rig_records import armature_of
+from mann.gate import ModeGate
 from mocap.formats.gltf.armature import world_of
 from mocap.formats.gltf.transforms import affine, composed
 from mocap.rig.kinematics.legs import Legs
+from runtime.generator.webassembly import build
 from tests.folders import FIXTURES, ROOT
 from tests.rigs import RIGS
 from tests.runtime.script import RUNTIME, compile_c, driven, played, random_steps, walking
@@ -140,10 +144,11 @@ def replay(tmp_path_factory):
     return compile_c(tmp_path_factory.mktemp("replay") / "replay", RUNTIME / "examples/replay.c")
 
 
-def test_replay_plays_the_first_version_of_the_file_as_python_does(replay):
-    done = subprocess.run(
-        [replay, FIXTURES / "runtime-1.footwork"], input="0.5 1.2\n" * 120, text=True, capture_output=True
-    )
+@pytest.mark.parametrize("version", [1, 2])
+def test_replay_plays_each_version_of_the_file_as_python_does(replay, tmp_path, version):
+    new = tmp_path / "new.footwork"
+    assert main(["export", str(FIXTURES / f"runtime-{version}.footwork"), "-o", str(new)]) == 0
+    done = subprocess.run([replay, new], input="0.5 1.2\n" * 120, text=True, capture_output=True)
     positions, _ = played(footwork.load(FIXTURES / "model-1.h5"), walking(2), (0, 0, 0))
     np.testing.assert_allclose(np.loadtxt(done.stdout.splitlines()), positions.reshape(120, -1), atol=1e-3)
 
@@ -155,12 +160,13 @@ def test_replay_plays_the_first_version_of_the_file_as_python_does(replay):
         (lambda content: content[:20], "is cut short"),
         (lambda content: b"", "is not a .footwork file"),
         (lambda content: b"glTF" + content[4:], "is not a .footwork file"),
-        (lambda content: content[:8] + struct.pack("<I", 2) + content[12:], "is from a newer Footwork"),
+        (lambda content: content[:8] + struct.pack("<I", 3) + content[12:], "is from a newer Footwork"),
+        (lambda content: (FIXTURES / "runtime-1.footwork").read_bytes(), "is older; run `footwork export"),
         (lambda content: content[:9000] + bytes([content[9000] ^ 1]) + content[9001:], "is damaged"),
     ],
 )
 def test_a_bad_file_gets_one_line(replay, tmp_path, change, cause):
-    (file := tmp_path / "bad.footwork").write_bytes(change((FIXTURES / "runtime-1.footwork").read_bytes()))
+    (file := tmp_path / "bad.footwork").write_bytes(change((FIXTURES / "runtime-2.footwork").read_bytes()))
     done = subprocess.run([replay, file], input="0 1\n", text=True, capture_output=True)
     assert (done.returncode, done.stdout) == (1, "") and done.stderr.startswith(f"{file}: {cause}")
 
@@ -174,7 +180,7 @@ def test_no_change_to_a_file_makes_it_go_out_of_bounds(export, shared, tmp_path)
 
 
 def test_the_bundled_webassembly_is_what_the_source_builds(tmp_path):
-    subprocess.run([sys.executable, RUNTIME / "web/build.py", tmp_path / "footwork.wasm"], check=True)
+    build(tmp_path / "footwork.wasm")
     built = (tmp_path / "footwork.wasm").read_bytes()
     assert built == (WEB / "footwork.wasm").read_bytes() and len(built) < 100_000
 
@@ -184,3 +190,45 @@ def test_what_is_no_network_is_refused_in_one_line(tmp_path, capsys, suffix):
     assert main(["export", str(FIXTURES / "graph-1.h5"), "-o", str(tmp_path / f"hero{suffix}")]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert "cannot be written from a graph" in line and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf])
+def test_a_height_that_is_not_finite_is_no_ground_and_leaves_no_trace(programs, export, bad):
+    c, double, pointer = (
+        ctypes.CDLL(str(programs["C"][0].with_name("libfootwork.so"))),
+        ctypes.c_double,
+        ctypes.c_void_p,
+    )
+    content, c.footwork_load.restype = export("mann").read_bytes(), pointer
+    model = pointer(c.footwork_load(content, ctypes.c_size_t(len(content)), None))
+
+    def walk(height):
+        callback = ctypes.CFUNCTYPE(ctypes.c_float, pointer, double, double)(height)
+        ground, hero = (pointer * 3)(ctypes.cast(callback, pointer)), (double * 1000)()
+        bones, frames = np.zeros((c.footwork_joint_count(model), 5)), []
+        c.footwork_reset(model, hero, ground, *[double(0)] * 4)
+        for _ in range(240):
+            c.footwork_step(model, hero, 1, (double * 5)(0, 1.3), double(1 / 60), ground)
+            c.footwork_pose(model, hero, ground, None, None, pointer(bones.ctypes.data))
+            frames.append(bones[:, :3].copy())
+        return np.array(frames)
+
+    whole, holed = walk(lambda _, x, z: 7), walk(lambda _, x, z: bad if 1 < z < 3 else 7)
+    assert whole[-1, 0, 2] > 4 and whole[..., 1].min() > 6.9
+    np.testing.assert_allclose(holed, whole, atol=1e-3)
+
+
+def test_a_gate_that_the_runtime_lacks_is_refused():
+    class Sharper(ModeGate):
+        name = "sharper"
+
+    model = footwork.load("mann").inner.model
+    with pytest.raises(footwork.FootworkError, match="has the gate 'sharper'"):
+        network_record(replace(model, gate=Sharper()))
+
+
+def test_clang_for_the_microsoft_abi_gets_vector_code(tmp_path):
+    """That target defines _MSC_VER, and not __GNUC__."""
+    flags = ["-target", "x86_64-linux-musl", "-O2", "-S", "-U__GNUC__", "-o", tmp_path / "network.s"]
+    subprocess.run([sys.executable, "-m", "ziglang", "cc", *flags, RUNTIME / "network.c"], check=True)
+    assert "vfmadd" in (tmp_path / "network.s").read_text()

@@ -87,10 +87,16 @@ def test_a_scene_opens_a_navigator_in_the_style_that_is_asked_for(monkeypatch, p
 
 
 def test_the_demo_draws_with_no_torch_and_compiles_nothing(tmp_path, orange, without_display):
-    code = "import sys; from footwork.cli import main; assert not main(sys.argv[1:]); print(*sys.modules)"
+    code = """
+import sys; from footwork.cli import main; from mocap.base.kernels import compiler
+compiler._start_compiling = print
+with compiler.event.install_recorder("numba:run_pass") as passes:
+    assert not main(sys.argv[1:]) and not passes.buffer
+print(*sys.modules)"""
+    fresh = without_display | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     command = [sys.executable, "-c", code, "demo", "--screenshot", tmp_path / "demo.png"]
-    loaded = subprocess.run(command, env=without_display, capture_output=True, text=True, check=True).stdout.split()
-    assert "pyglet" in loaded and not {"torch", "numba", "networkx"} & set(loaded)
+    loaded = subprocess.run(command, env=fresh, capture_output=True, text=True, check=True).stdout.split()
+    assert "pyglet" in loaded and not {"torch", "networkx"} & set(loaded)
     assert orange(Image.open(tmp_path / "demo.png"))[:650, 400:880].sum() > 10_000
 
 

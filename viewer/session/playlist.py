@@ -6,8 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from locomotion.command import Style
-from locomotion.controller import Controller, Debuggable, Hittable, Pushable
-from locomotion.guided import Guided
+from locomotion.controller import Controller, Debuggable, Guided, Hittable, Pushable
 from locomotion.playback import Seekable
 from mocap.pose import Pose
 from mocap.rig.model import Rig

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from threading import Thread
 
-from locomotion.guided import Guided
+from locomotion.controller import Guided
 from mocap.base.arrays import Floats
 from viewer.render.ground import Values
 

@@ -17,7 +17,9 @@ BAKED, RUNTIME, PAGE = ".glb", ".footwork", ".html"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", metavar="SOURCE", help="a controller, runs, a creature, a rig, or a bundled name")
+    parser.add_argument(
+        "source", metavar="SOURCE", help="a controller, runs, a creature, a rig, a bundled name, or an old .footwork"
+    )
     kinds = (
         f"{BAKED} for a controller's clips; {RUNTIME}, {PAGE} or .onnx for a network; "
         f".json for a creature, .toml for its species, and {', '.join(CLIPS + FILMS)} for its loop"
@@ -41,6 +43,8 @@ def run(args: argparse.Namespace) -> None:
         raise FootworkError(f"--strides must be from 1 to {MOST_STRIDES}, not {args.strides}")
     path = body_file(args.source) if suffix == ".toml" else controller_file(args.source)
     check_writable(args.output, inputs=[path, args.rig or path])
+    if path.suffix.lower() == RUNTIME:
+        return _update(path, args)
     method = method_of(path)
     has_loop = hasattr(method.module, "loop")
     choices = method.exports + (CLIPS + FILMS) * has_loop + (BAKED,) * method.kinematic
@@ -74,6 +78,15 @@ def run(args: argparse.Namespace) -> None:
 
         bake(path, args.rig, args.output)
     say(f"wrote {args.output}")
+
+
+def _update(path: Path, args: argparse.Namespace) -> None:
+    from footwork.engines.model_file import update_runtime_model
+
+    if args.output.suffix.lower() != RUNTIME or args.rig or args.genome:
+        raise FootworkError(at(path, f"can only be brought up to date, as another {RUNTIME} with the same rig"))
+    update_runtime_model(path, args.output)
+    print(f"wrote {args.output}")
 
 
 def _write_loop(skeleton: Skeleton, poses: Pose, args: argparse.Namespace) -> None:

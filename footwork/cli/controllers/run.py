@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from footwork.api import load, write_motion
+from footwork.api import write_motion
 from footwork.cli.arguments import add_assets, at_least_one, positive, whole
 from footwork.clips.outputs import CLIPS, FILMS, check_keeping, check_suffix, files_of
 from footwork.methods import controller_file
@@ -16,6 +16,7 @@ from locomotion.controller import Controller
 from locomotion.drivers.paths import WALKING_SPEED
 from locomotion.drivers.scripts import record
 from locomotion.drivers.tables import MAX_METRES, MAX_SECONDS, MAX_SPEED, parse_style, read_commands, read_path
+from locomotion.world.terrain import load_terrain
 from mocap.base.errors import FootworkError, at, naming
 from mocap.base.files import check_writable
 from mocap.clip import FPS
@@ -48,13 +49,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from footwork.controllers.rigging import open_controller, open_rig
+
     _check_options(args)
     sources = (controller_file(args.controller), args.commands, args.path, args.terrain, args.rig)
     for file in files_of(args.output, args.crowd):
         check_writable(file, [Path(source) for source in sources if source])
-    options = {name: getattr(args, name) for name in ("terrain", "rig", "raw", "precomputed")}
-    controller = load(args.controller, args.crowd or 1, **options)
-    controller = getattr(controller, "on_body", controller)  # the rest of a rig is filled in as it is written
+    world, rig = load_terrain(args.terrain), args.rig and open_rig(args.rig)
+    # The rest of a rig is filled in as it is written.
+    controller = open_controller(
+        args.controller, args.crowd or 1, world, rig, body_only=True, raw=args.raw, precomputed=args.precomputed
+    )
     drive = _crowd if args.crowd else _path if args.path else _script
     with naming(Path(args.controller)):
         style = parse_style(args.style or "", controller.styles)

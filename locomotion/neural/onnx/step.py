@@ -12,10 +12,11 @@ import numpy as np
 from locomotion.command import GAITS
 from locomotion.controller import DT
 from locomotion.features.encoder import Encoder
-from locomotion.features.jumps import DOWN, STANDING
 from locomotion.neural.experts import Backend, forward
-from locomotion.neural.model import AT_REST, Model
-from locomotion.trajectory import LEAST_EFFORT, filters
+from locomotion.neural.model import Model
+from locomotion.step.features import AT_REST
+from locomotion.step.trajectory import LEAST_EFFORT
+from locomotion.trajectory import filters
 from mocap.base import rotations as rot
 from mocap.base.files import atomic
 from mocap.clip import Gait
@@ -23,7 +24,7 @@ from mocap.clip import Gait
 from .symbols import GraphBuilder, Symbol, joined
 
 VERSION = 1
-_CARRIED = 5  # values in the state between the filters and the feet
+_CARRIED = 5  # values in the state between the filters and the feet, of which two are spare
 _ONNX = Backend(lambda x: x.op("Elu"), lambda x: x.op("Softmax", axis=-1), np.asarray)
 _PRODUCT = rot.multiply(np.eye(4)[:, None], np.eye(4)).reshape(16, 4)
 
@@ -44,18 +45,16 @@ def write_onnx(model: Model, path: Path) -> None:
     ground = graph.input("ground", probes)
     root = graph.input("root", 3)
     state = graph.input("state", size)
-    phase, seconds, jump_left, jump_wanted, may_jump = (
-        state[:, column : column + 1] for column in range(filtered, filtered + _CARRIED)
-    )
+    phase, seconds, jump_left = (state[:, column : column + 1] for column in range(filtered, filtered + 3))
+    spare = state[:, filtered + 3 : filtered + _CARRIED]
     feet = state[:, filtered + _CARRIED : size - styles] + model.standing_feet
     shares = [state[:, size - styles :]] if styles else []
 
     asked = (gait - np.arange(len(Gait), dtype=float)).op("Abs").op("Neg").above(-0.5)
     velocity = velocity * (1 - asked[:, :1])
     stages, moves, root = _advance(encoder, velocity, facing, joined([asked, *shares]), root, state[:, :filtered])
-    jump_wanted = jump_wanted.op("Max", asked.take([Gait.JUMP])) * (1 - jump_left.above(DT / 2))
-    may_jump = may_jump.op("Max", float(not layout.jump_waits))
-    jump_left = (jump_left - DT).op("Max", jump_wanted * may_jump * layout.jump_seconds)
+    jump_begins = asked.take([Gait.JUMP]) * (1 - jump_left.above(DT / 2))
+    jump_left = (jump_left - DT).op("Max", jump_begins * layout.jump_seconds)
     controls = _controls(encoder, moves, root[:, 2:], ground, stages, layout.jump_seconds - jump_left)
 
     inputs = model.normalizer.normalize(joined([*controls.values(), feet]))
@@ -64,9 +63,6 @@ def write_onnx(model: Model, path: Path) -> None:
 
     standing = outputs.take([encoder.standing])
     contacts = outputs[:, encoder.contacts]
-    were_down = feet.take(encoder.foot_columns("contact")[:2, 0] - encoder.feet.start).above(DOWN)
-    landed = contacts[:, :2].above(DOWN).above(were_down)
-    may_jump = joined([landed, standing.above(STANDING)]).op("ReduceMax", axes=[1])
     phase = model.gate.onnx_next_phase(phase, outputs.take([encoder.phase_rate]), standing)
     resting = (1 - controls["moving"].op("ReduceMax", axes=[1]) / AT_REST).op("Relu")
     feet = outputs[:, encoder.feet]
@@ -87,7 +83,7 @@ def write_onnx(model: Model, path: Path) -> None:
     graph.output("contacts", contacts.clip(0, 1), len(encoder.legs.each))
     graph.output("probes", _probes(encoder, moves, root), probes, 2)
     graph.output("next_root", root, 3)
-    carried = [stages.reshape(-1, filtered), phase, seconds, jump_left, jump_wanted, may_jump]
+    carried = [stages.reshape(-1, filtered), phase, seconds, jump_left, spare]
     graph.output("next_state", joined([*carried, feet - model.standing_feet, *shares]), size)
     notes = _notes(model)
     with atomic(path) as scratch:

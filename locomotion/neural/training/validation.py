@@ -3,10 +3,10 @@
 import numpy as np
 import torch
 
+from locomotion.analysis.frames import FrameTable
+from locomotion.analysis.steps import between_landings, cut_steps
 from locomotion.augmentation.samples import as_recorded, joined
 from locomotion.features.encoder import Encoder
-from locomotion.frames import FrameTable
-from locomotion.steps import between_landings, cut_steps
 from locomotion.world.ground import World
 from mocap.base.arrays import Floats
 from mocap.clip import STEPPING, DataSet, Gait

@@ -5,17 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from mocap.base import rotations as rot
 from mocap.base.arrays import Ints
 from mocap.clip import Clip, Labels
 from mocap.pose import Pose
 from mocap.root_motion import centre
 from mocap.skeleton import Limb, Skeleton
-
-from .legs import Legs
-
-STIFFEST_TOE = 0.9  # radians that a toe bends up
-TOE_LIFT = 0.05  # leg lengths off the ground, over which it straightens
 
 
 def role_ancestors(skeleton: Skeleton) -> Ints:
@@ -65,20 +59,6 @@ def retarget(poses: Pose, source: Skeleton, target: Skeleton) -> Pose:
     moved = target.pose(np.zeros((len(poses), 3), np.float32), poses.rotations[:, source_joints(source, target)])
     place = centre(source.roles, poses) * np.float32(target.leg_length / source.leg_length)
     return Pose(moved.positions + (place - centre(target.roles, moved))[:, None], moved.rotations)
-
-
-def with_bent_toes(legs: Legs, poses: Pose, ground: np.ndarray) -> Pose:
-    """Toes lie along the `ground` (frames, legs) while the heel is raised, and straighten as the foot leaves it."""
-    skeleton, turns = legs.skeleton, poses.rotations.copy()
-    lift = np.maximum(legs.soles(poses)[:, :, 1, 1] - ground, 0)
-    for index, leg in enumerate(skeleton.roles.legs):
-        if leg.chain[-1] != leg.end:
-            axes = rot.to_matrix(poses.rotations[:, leg.end])
-            pitch = np.maximum(np.arctan2(-axes[:, 1, 2], np.abs(axes[:, 1, 1])), 0)
-            bend = STIFFEST_TOE * np.tanh(pitch / STIFFEST_TOE) * np.exp(-lift[:, index] / (TOE_LIFT * legs.length))
-            toe = rot.multiply(rot.from_vector(-axes[:, :, 0] * bend[:, None]), poses.rotations[:, leg.end])
-            turns[:, skeleton.ancestry[:, leg.chain[-1]] > 0] = toe[:, None]
-    return skeleton.turned(poses, turns)
 
 
 def with_mirrors(clips: Sequence[Clip]) -> list[Clip]:

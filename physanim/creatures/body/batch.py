@@ -36,6 +36,8 @@ def _links(anatomy: Anatomy, time_step: float) -> list[Link]:
 class BodyBatch:
     """It is empty until `reset`. `phases` (count,) are in strides."""
 
+    STATE = ("simulation", "tempos", "phases", "_playing")
+
     def __init__(self, anatomy: Anatomy, threads: int = 1, half_step: bool = False) -> None:
         self.anatomy = anatomy
         self._substeps = anatomy.substeps * (1 + half_step)

@@ -16,6 +16,8 @@ class RespawningBodies:
     The heading is not wrapped. `frames_down` (count,) is how long each has lain since a fall.
     """
 
+    STATE = ("batch", "frames_down", "_recent")
+
     def __init__(self, anatomy: Anatomy, tempo: float, count: int, threads: int = 1) -> None:
         self.batch = BodyBatch(anatomy, threads)
         self.batch.reset(np.full(count, tempo))

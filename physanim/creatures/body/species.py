@@ -11,7 +11,7 @@ import tomlkit
 from mocap.base.documents import MAX_BYTES, check_version, fields, items, number, parse_toml
 from mocap.base.errors import FootworkError, naming, shown
 from mocap.base.files import atomic
-from mocap.base.scalars import Vec
+from mocap.base.kernels.records import Vec
 from mocap.base.text import read_text
 from physanim.engine.links import Range
 

@@ -6,7 +6,7 @@ from itertools import count
 import numpy as np
 
 from mocap.base.errors import FootworkError
-from mocap.base.scalars import Vec
+from mocap.base.kernels.records import Vec
 from mocap.clip import FPS
 from physanim.creatures.body.anatomy import Anatomy
 from physanim.creatures.body.batch import BodyBatch

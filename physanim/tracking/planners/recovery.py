@@ -64,6 +64,8 @@ class RecoveryTakes:
 
 
 class RecoverySteps:
+    STATE = ("_frame", "_rested")
+
     def __init__(self, tracker: Tracker, takes: RecoveryTakes) -> None:
         self._takes = takes
         self._tracker = tracker

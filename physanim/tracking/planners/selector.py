@@ -66,6 +66,10 @@ class SkillSelector:
     A jump slows to the slowest, and plays the next one-shot: a skill that does not loop. See `Planner`.
     """
 
+    STATE = (
+        *("_blend", "_phase", "_turn_rate", "_asked", "_waited"),
+        *("_remaining", "_played", "_root", "_offset", "_offset_rate"),
+    )
     lag = 0.6
 
     def __init__(self, skills: list[Skill], parameters: SelectorParameters, count: int) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import binary_dilation, gaussian_filter1d
 
-from locomotion.frames import FrameTable
+from locomotion.analysis.frames import FrameTable
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats
 from mocap.clip import FPS, STEPPING, Clip, Gait

@@ -20,6 +20,8 @@ _FORESIGHT = 1.5  # seconds
 class KinematicSource:
     """A network's motion, as a body's coordinates. The network may have another skeleton."""
 
+    STATE = ("controller",)
+
     def __init__(self, body: Body, model: Model, count: int) -> None:
         self.controller = NeuralController(model, World(), count, False, model)
         self._source = Body(model.encoder.skeleton, body.parameters)
@@ -42,6 +44,8 @@ def slowed_on_rough_ground(world: World, position: Floats, velocity: Floats, lim
 
 class SteeringPlanner:
     """See `Planner`."""
+
+    STATE = ("_source", "_heading", "_goal", "_velocity")
 
     def __init__(self, body: Body, model: Model, parameters: SteeringParameters, count: int) -> None:
         self._source = KinematicSource(body, model, count)

@@ -6,14 +6,16 @@ import numpy as np
 import pytest
 
 from footwork.methods import gates
+from locomotion.analysis.frames import FrameTable
 from locomotion.augmentation.preparation import prepare_augmentation
 from locomotion.augmentation.samples import as_recorded
 from locomotion.augmentation.terrain_fitting import fit_ground
 from locomotion.command import Command, unpack
-from locomotion.frames import FrameTable
-from locomotion.neural.controller import SETTLING_STEPS, NeuralController
-from locomotion.neural.model import AT_REST, Model
+from locomotion.neural.controller import NeuralController
+from locomotion.neural.model import Model
 from locomotion.neural.training.network import fit_normalizer
+from locomotion.step.character import SETTLING_TICKS
+from locomotion.step.features import AT_REST
 from locomotion.trajectory import FutureTrajectory, Trajectory
 from locomotion.world.ground import World
 from locomotion.world.terrain import load_terrain
@@ -28,7 +30,7 @@ def augmentation(walker_set):
 
 
 def synthesised(augmentation, commands, world):
-    trajectory = Trajectory(augmentation.encoder.trajectory, world, 1)
+    trajectory = Trajectory(augmentation.encoder.trajectory, 1)
     steps = [trajectory.advance(*unpack(command, 1)) for command in commands]
     future = FutureTrajectory(
         *(np.stack([getattr(step, field.name)[0] for step in steps]) for field in fields(FutureTrajectory))
@@ -43,19 +45,19 @@ class Replay:
         self.samples, self.fed = samples, []
 
     def predict(self, inputs, phase):
-        self.fed.append(inputs[0])
+        self.fed.append(inputs[0].copy())
         return self.samples.outputs[[len(self.fed) - 1]]
 
 
 def replayed(augmentation, commands, world):
     encoder = augmentation.encoder
-    samples = synthesised(augmentation, [Command()] * SETTLING_STEPS + commands, world)
+    samples = synthesised(augmentation, [Command()] * SETTLING_TICKS + commands, world)
     stand = samples.outputs[0, encoder.feet], 0 * augmentation.postures.idle
     model = Model(gates()["pfnn"], encoder, fit_normalizer(encoder, samples), {}, *stand, {})
     replay = Replay(samples)
     controller = NeuralController(model, world, 1, True, replay)
     soles = np.array([encoder.legs.soles(controller.step(command))[0] for command in commands])
-    return samples, np.array(replay.fed), soles, samples.outputs[SETTLING_STEPS:, encoder.contacts] > 0.99
+    return samples, np.array(replay.fed), soles, samples.outputs[SETTLING_TICKS:, encoder.contacts] > 0.99
 
 
 @pytest.mark.parametrize("terrain", ["flat", "hills"])

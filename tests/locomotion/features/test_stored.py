@@ -1,11 +1,10 @@
-"""A stored file moves as it did, whatever becomes of the defaults; or else it is refused."""
+"""A stored file moves as it did, whatever becomes of the defaults."""
 
 import shutil
 import subprocess
 import sys
 
 import numpy as np
-import pytest
 
 from tests.folders import FIXTURES, ROOT
 
@@ -56,17 +55,3 @@ def test_new_defaults_and_a_new_control_leave_stored_files_as_they_were(tmp_path
     later_refusals, after = run_edited(tmp_path / "after", NEW_DEFAULTS, FIRST + SECOND)
     assert refusals == later_refusals == []
     np.testing.assert_array_equal(after, before)
-
-
-@pytest.mark.parametrize(
-    "edit",
-    [
-        ("locomotion/trajectory.py", "share = DT / (lag / stages + DT)", "share = DT / (lag / stages)"),
-        ("locomotion/features/encoder.py", "= x * along - z * across", "= x * along + z * across"),
-        ("locomotion/features/root_space.py", "hips[row, 1] += ground[row]", "hips[row, 1] -= ground[row]"),
-        ("locomotion/world/ground.py", "BLUR_REACH = 0.25", "BLUR_REACH = 0.5"),
-    ],
-)
-def test_a_change_of_code_between_command_and_pose_is_refused(tmp_path, edit):
-    refusals, _ = run_edited(tmp_path, [edit], SECOND)
-    assert len(refusals) == len(SECOND) and all("no longer answers commands" in line for line in refusals)

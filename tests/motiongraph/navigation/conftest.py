@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from footwork.controllers.navigation import read_moves
-from locomotion.frames import FrameTable
+from locomotion.analysis.frames import FrameTable
 from mocap.dataset.pipeline import preprocess
 from motiongraph.frames.traits import frame_costs
 from motiongraph.frames.usable import locomotion

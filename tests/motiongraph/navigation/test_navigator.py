@@ -5,8 +5,8 @@ from footwork.bench.navigation import plain_values
 from footwork.cli import main
 from footwork.controllers.navigation import read_moves
 from locomotion.command import Command
+from locomotion.controller import Guided
 from locomotion.drivers.scripts import record
-from locomotion.guided import Guided
 from locomotion.metrics.motion import distances
 from mocap.base.errors import FootworkError
 from motiongraph.navigation.features import JUMPS, totals

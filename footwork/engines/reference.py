@@ -1,0 +1,57 @@
+"""A few steps of Python's, which a .footwork file carries for the runtime to check itself against."""
+
+import numpy as np
+
+from locomotion.batch import Poser
+from locomotion.command import GAITS, Command
+from locomotion.features.controller import batch_for
+from locomotion.neural.experts import NUMPY, forward
+from locomotion.neural.gate import Gate
+from locomotion.neural.model import Normalizer
+from locomotion.step import crowd
+from locomotion.step.character import SETTLING_TICKS
+from locomotion.step.model import ControllerModel, RigModel
+from locomotion.world.ground import CELL, World
+from mann.gate import ModeGate
+from pfnn.gate import PhaseGate
+
+from .network_records import weights_of
+from .runtime_model import Network, Reference, ReferenceStep
+
+_MARKS = np.arange(-15, 16) * CELL
+HEIGHTS = 0.05 * np.sin(3 * _MARKS) + 0.15 * _MARKS[:, None]
+SECONDS = 1 / 64  # of each step, so that poses are interpolated
+STEPS = [((0.25, 1.0), None, "")] * 50 + [((1.5, 0.25), np.pi / 4, "jump")] * 16
+
+
+def played(controller: ControllerModel, network: Network, rig: RigModel) -> Reference:
+    """From the records alone, which are all that an old file has. The first and the last must be packed."""
+    gate: Gate = PhaseGate() if controller.outputs.has_phase else ModeGate(network.logit_bound)
+    weights = {
+        **weights_of(network.layers, ""),
+        **({} if controller.outputs.has_phase else weights_of(network.gate, "gate_")),
+    }
+    scaling = (network.input_mean, network.input_scale, network.output_mean, network.output_scale)
+    normalizer, world, batch = Normalizer(*map(np.asarray, scaling)), World(HEIGHTS), batch_for(controller, 1)
+    ground = world.shrunk(rig.scale).record
+
+    def tick(ticks: int) -> None:
+        for _ in range(ticks):
+            crowd.begin_all(batch, controller)
+            crowd.encode_all(batch, controller, ground)
+            inputs = normalizer.normalize(batch["inputs"])
+            blend = gate.blend(weights, inputs, batch["character.feedback.phase"], NUMPY)
+            batch["outputs"] = normalizer.denormalize(forward(weights, inputs, blend, NUMPY))
+            crowd.decode_all(batch, controller)
+            crowd.lock_all(batch, controller.skeleton, controller.shin_gap, ground)
+
+    crowd.stand_all(batch, controller)
+    tick(SETTLING_TICKS)
+    steps = []
+    for (x, z), facing, gait in STEPS:
+        tick(batch.advance(Command((x, z), facing, gait), (), SECONDS, rig.scale))
+        left, ahead = (0, 0) if facing is None else (np.sin(facing), np.cos(facing))
+        number = GAITS.get(gait, -1) + 1
+        steps.append(ReferenceStep(x=x, z=z, facing_x=left, facing_z=ahead, gait=number, seconds=SECONDS))
+    positions = Poser(rig, world, 1).poses(batch).positions.reshape(-1)
+    return Reference(steps=steps, width=len(HEIGHTS), cell=CELL, heights=HEIGHTS.reshape(-1), positions=positions)

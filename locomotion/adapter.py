@@ -1,0 +1,69 @@
+"""A controller that makes its poses by itself, such as a graph or a simulated body, as the ticks of a `Batch`."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mocap.base.arrays import Floats
+from mocap.pose import Pose
+
+from .batch import Batch
+from .command import Command
+from .controller import Controller, Debuggable, DebugInfo
+from .step import crowd
+
+# Past a terrain's edge the ground stays the same. So a character that is put more than this many metres past it is
+# stepped there, where single precision is still fine, and its root is moved.
+MARGIN = 1000.0
+
+
+class PoseAdapter:
+    STATE = ("batch", "_origins", "_controller")
+
+    def __init__(self, controller: Controller) -> None:
+        self._controller, world = controller, controller.world
+        spans = [0, *world.grid.shape, *(2 * np.abs(world.obstacles[:, :2]) / world.cell).flat]
+        self._edge = MARGIN + max(spans) * world.cell / 2
+        self.batch = Batch(controller.count, len(controller.skeleton))
+        self._begin(np.zeros((controller.count, 2)))
+
+    def _begin(self, origins: Floats) -> None:
+        self._origins = np.insert(origins, 1, 0, axis=1)  # (count, 3), of the places that the controller sees
+        self._posed = False
+        self.batch.clear()
+        self.batch.place(self._controller.position + origins, self._controller.heading)
+        crowd.keep_ticks(self.batch)
+
+    def reset(self, position: ArrayLike, heading: ArrayLike) -> None:
+        places = np.broadcast_to(position, (self.batch.count, 2))
+        near = np.clip(places, -self._edge, self._edge)
+        self._controller.reset(near, heading)
+        self._begin(places - near)
+
+    def tick(self, command: Command, ticks: int) -> None:
+        """By the command that the batch was given. There is no pose until it has ticked, so the first is always due."""
+        batch, controller, first = self.batch, self._controller, not self._posed
+        velocity = np.stack([batch["character.command.x"], batch["character.command.z"]], axis=1)
+        for _ in range(max(ticks, first)):
+            gait, pressed = command.gait, batch["character.jump_pressed"]
+            if pressed.any():
+                gait = np.where(pressed, "jump", np.array(gait, object)).tolist()
+                pressed[:] = False
+            pose = controller.step(replace(command, velocity=velocity, gait=gait))
+            crowd.keep_ticks(batch)
+            batch.place(controller.position, controller.heading)
+            crowd.ground_roots(batch, controller.world.record)
+            batch.put(pose)
+            batch.place(controller.position + self._origins[:, ::2], controller.heading)
+            if not self._posed:
+                crowd.keep_ticks(batch)
+                self._posed = True
+
+    def overlays(self) -> dict[str, Floats]:
+        return {name: lines + self._origins[:, None] for name, lines in self._controller.overlays().items()}
+
+    def workings(self) -> DebugInfo:
+        assert isinstance(self._controller, Debuggable)
+        info = self._controller.workings()
+        return replace(info, raw=Pose(info.raw.positions + self._origins[0], info.raw.rotations))

@@ -1,0 +1,112 @@
+"""Characters as the records that the kernels in `step` work on, and poses into and out of them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mocap.base.arrays import Floats
+from mocap.base.kernels.records import RecordArray, packed
+from mocap.base.kernels.vectors import IDENTITY, ZERO
+from mocap.pose import Pose
+from mocap.rig.kinematics.ik import LeggedSkeleton
+from mocap.rig.kinematics.legs import Legs
+
+from .command import Command, style_shares, unpack
+from .step import crowd
+from .step.model import Bone, Retargeting, RigModel
+from .step.state import Workspace
+from .world.ground import World
+
+SINGLE_PRECISION = 1000.0  # metres from the origin, within which positions are given as float32
+ROOT_BONE = Bone(parent=-1, leader=-1, offset=ZERO, frame=IDENTITY, scale=1.0)
+
+
+class Batch(RecordArray[crowd.Member]):
+    """`count` characters of so many `joints`. The other lengths are for those that a network or a search moves."""
+
+    STATE = ("memory",)
+
+    def __init__(
+        self, count: int, joints: int, weights: int = 0, styles: int = 0, inputs: int = 0, outputs: int = 0
+    ) -> None:
+        super().__init__(
+            crowd.Member, count, joints=joints, weights=weights, styles=styles, inputs=inputs, outputs=outputs
+        )
+
+    def advance(self, command: Command, styles: Sequence[str], seconds: float, scale: float) -> int:
+        """Gives them a command, and says how many ticks are due. A wrong one is refused before anything changes."""
+        velocity, facing, gait = unpack(command, self.count)
+        shares = 0.0 if command.style is None else style_shares(command, ("", *styles), self.count)
+        self["command.x"], self["command.z"] = velocity[:, 0], velocity[:, 1]
+        self["command.facing"], self["command.gait"] = facing, gait
+        if self["styles"].size:
+            self["styles"] = shares
+        return crowd.add_time_to_all(self, seconds, scale)
+
+    def root(self, tick: str = "now") -> Floats:
+        """(count, 4): x, y, z and heading."""
+        return np.stack([self[f"character.{tick}.{part}"] for part in ("x", "y", "z", "heading")], axis=1)
+
+    def place(self, position: ArrayLike, heading: ArrayLike) -> None:
+        """The last tick's root, (count, 2) and (count,)."""
+        self["character.now.x"], self["character.now.z"] = np.broadcast_to(position, (self.count, 2)).T
+        self["character.now.heading"] = heading
+
+    def put(self, pose: Pose) -> None:
+        """Poses (count, joints) in the world, as the last tick's. Its root must be in its place."""
+        self["character.now.joints.position"] = pose.positions - self.root()[:, None, :3]
+        self["character.now.joints.rotation"] = pose.rotations
+
+
+def body_model(fit: Retargeting, scale: float = 1.0) -> RigModel:
+    """One whose bones are the joints of the body."""
+    bones = [replace(ROOT_BONE, parent=parent, leader=joint) for joint, parent in enumerate(fit.body.parents)]
+    return packed(RigModel(scale=scale, retargeting=fit, above=ROOT_BONE, bones=bones))
+
+
+def own_body(parents: Iterable[int]) -> Retargeting:
+    """Leaves a skeleton's poses as they are."""
+    tree = list(parents)
+    skeleton = LeggedSkeleton(
+        parents=tree, offsets=[ZERO] * len(tree), legs=[], leg_length=1, clearance=0, give=0, easy=0
+    )
+    nothing: dict[str, list] = {name: [] for name in ("from_usual", "sources", "bends", "legs", "arms", "hull")}
+    return Retargeting(source=skeleton, body=skeleton, own_motion=True, belly=0, belly_clearance=0, **nothing)
+
+
+class Poser:
+    """Gives a batch's present poses on a rig. The `world` is in the rig's metres."""
+
+    def __init__(self, rig: RigModel, world: World, count: int) -> None:
+        self._rig, self._world, fit = rig, world, rig.retargeting
+        self._work = RecordArray(Workspace, 1, joints=len(fit.source.parents), body_joints=len(fit.body.parents))
+        self._bones = RecordArray(crowd.Bones, count, bones=len(rig.bones))
+
+    def poses(self, batch: Batch, seconds: float | None = None) -> Pose:
+        bones = self._bones
+        furthest = crowd.pose_all(batch, self._rig, self._world.record, self._work, bones)
+        precision = np.float32 if furthest < SINGLE_PRECISION else np.float64
+        return Pose(bones["joints.position"].astype(precision, "C"), bones["joints.rotation"].copy(), seconds)
+
+
+class FootLock:
+    """The step's foot lock, for a controller that makes its poses by itself."""
+
+    STATE = ("batch",)
+
+    def __init__(self, legs: Legs, world: World, count: int, shin_gap: float = 0.0) -> None:
+        """`shin_gap` is in leg lengths, and is kept on two legs."""
+        self._legs, self._world, self._shin_gap = legs, world, shin_gap * legs.length
+        self.batch = Batch(count, len(legs.skeleton))
+
+    def apply(self, pose: Pose, contacts: Floats) -> Pose:
+        """The next frame, (count, joints), with its feet held; `contacts` (count, legs) run from 0 to 1."""
+        batch = self.batch
+        batch.place(pose.positions[:, 0, ::2], 0.0)
+        batch.put(pose)
+        batch["character.now.contacts"][:, : contacts.shape[1]] = contacts
+        crowd.lock_all(batch, self._legs.record, self._shin_gap, self._world.record)
+        positions = batch["character.now.joints.position"] + batch.root()[:, None, :3].astype(np.float32)
+        return Pose(positions, batch["character.now.joints.rotation"].copy())

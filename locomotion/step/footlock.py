@@ -1,0 +1,155 @@
+"""Holding planted feet still and on the ground, tick by tick, whatever made the pose.
+
+Each foot carries an offset that undoes its sliding as firmly as it is in contact, and otherwise dies away. There are
+no states to switch between, so nothing pops, and a foot rolls from heel to ball while it is held.
+"""
+
+from math import atan2, hypot, tanh
+
+from locomotion.controller import DT
+from mocap.base.kernels import part
+from mocap.base.kernels.records import Quat, Vec
+from mocap.base.kernels.vectors import (
+    about_y,
+    clamp,
+    decay,
+    flush_to_zero,
+    from_vector,
+    length,
+    minus,
+    multiply,
+    plus,
+    positive,
+    raised,
+    rotate,
+    scaled,
+    wrap,
+)
+from mocap.rig.kinematics.ik import LeggedSkeleton, Sole, shortfall_of, slide_of, sole_of, translate, two_bone_ik
+from mocap.rig.kinematics.planting import CLEARING_SPEED, MOST_TWIST
+
+from .ground import Surroundings, height, is_level, normal
+from .shins import avoid_shins
+from .state import FootLock, LockedFoot, Tick
+
+SLACK = 0.3  # leg lengths that a foot may be held away from where the pose has it; past that it slips
+STEEPEST_TILT = 0.45  # radians
+GIVE = 0.008  # leg lengths that a foot may enter the ground
+FREE_CONTACT, FIRMING = 0.25, 1.8  # a foot is free under this contact, and grips so many times as fast as that rises
+LEVEL, PITCHED = 0.98, 0.88  # the cosines of a foot's tilt between which its twist is let go
+MIDFOOT = 0.06  # leg lengths ahead of the ankle, where the slope is taken
+FORESIGHT = 0.05  # seconds ahead at which a falling foot's depth is foreseen
+RELEASE_HALF_LIFE = 0.047  # seconds, of the spring that takes a freed foot back to the pose
+TILT_HALF_LIFE = 0.04
+CLEARING_HALF_LIFE = 0.04
+GROUNDING_HALF_LIFE = 0.0226
+BRAKING_HALF_LIFE = 0.052
+SINKING_HALF_LIFE = 0.0268  # of each of the two filters that lower the body
+
+
+@part
+def _released(offset: float, velocity: float) -> float:
+    """The velocity, a tick on, of a critically damped spring that takes an offset to zero."""
+    left = decay(RELEASE_HALF_LIFE, DT)
+    return left * left * velocity - (1 - left) * (1 - left) * offset / DT
+
+
+@part
+def _closing_speed(gap: float, half_life: float) -> float:
+    return gap * ((1 - decay(half_life, DT)) / DT)
+
+
+@part
+def _untwist(foot: LockedFoot, rotation: Quat, firm: float) -> Quat:
+    """The turn that undoes the twisting of a foot that is down flat."""
+    x, y, z, w = rotation
+    yaw, upright = atan2(2 * (w * y - x * z), 1 - 2 * (y * y + z * z)), 1 - 2 * (x * x + z * z)
+    turning: float = wrap(yaw - foot.yaw) / DT
+    loose, held = (
+        _released(foot.twist, foot.twist_rate),
+        firm * clamp((upright - PITCHED) / (LEVEL - PITCHED), 0.0, 1.0),
+    )
+    foot.twist_rate = flush_to_zero(loose - held * (loose + turning))
+    foot.twist = flush_to_zero(clamp(foot.twist + foot.twist_rate * DT, -MOST_TWIST, MOST_TWIST))
+    foot.yaw = yaw
+    return about_y(foot.twist)
+
+
+@part
+def _align_to_slope(foot: LockedFoot, at: Surroundings, midfoot: Vec) -> Quat:
+    up = normal(at, midfoot[0] + foot.shift[0], midfoot[2] + foot.shift[2])
+    within = 1 / max(hypot(up[0], up[2]) / STEEPEST_TILT, 1.0)
+    foot.tilt_x = flush_to_zero(foot.tilt_x + _closing_speed(up[2] * within - foot.tilt_x, TILT_HALF_LIFE) * DT)
+    foot.tilt_z = flush_to_zero(foot.tilt_z + _closing_speed(-up[0] * within - foot.tilt_z, TILT_HALF_LIFE) * DT)
+    return from_vector((foot.tilt_x, 0.0, foot.tilt_z))
+
+
+@part
+def _contact_update(foot: LockedFoot, skeleton: LeggedSkeleton, at: Surroundings, sole: Sole, firm: float) -> None:
+    """Moves on the offset that undoes a foot's slide, sets it on the ground, and keeps it clear in its swing."""
+    sliding = scaled(slide_of(Sole(foot.heel, foot.ball), sole, skeleton.leg_length), 1 / DT)
+    x, y, z = foot.shift
+    rate_x = (1 - firm) * _released(x, foot.velocity[0]) - firm * sliding[0]
+    rate_z = (1 - firm) * _released(z, foot.velocity[2]) - firm * sliding[2]
+    held = x + rate_x * DT, y, z + rate_z * DT
+    x, y, z = scaled(held, 1 / max(length(held) / (SLACK * skeleton.leg_length), 1.0))
+
+    heel, ball = sole.heel, sole.ball
+    lift = min(heel[1] - height(at, heel[0] + x, heel[2] + z), ball[1] - height(at, ball[0] + x, ball[2] + z))
+    wanted = skeleton.clearance * tanh(hypot(sliding[0], sliding[2]) / CLEARING_SPEED)
+    clearing = _released(y, foot.velocity[1]) + _closing_speed(positive(wanted - lift - y), CLEARING_HALF_LIFE)
+    rate_y = (1 - firm) * clearing - firm * _closing_speed(lift + y, GROUNDING_HALF_LIFE)
+    # A foot that is about to hit the ground is braked over a few ticks; stopped at once, its knee would snap.
+    falling = positive(positive(foot.lift - lift) / DT - rate_y)
+    rate_y += _closing_speed(positive(FORESIGHT * falling - (lift + y + rate_y * DT)), BRAKING_HALF_LIFE)
+    y = max(y + rate_y * DT, -lift - GIVE * skeleton.leg_length)
+
+    foot.shift = flush_to_zero(x), flush_to_zero(y), flush_to_zero(z)
+    foot.velocity = flush_to_zero(rate_x), flush_to_zero(rate_y), flush_to_zero(rate_z)
+    foot.heel, foot.ball, foot.lift = heel, ball, lift
+
+
+@part
+def _follow_root(lock: FootLock, at: Surroundings, legs: int) -> None:
+    """Measures what is remembered from the root's new place."""
+    moved = at.x - lock.x, at.y - lock.y, at.z - lock.z
+    for leg in range(legs):
+        foot = lock.feet[leg]
+        foot.heel, foot.ball = minus(foot.heel, moved), minus(foot.ball, moved)
+        foot.knee, foot.ankle = minus(foot.knee, moved), minus(foot.ankle, moved)
+    lock.x, lock.y, lock.z = at.x, at.y, at.z
+
+
+@part
+def lock_feet(skeleton: LeggedSkeleton, shin_gap: float, lock: FootLock, at: Surroundings, tick: Tick) -> None:
+    """Bends the tick's legs in place, and lowers its body if they would not reach."""
+    joints, legs, shortfall = tick.joints, len(skeleton.legs), 0.0
+    _follow_root(lock, at, legs)
+    for index in range(legs):
+        leg, foot = skeleton.legs[index], lock.feet[index]
+        ankle, rotation = joints[leg.ankle].position, joints[leg.ankle].rotation
+        firm = clamp((tick.contacts[index] - FREE_CONTACT) * FIRMING, 0.0, 1.0)
+        turn = _untwist(foot, rotation, firm if lock.begun else 0.0)
+        if not is_level(at.ground):
+            midfoot = plus(ankle, rotate(rotation, (0.0, 0.0, MIDFOOT * skeleton.leg_length)))
+            slope = _align_to_slope(foot, at, midfoot)
+            turn = multiply(slope, turn)
+        foot.turn = turn
+        sole = sole_of(leg, ankle, multiply(turn, rotation))
+        if not lock.begun:
+            foot.heel, foot.ball = sole.heel, sole.ball
+        _contact_update(foot, skeleton, at, sole, firm)
+        if firm > 0:
+            hip, knee = joints[leg.hip].position, joints[leg.knee].position
+            shortfall = max(shortfall, firm * shortfall_of(hip, knee, ankle, foot.shift, skeleton.easy))
+    sinking = 1 - decay(SINKING_HALF_LIFE, DT)
+    lock.wanted_rise = flush_to_zero(lock.wanted_rise + sinking * (-shortfall - lock.wanted_rise))
+    lock.rise = flush_to_zero(lock.rise + sinking * (lock.wanted_rise - lock.rise))
+    for index in range(legs):
+        foot = lock.feet[index]
+        two_bone_ik(joints, skeleton.legs[index], raised(foot.shift, -lock.rise), foot.turn, skeleton.give)
+    if shin_gap > 0 and legs == 2:
+        avoid_shins(skeleton, shin_gap, lock, joints)
+    if lock.rise != 0:
+        translate(joints, len(tick.joints), (0.0, lock.rise, 0.0))
+    lock.begun = True
