@@ -25,7 +25,7 @@ CAPTURE = 4.0  # seconds; a longer take that walks, and is not made of loops, is
 ADVANCE = 0.5, 0.3  # the least of a stride that gets somewhere; and of one that is named as steps
 # From the pack's facing: at which a take faces a way of its own, and one that goes sideways; and a slip of the keys.
 ASKEW, TURNED, SLIGHT = np.radians([60, 120, 6])
-CROUCHED = 0.8  # of the height of the hips in a walk
+CROUCHED, UNCROUCHED = 0.8, 0.85  # of the height of the hips in a walk; and at rest
 TURNING = np.radians(80)  # of the pelvis, more than it sways in any stride
 STEERING = np.radians(35)  # between the pushes of the front feet and the hind ones, in a turn that is keyed in place
 ALIGNED = np.radians(20)  # between the head and the pelvis, and past which a stand that has them so is turned
@@ -110,7 +110,7 @@ class Examination:
             return {take: as_whole}
         parts = self._parts()
         closes = whole is not None and not self._timeline.resting[whole.frames[0]]
-        if len(parts) > 1 and take.is_whole and (title.blank or (take.alone and not title.kind)) and forced is None:
+        if len(parts) > 1 and take.is_whole and title.kind in (None, "strafe") and forced is None:
             pieces = {take.part(f"part{number}"): span for number, span in enumerate(parts, 1)}
             found = {part: left_by_overrides(part) or self._loop(part, span) for part, span in pieces.items()}
             steps = list(map(_steps, found.values()))
@@ -257,12 +257,18 @@ def left_by_overrides(take: Take) -> str:
     return f"{take.source.overrides.path.name} says to skip it" * left
 
 
-def with_crouches(verdicts: dict[Take, Move | str]) -> dict[Take, Move | str]:
-    """With no name to go by, a walk on two legs that is much lower than another is a crouch."""
-    moves = [move for move in verdicts.values() if isinstance(move, Move) and move.contacts.shape[1] == 2]
-    hips = {move: move.cycle.poses.positions[:, 0, 1].mean() for move in moves if move.gait == Gait.WALK}
-    unnamed = [move for move in hips if move.take.title.kind is None and move.take.settings.gait is None]
-    return verdicts | {m.take: replace(m, gait=Gait.CROUCH) for m in unnamed if hips[m] < CROUCHED * max(hips.values())}
+def with_crouches(verdicts: dict[Take, Move | str], standing: float) -> dict[Take, Move | str]:
+    """With no name to go by, a walk on two legs that is much lower than another is a crouch. And with no other steps, a
+    crouch whose hips are nearly at their `standing` height is a walk: its name is the character's, such as Duck.
+    """
+    moves = [move for move in verdicts.values() if isinstance(move, Move) and move.stride]
+    hips = {move: move.cycle.poses.positions[:, 0, 1].mean() for move in moves}
+    free = [move for move in moves if move.take.settings.gait is None]
+    if all(move.gait == Gait.CROUCH for move in moves):
+        return verdicts | {m.take: replace(m, gait=Gait.WALK) for m in free if hips[m] > UNCROUCHED * standing}
+    lowest = CROUCHED * max((hips[move] for move in moves if move.gait == Gait.WALK), default=0)
+    unnamed = [m for m in free if m.gait == Gait.WALK and m.take.title.kind is None and m.contacts.shape[1] == 2]
+    return verdicts | {move.take: replace(move, gait=Gait.CROUCH) for move in unnamed if hips[move] < lowest}
 
 
 def _steps(verdict: Move | str) -> bool:

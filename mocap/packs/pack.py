@@ -50,7 +50,7 @@ class _Examiner:
         plainest = min(steps, key=lambda move: (bool(move.take.title.way.imag), rank(move)), default=None)
         if plainest and abs(plainest.heading - self._heading) > SLIGHT:
             verdicts, recorded = self._examine(takes, plainest.heading)
-        return with_crouches(verdicts), recorded
+        return with_crouches(verdicts, float(self._legs.skeleton.rest.positions[0, 1])), recorded
 
     def _examine(self, takes: list[Take], heading: float) -> tuple[Verdicts, list[Take]]:
         verdicts, recorded = Verdicts(), []

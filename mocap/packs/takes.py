@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from mocap.clip import Clip
 from mocap.dataset.settings import Settings
 from mocap.dataset.sources import Source
+from mocap.rig.names import words
 
 from .scenes import POSE, Scene, is_pose
 from .titles import Title, read_title, read_titles, short
@@ -72,6 +73,9 @@ def _named_stand(clip: Clip) -> bool:
 
 
 def _telling_name(file: Source, clip: Clip) -> str:
-    """Its file's, unless only its own says what it is."""
+    """Its file's, unless only its own says what it is, or says so after the file's: Duck_Walk in Duck.glb."""
+    stem, said = words(file.file.stem), words(short(clip.take))
+    if said[: len(stem)] == stem and read_title(rest := " ".join(said[len(stem) :])).kind:
+        return rest
     own, outer = read_title(short(clip.take)), read_title(file.file.stem)
     return file.file.stem if outer.kind or outer.other_act or not (own.kind or own.other_act) else short(clip.take)

@@ -80,6 +80,17 @@ def test_feet_need_not_all_stride_as_far():
     assert gaits(loops({"Idle": take(BEAST, Keys()), "Walk": walk}, BEAST)[0])["Walk"] == "walk"
 
 
+@pytest.mark.parametrize(("file", "title"), [("Duck", "Take 001"), ("Duck", "Duck_Walk"), ("Dead", "Rig|DeadWalk")])
+def test_a_characters_name_does_not_hide_its_only_walk(file, title):
+    assert gaits(loops({title: motion("Walk")}, name=f"{file}.glb")[0]) == {file: "walk"}
+
+
+@pytest.mark.parametrize("title", ["Locomotion", "Basic"])
+def test_a_timeline_may_have_a_name_and_other_takes_beside_it(title):
+    clips, _ = loops({title: joined(*map(motion, ["Idle", "Walk", "Run"])), "Attack": motion("Walk", cycles=0.5)})
+    assert list(gaits(clips).values()) == ["stand", "walk", "run"]
+
+
 @pytest.mark.parametrize("cut", ["", "[clips.hero]\ntakes = {part1 = [0, 1.35], part2 = [1.36, 1.9]}\n"])
 def test_trim_moves_a_part_of_a_timeline(cut):
     Path("footwork.toml").write_text(cut + '[clips."hero/part2"]\ntrim = [2.466, 3.534]')
