@@ -1,9 +1,13 @@
 // Footwork's runtime for C#: Unity, Godot .NET or any other. It calls the library "footwork", which is runtime/*.c
 // built as a shared library. runtime/footwork.h describes each function, and docs/guides/engines.md the engine glue.
 using System;
+using System.Collections.Generic;
 using System.IO;
+using System.Linq;
+using System.Runtime.ExceptionServices;
 using System.Runtime.InteropServices;
 using System.Text;
+using System.Text.RegularExpressions;
 
 namespace Footwork
 {
@@ -32,7 +36,7 @@ namespace Footwork
         Gallop
     }
 
-    /// <summary>The default is a stand. A facing of zero is along the travel.</summary>
+    /// <summary>The default is a stand. A facing of zero or NaN is along the travel.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public struct Command
     {
@@ -67,24 +71,68 @@ namespace Footwork
         public readonly string[] Joints, Styles;
         public readonly int[] Parents;
         public readonly Axes Axes;
+        readonly string[] nodeNames; // as the rig's file has them: empty or repeated too
 
         /// <summary>From a .footwork file's bytes. A bad file throws InvalidDataException.</summary>
         public Model(byte[] bytes, Axes axes) : base(IntPtr.Zero, true)
         {
+            if (bytes == null) throw new ArgumentNullException("bytes");
             IntPtr error;
             SetHandle(Native.footwork_load(bytes, (UIntPtr)bytes.Length, out error));
             if (IsInvalid) throw new InvalidDataException("the model " + Text(error));
             Axes = axes;
             Joints = new string[Native.footwork_joint_count(this)];
             Parents = new int[Joints.Length];
+            nodeNames = new string[Joints.Length];
             Styles = new string[Native.footwork_style_count(this)];
             for (int joint = 0; joint < Joints.Length; joint++)
             {
                 Joints[joint] = Text(Native.footwork_joint_name(this, joint));
+                nodeNames[joint] = Text(Native.footwork_node_name(this, joint));
                 Parents[joint] = Native.footwork_joint_parent(this, joint);
             }
             for (int style = 0; style < Styles.Length; style++)
                 Styles[style] = Text(Native.footwork_style_name(this, style));
+        }
+
+        /// <summary>
+        /// A node for each joint, from `top` or below it in the engine's tree of the rig. Each is found by its path of
+        /// names, so names may be repeated or missing, or numbered by the importer.
+        /// </summary>
+        public T[] FindBones<T>(T top, Func<T, string> name, Func<T, IEnumerable<T>> children)
+        {
+            var bones = new T[Joints.Length];
+            for (var waiting = new Queue<T>(new[] { top }); waiting.Count > 0;)
+            {
+                T node = waiting.Dequeue();
+                if (Likeness(0, name(node)) > 0 && Match(0, node, bones, name, children)) return bones;
+                foreach (T child in children(node)) waiting.Enqueue(child);
+            }
+            throw new ArgumentException("is not the model's rig, which begins at " + Joints[0], "top");
+        }
+
+        bool Match<T>(int joint, T node, T[] bones, Func<T, string> name, Func<T, IEnumerable<T>> children)
+        {
+            bones[joint] = node;
+            var free = children(node).ToList();
+            var below = Enumerable.Range(0, Joints.Length).Where(child => Parents[child] == joint);
+            foreach (int child in below.OrderBy(each => nodeNames[each] == ""))
+            {
+                var alike = free.Where(each => Likeness(child, name(each)) > 0)
+                                .OrderByDescending(each => Likeness(child, name(each)));
+                if (!alike.Any(each => Match(child, each, bones, name, children))) return false;
+                free.Remove(bones[child]);
+            }
+            return true;
+        }
+
+        // Importers number a repeated name, and make one up, often ending in the node's index, for a node with none.
+        int Likeness(int joint, string name)
+        {
+            string own = nodeNames[joint];
+            if (name == own || name == Joints[joint]) return 2;
+            if (own != "") return Regex.IsMatch(name, "^" + Regex.Escape(own) + @"[_ ]\d+$") ? 2 : 0;
+            return Regex.IsMatch(name, @"\D" + Native.footwork_joint_node(this, joint) + "$") ? 2 : 1;
         }
 
         public double SelfTest() { return Native.footwork_self_test(this); }
@@ -121,16 +169,22 @@ namespace Footwork
     public sealed class Ground : SafeHandle
     {
         static readonly Native.Height Callback = Sample;
+        [ThreadStatic]
+        static ExceptionDispatchInfo failure; // of a callback: it must not unwind the native frames
         readonly Func<double, double, float> height;
-        readonly int mirror;
+        internal readonly int Mirror;
         GCHandle self;
 
-        /// <summary>From x and z to the height there, such as a ray cast gives. It must not throw.</summary>
+        /// <summary>
+        /// From x and z to the height there. One that is not finite is no ground. If it throws, the call that asked
+        /// goes on with no ground, and then throws that exception.
+        /// </summary>
         public Ground(Model model, Func<double, double, float> height)
             : base(Marshal.AllocHGlobal(3 * IntPtr.Size), true)
         {
+            if (height == null) throw new ArgumentNullException("height");
             this.height = height;
-            mirror = model.Mirror;
+            Mirror = model.Mirror;
             self = GCHandle.Alloc(this, GCHandleType.Weak);
             Marshal.Copy(
                 new[] { Marshal.GetFunctionPointerForDelegate(Callback), IntPtr.Zero, GCHandle.ToIntPtr(self) }, 0,
@@ -141,8 +195,9 @@ namespace Footwork
         public Ground(Model model, float[,] heights, double cell) : base(IntPtr.Zero, true)
         {
             int depth = heights.GetLength(0), width = heights.GetLength(1), bytes = checked(4 * heights.Length);
-            if (depth < 2 || width < 2 || !(cell > 0))
+            if (depth < 2 || width < 2 || !(Check.Finite(cell, "cell") > 0))
                 throw new ArgumentException("needs at least 2 by 2 heights, and a cell above zero");
+            Mirror = model.Mirror;
             var rows = new float[heights.Length];
             for (int index = 0; index < rows.Length; index++)
             {
@@ -178,8 +233,25 @@ namespace Footwork
 #endif
         static float Sample(IntPtr user, double x, double z)
         {
-            var ground = (Ground)GCHandle.FromIntPtr(user).Target;
-            return ground.height(ground.mirror * x, z);
+            try
+            {
+                var ground = (Ground)GCHandle.FromIntPtr(user).Target;
+                if (failure == null) return ground.height(ground.Mirror * x, z);
+            }
+            catch (Exception error)
+            {
+                failure = ExceptionDispatchInfo.Capture(error);
+            }
+            return float.NaN;
+        }
+
+        /// <summary>After each native call that was given it.</summary>
+        internal void Rethrow()
+        {
+            GC.KeepAlive(this);
+            var thrown = failure;
+            failure = null;
+            thrown?.Throw();
         }
     }
 
@@ -197,6 +269,8 @@ namespace Footwork
         public Characters(Model model, int count = 1, Ground ground = null)
         {
             if (count < 1) throw new ArgumentOutOfRangeException("count");
+            if (ground != null && ground.Mirror != model.Mirror)
+                throw new ArgumentException("has other axes", "ground");
             Model = model;
             Count = count;
             this.ground = ground;
@@ -221,60 +295,61 @@ namespace Footwork
             return who * size;
         }
 
-        static void Need(Array array, int length, string name)
-        {
-            if (array != null && array.Length != length)
-                throw new ArgumentException("needs a length of " + length, name);
-        }
-
         public void Reset(int who, double x, double z, double heading)
         {
+            Check.Place(x, z, heading);
             Native.footwork_reset(Model, ref states[Start(who)], GroundAddress, mirror * x, z, mirror * heading, who);
-            GC.KeepAlive(ground);
+            ground?.Rethrow();
         }
 
         /// <summary>A share for each of the model's styles.</summary>
         public void SetStyles(int who, float[] shares)
         {
-            Need(shares, Model.Styles.Length, "shares");
-            Native.footwork_set_styles(Model, ref states[Start(who)], shares ?? new float[Model.Styles.Length]);
+            shares = shares ?? new float[Model.Styles.Length];
+            Check.Length(shares, Model.Styles.Length, "shares");
+            foreach (float share in shares) Check.Finite(share, "shares", 0);
+            Native.footwork_set_styles(Model, ref states[Start(who)], shares);
         }
 
         /// <summary>After your own collisions.</summary>
         public void SetRoot(int who, double x, double z, double heading)
         {
+            Check.Place(x, z, heading);
             Native.footwork_set_root(Model, ref states[Start(who)], mirror * x, z, mirror * heading, null);
         }
 
         /// <summary>Before each step, to drive the root yourself.</summary>
         public void SetRoot(int who, double x, double z, double heading, double velocityX, double velocityZ)
         {
-            var velocity = new[] { mirror * velocityX, velocityZ };
+            Check.Place(x, z, heading);
+            var velocity =
+                new[] { mirror * Check.Finite(velocityX, "velocityX"), Check.Finite(velocityZ, "velocityZ") };
             Native.footwork_set_root(Model, ref states[Start(who)], mirror * x, z, mirror * heading, velocity);
         }
 
         /// <summary>By any frame time, with a command for each.</summary>
         public void Step(double seconds, params Command[] commands)
         {
-            Need(commands, Count, "commands");
+            Check.Finite(seconds, "seconds", 0);
+            Check.Length(commands, Count, "commands");
             for (int who = 0; who < Count; who++)
             {
-                mirrored[who] = commands[who];
+                mirrored[who] = Check.Command(commands[who]);
                 mirrored[who].VelocityX *= mirror;
                 mirrored[who].FacingX *= mirror;
             }
             Native.footwork_step(Model, ref states[0], Count, mirrored, seconds, GroundAddress);
-            GC.KeepAlive(ground);
+            ground?.Rethrow();
         }
 
         /// <summary>Fills those of `local` and `world` that are given, with a transform for each joint.</summary>
         public Root Pose(int who, LocalTransform[] local, WorldTransform[] world = null)
         {
-            Need(local, Model.Joints.Length, "local");
-            Need(world, Model.Joints.Length, "world");
+            if (local != null) Check.Length(local, Model.Joints.Length, "local");
+            if (world != null) Check.Length(world, Model.Joints.Length, "world");
             Root root;
             Native.footwork_pose(Model, ref states[Start(who)], GroundAddress, out root, local, world);
-            GC.KeepAlive(ground);
+            ground?.Rethrow();
             root.X *= mirror;
             root.Heading *= mirror;
             for (int joint = 0; local != null && joint < local.Length; joint++)
@@ -302,14 +377,55 @@ namespace Footwork
 
         public void Restore(byte[] saved)
         {
-            Need(saved, Buffer.ByteLength(states), "saved");
+            Check.Length(saved, Buffer.ByteLength(states), "saved");
             Buffer.BlockCopy(saved, 0, states, 0, saved.Length);
+        }
+    }
+
+    static class Check
+    {
+        const double Furthest = 1e9;
+
+        public static double Finite(double value, string name, double least = -Furthest)
+        {
+            if (value >= least && value <= Furthest) return value;
+            throw new ArgumentOutOfRangeException(name, value, "must be from " + least + " to " + Furthest);
+        }
+
+        public static void Length(Array array, int length, string name)
+        {
+            if (array == null || array.Length != length)
+                throw new ArgumentException("needs a length of " + length, name);
+        }
+
+        public static void Place(double x, double z, double heading)
+        {
+            Finite(x, "x");
+            Finite(z, "z");
+            Finite(heading, "heading");
+        }
+
+        public static Command Command(Command command)
+        {
+            if (double.IsNaN(command.FacingX) || double.IsNaN(command.FacingZ)) command.FacingX = command.FacingZ = 0;
+            Finite(command.VelocityX, "VelocityX");
+            Finite(command.VelocityZ, "VelocityZ");
+            Finite(command.FacingX, "FacingX");
+            Finite(command.FacingZ, "FacingZ");
+            Gait gait = command.Gait;
+            if (gait < Gait.BySpeed || gait > Gait.Gallop || (gait > Gait.Jump && gait < Gait.Pace))
+                throw new ArgumentOutOfRangeException("Gait");
+            return command;
         }
     }
 
     static class Native
     {
+#if FOOTWORK_INTERNAL || ((UNITY_IOS || UNITY_TVOS || UNITY_VISIONOS || UNITY_WEBGL) && !UNITY_EDITOR)
+        const string Library = "__Internal"; // the C is linked into the player
+#else
         const string Library = "footwork";
+#endif
         const CallingConvention C = CallingConvention.Cdecl;
 
         [UnmanagedFunctionPointer(C)]
@@ -335,6 +451,10 @@ namespace Footwork
         public static extern IntPtr footwork_joint_name(Model model, int joint);
         [DllImport(Library, CallingConvention = C)]
         public static extern int footwork_joint_parent(Model model, int joint);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern int footwork_joint_node(Model model, int joint);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern IntPtr footwork_node_name(Model model, int joint);
         [DllImport(Library, CallingConvention = C)]
         public static extern int footwork_style_count(Model model);
         [DllImport(Library, CallingConvention = C)]

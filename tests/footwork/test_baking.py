@@ -325,7 +325,7 @@ def test_a_statue_is_refused_and_the_old_file_stays(export, capsys):
     [
         ("physics -o out.glb", "`footwork run` writes motion"),
         ("mann -o out.glb --strides 2", "--strides is for a creature's loop"),
-        ("mann -o out.bvh", "choose from .onnx, .glb, .footwork, .html"),
+        ("mann -o out.bvh", "choose from .onnx, .glb, .footwork, .bytes, .html"),
         ("mann -o out.glb --rig gone.glb", "gone.glb: no such file"),
     ],
 )

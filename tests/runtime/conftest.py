@@ -1,9 +1,11 @@
 import shutil
 import subprocess
+import tarfile
 
 import pytest
 
 from footwork.cli import main
+from footwork.engines.page import THREE_VERSION
 from tests.runtime.script import RUNTIME, compile_c
 from tests.system import require
 
@@ -25,6 +27,17 @@ def programs(tmp_path_factory):
         "Godot": ["mono", folder / "Drive.exe", "Godot"],
         "Unity": ["mono", folder / "Drive.exe", "Unity"],
     }
+
+
+@pytest.fixture(scope="session")
+def three(tmp_path_factory):
+    """The folder of npm's copy of three.js."""
+    require("nodejs", "npm")
+    folder = tmp_path_factory.mktemp("three")
+    subprocess.run(["npm", "pack", "--silent", f"three@{THREE_VERSION}"], cwd=folder, check=True)
+    with tarfile.open(next(folder.glob("*.tgz"))) as archive:
+        archive.extractall(folder, filter="data")
+    return folder / "package"
 
 
 @pytest.fixture

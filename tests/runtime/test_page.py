@@ -4,7 +4,6 @@ import io
 import shutil
 import subprocess
 import sys
-import tarfile
 import threading
 from base64 import b64decode
 from functools import partial
@@ -20,7 +19,7 @@ from selenium.webdriver.support.ui import Select, WebDriverWait
 
 import footwork
 from footwork.cli import main
-from footwork.engines.page import THREE, THREE_VERSION
+from footwork.engines.page import THREE
 from tests.folders import ROOT
 from tests.system import require
 
@@ -40,12 +39,9 @@ class Files(SimpleHTTPRequestHandler):
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    require("chromium", "chromium-driver", "npm")
-    folder = tmp_path_factory.mktemp("site")
-    subprocess.run(["npm", "pack", "--silent", f"three@{THREE_VERSION}"], cwd=folder, check=True)
-    with tarfile.open(next(folder.glob("*.tgz"))) as archive:
-        archive.extractall(folder, filter="data")
+def site(three):
+    require("chromium", "chromium-driver")
+    folder = three.parent
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield folder, f"http://127.0.0.1:{server.server_port}/"

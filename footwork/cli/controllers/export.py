@@ -14,6 +14,7 @@ from mocap.skeleton import Skeleton
 
 MOST_STRIDES = 1000
 BAKED, RUNTIME, PAGE = ".glb", ".footwork", ".html"
+RUNTIMES = (RUNTIME, ".bytes")  # Unity loads a binary asset only by the second
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "source", metavar="SOURCE", help="a controller, runs, a creature, a rig, a bundled name, or an old .footwork"
     )
     kinds = (
-        f"{BAKED} for a controller's clips; {RUNTIME}, {PAGE} or .onnx for a network; "
+        f"{BAKED} for a controller's clips; {', '.join(RUNTIMES)}, {PAGE} or .onnx for a network; "
         f".json for a creature, .toml for its species, and {', '.join(CLIPS + FILMS)} for its loop"
     )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=kinds)
@@ -37,18 +38,18 @@ def run(args: argparse.Namespace) -> None:
     suffix = args.output.suffix.lower()
     if args.strides and suffix not in CLIPS + FILMS:
         raise FootworkError("--strides is for a creature's loop")
-    if args.rig and suffix not in (*CLIPS, *FILMS, RUNTIME, PAGE):
+    if args.rig and suffix not in (*CLIPS, *FILMS, *RUNTIMES, PAGE):
         raise FootworkError(f"--rig is for a creature's loop, and for a controller's {BAKED}, {RUNTIME} or {PAGE}")
     if (args.strides or 0) > MOST_STRIDES:
         raise FootworkError(f"--strides must be from 1 to {MOST_STRIDES}, not {args.strides}")
     path = body_file(args.source) if suffix == ".toml" else controller_file(args.source)
     check_writable(args.output, inputs=[path, args.rig or path])
-    if path.suffix.lower() == RUNTIME:
+    if path.suffix.lower() in RUNTIMES:
         return _update(path, args)
     method = method_of(path)
     has_loop = hasattr(method.module, "loop")
     choices = method.exports + (CLIPS + FILMS) * has_loop + (BAKED,) * method.kinematic
-    choices += (RUNTIME, PAGE) * (method.kind == "model")
+    choices += (*RUNTIMES, PAGE) * (method.kind == "model")
     if not choices:
         raise FootworkError(at(path, f"is a {method.kind}, which has nothing to export; `footwork run` writes motion"))
     if suffix not in choices:
@@ -62,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
         raise FootworkError(at(path, f"is a {method.kind}; --strides is for a creature's loop"))
     if suffix in method.exports:
         method.module.export(path, args.output, **{"genome": args.genome} if args.genome else {})
-    elif suffix == RUNTIME:
+    elif suffix in RUNTIMES:
         from footwork.engines.model_file import write_runtime_model
 
         write_runtime_model(path, args.rig, args.output)
@@ -83,7 +84,7 @@ def run(args: argparse.Namespace) -> None:
 def _update(path: Path, args: argparse.Namespace) -> None:
     from footwork.engines.model_file import update_runtime_model
 
-    if args.output.suffix.lower() != RUNTIME or args.rig or args.genome:
+    if args.output.suffix.lower() not in RUNTIMES or args.rig or args.genome:
         raise FootworkError(at(path, f"can only be brought up to date, as another {RUNTIME} with the same rig"))
     update_runtime_model(path, args.output)
     print(f"wrote {args.output}")

@@ -2,7 +2,10 @@ import type { Object3D } from "three";
 import type { Characters, Root } from "./footwork.js";
 
 export class ThreeCharacter {
-  /** `scene` is the loaded GLB's. `bones` has a node for each of the model's joints; by default they are found by name. */
+  /**
+   * `scene` is the loaded GLB's, or a clone of it. Its skinned meshes are no longer culled, as their bounds are those of
+   * one pose. `bones` has a node for each of the model's joints; by default each is found by its path of names.
+   */
   constructor(characters: Characters, who: number, scene: Object3D, bones?: Object3D[]);
   readonly scene: Object3D;
   readonly bones: Object3D[];

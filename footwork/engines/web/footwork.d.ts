@@ -1,4 +1,5 @@
 // Metres, seconds and radians, in glTF's and three.js's axes. A heading of zero faces +Z.
+// A wrong argument throws a TypeError or a RangeError, and changes nothing.
 
 export type Source = string | URL | ArrayBuffer | ArrayBufferView;
 export type Gait = "stand" | "walk" | "run" | "crouch" | "jump" | "pace" | "trot" | "canter" | "gallop";
@@ -16,14 +17,19 @@ export interface Model {
   /** The rig's, parents first. */
   readonly joints: string[];
   readonly parents: number[];
+  /** The joints' names as the rig's file has them, which may be empty or repeated. */
+  readonly nodeNames: string[];
   readonly styles: string[];
   readonly feet: Foot[];
   /** The metres by which the worst joint misses Python's, over the file's reference steps. */
   selfTest(): number;
   /** A grid centred on the origin, with rows of `width` along x. It is copied. */
   heightField(heights: ArrayLike<number>, width: number, cell: number): Ground;
-  /** Any other ground. */
-  ground(height: (x: number, z: number) => number): Ground;
+  /**
+   * Any other ground. Nothing, or a height that is not finite, is no ground there. If it throws, the call that asked
+   * goes on with no ground, and then throws that error.
+   */
+  ground(height: (x: number, z: number) => number | null | undefined): Ground;
   /** Standing at the origin. With no ground, the floor is level at zero. */
   characters(count?: number, ground?: Ground | null): Characters;
 }
@@ -31,7 +37,7 @@ export interface Model {
 export interface Command {
   /** x and z, in the world. */
   velocity?: ArrayLike<number>;
-  /** A heading. With none it faces along its travel. */
+  /** A heading. With none, or NaN, it faces along its travel. */
   facing?: number | null;
   gait?: Gait | null;
 }
@@ -54,8 +60,8 @@ export interface Characters {
   setStyle(who: number, style: string | Record<string, number> | null): void;
   /** After your own collisions, or before each step to drive the root yourself. */
   setRoot(who: number, x: number, z: number, heading: number, velocity?: ArrayLike<number> | null): void;
-  /** One command for all, or one for each, and any frame time. */
-  step(commands: Command | Command[], seconds: number): void;
+  /** One command for all, or one for each, and any frame time: 1/60 by default, and over a minute counts as one. */
+  step(commands: Command | Command[], seconds?: number): void;
   root(who?: number): Root;
   /** For each joint, a translation and a quaternion in its parent's frame, as the rig's nodes take them. */
   local(who?: number, out?: Float32Array): Float32Array;
