@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from locomotion.command import Command
 from locomotion.controller import Controller
 from locomotion.metrics.courses import RUNNING, STRAFING, WALKING
 from locomotion.metrics.motion import Motion
@@ -16,7 +17,7 @@ from mocap.root_motion import centre
 
 from .loops import IRREGULAR, Loop, OffCourse, idle_loop, stride_loop
 from .synchronizing import synchronized
-from .takes import Take, Unable
+from .takes import Recording, Take, Unable
 from .transitions import jump, transition
 
 FROUDES = {"walk": WALKING, "run": RUNNING, "crouch": STRAFING}
@@ -67,20 +68,22 @@ class AnimationSet:
         self.clips: list[BakedClip] = []
         self.left_out: dict[str, list[str]] = {}
         self.brisk_walks: list[str] = []
-        self._controller = controller
+        controller.reset()
+        controller.step(Command())  # which settles it into its stand, once for all takes
+        self._controller, self._start = controller, Recording(controller)
         self._loops: dict[str, Loop] = {}
         self._stated: dict[str, float] = getattr(controller, "gait_speeds", {})
         unit = float(np.sqrt(GRAVITY * controller.skeleton.leg_length))
         self._speeds = {gait: froude * unit for gait, froude in FROUDES.items()} | self._stated
         try:
-            self._add_loop("idle", idle_loop(controller, "stand"))
+            self._add_loop("idle", idle_loop(self._start, "stand"))
         except Unable as error:
             raise FootworkError(f"{error}, so nothing can be baked") from None
         self._add_gait("walk")
         self._add_gait("run")
         for gait in (gait for gait in OTHER_GAITS if gait in self._stated):
             with self._trying(f"{gait}_forward"):
-                self._add_loop(f"{gait}_forward", stride_loop(controller, gait, self._speeds[gait], 0))
+                self._add_loop(f"{gait}_forward", stride_loop(self._start, gait, self._speeds[gait], 0))
         if len(self.clips) == 1:
             raise FootworkError("neither walks nor runs in regular steps, so nothing can be baked")
         self._add_crouch()
@@ -104,18 +107,18 @@ class AnimationSet:
     def _add_transition(self, name: str, source: str, target: str, degrees: float = 0) -> None:
         if source in self._loops and target in self._loops:
             with self._trying(name):
-                take = transition(self._controller, self._loops[source], self._loops[target], degrees)
+                take = transition(self._controller.skeleton, self._loops[source], self._loops[target], degrees)
                 self.clips.append(BakedClip(name, take, source, target))
 
     def _add_jump(self, name: str, loop: str) -> None:
         if loop in self._loops:
             with self._trying(name):
-                self.clips.append(BakedClip(name, jump(self._controller, self._loops[loop]), loop, loop))
+                self.clips.append(BakedClip(name, jump(self._controller.skeleton, self._loops[loop]), loop, loop))
 
     def _add_gait(self, gait: str) -> None:
         forward = f"{gait}_forward"
         with self._trying(f"{gait}_*"):
-            loop = stride_loop(self._controller, gait, self._speeds[gait], 0)
+            loop = stride_loop(self._start, gait, self._speeds[gait], 0)
             if gait not in self._stated:
                 self._check_gait(loop)
             self._add_loop(forward, loop)
@@ -133,9 +136,9 @@ class AnimationSet:
 
     def _add_crouch(self) -> None:
         with self._trying("crouch_idle"):
-            self._add_loop("crouch_idle", self._crouching(idle_loop(self._controller, "crouch")))
+            self._add_loop("crouch_idle", self._crouching(idle_loop(self._start, "crouch")))
         with self._trying("crouch_walk"):
-            loop = stride_loop(self._controller, "crouch", self._speeds["crouch"], 0)
+            loop = stride_loop(self._start, "crouch", self._speeds["crouch"], 0)
             self._add_loop("crouch_walk", self._crouching(loop))
         self._add_transition("crouch_start", "crouch_idle", "crouch_walk")
         self._add_transition("crouch_stop", "crouch_walk", "crouch_idle")
@@ -145,7 +148,7 @@ class AnimationSet:
         reasons = []
         for share in SLOWER_TRIES:
             try:
-                loop = stride_loop(self._controller, gait, share * self._speeds[gait], DIRECTIONS[direction])
+                loop = stride_loop(self._start, gait, share * self._speeds[gait], DIRECTIONS[direction])
                 self._check_strafe(loop, direction)
                 return loop
             except OffCourse:

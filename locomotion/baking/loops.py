@@ -1,12 +1,12 @@
 """Loops, cut from a controller that holds one command."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from locomotion.command import Command
-from locomotion.controller import Controller
 from locomotion.metrics.courses import Stretch
 from locomotion.trajectory import SLOWEST
 from mocap.base import rotations as rot
@@ -14,8 +14,9 @@ from mocap.base.arrays import Floats
 from mocap.base.series import spans
 from mocap.clip import FPS, GRAVITY
 from mocap.root_motion import seen_from
+from mocap.skeleton import Skeleton
 
-from .takes import Take, Unable, perform
+from .takes import Recording, Take, Unable
 from .warping import warped
 
 SETTLING = 2.5  # seconds from a command until the motion is taken as steady
@@ -40,8 +41,13 @@ class Loop:
     take: Take
     gait: str
     speed: float  # m/s, as commanded
-    lead_in: list[Command]  # from a reset, these bring the controller to its first frame
+    start: Recording  # of a controller that was just reset
+    commands: list[Command]  # which bring that to its first frame
     heading: float  # the controller's own, that stands for +Z there
+
+    @cached_property
+    def lead_in(self) -> Recording:
+        return self.start.then(self.commands)
 
     @property
     def head(self) -> Take:
@@ -53,33 +59,35 @@ class Loop:
         return self.take[-2:].placed(-self.take.root[-1, :2])
 
 
-def idle_loop(controller: Controller, gait: str) -> Loop:
+def idle_loop(start: Recording, gait: str) -> Loop:
     settled, (shortest, longest) = round(SETTLING * FPS), (round(seconds * FPS) for seconds in IDLE_SECONDS)
     starts = range(settled, settled + round(IDLE_STARTS * FPS), IDLE_STEP)
     commands = [Command(gait=gait)] * (starts[-1] + longest + 1)
-    take = perform(controller, commands)
+    take = start.then(commands).take()
     features = _features(take)
     misfits = np.array([_misfit(features[first], features[first + shortest : first + longest]) for first in starts])
-    start, length = np.unravel_index(misfits.argmin(), misfits.shape)
-    first, last = starts[start], starts[start] + shortest + int(length)
-    if np.ptp(take.root[first:last, :2], axis=0).max() > MOST_IDLE_DRIFT * controller.skeleton.leg_length:
+    number, length = np.unravel_index(misfits.argmin(), misfits.shape)
+    first, last = starts[number], starts[number] + shortest + int(length)
+    if np.ptp(take.root[first:last, :2], axis=0).max() > MOST_IDLE_DRIFT * start.skeleton.leg_length:
         raise Unable("does not stand still")
     heading = float(take.root[first:last, 2].mean())
-    closed = _closed(controller, take, first, last, np.zeros(2), heading)
-    return Loop(closed, gait, 0.0, commands[: first + 1], heading)
+    closed = _closed(start.skeleton, take, first, last, np.zeros(2), heading)
+    return Loop(closed, gait, 0.0, start, commands[: first + 1], heading)
 
 
-def stride_loop(controller: Controller, gait: str, speed: float, degrees: float) -> Loop:
+def stride_loop(start: Recording, gait: str, speed: float, degrees: float) -> Loop:
     """One stride from the right foot's fall, travelling exactly `degrees` to the left of the facing."""
-    search = max(LEAST_SEARCH, SEARCHED_SWINGS * np.sqrt(controller.skeleton.leg_length / GRAVITY))
+    search = max(LEAST_SEARCH, SEARCHED_SWINGS * np.sqrt(start.skeleton.leg_length / GRAVITY))
     commands = [Command(Stretch(0, speed, degrees).velocity, 0.0, gait)] * round((SETTLING + search) * FPS)
-    take = perform(controller, commands)
+    take = start.then(commands).take()
     first, last = _best_stride(take)
     travel = take.root[last, :2] - take.root[first, :2]
     heading = float(rot.wrap(np.arctan2(*travel) - np.radians(degrees)))
     if np.abs(rot.wrap(take.root[first:last, 2] - heading)).mean() > MOST_ASKEW:
         raise OffCourse("does not go that way with its facing held")
-    return Loop(_closed(controller, take, first, last, travel, heading), gait, speed, commands[: first + 1], heading)
+    return Loop(
+        _closed(start.skeleton, take, first, last, travel, heading), gait, speed, start, commands[: first + 1], heading
+    )
 
 
 def _features(take: Take) -> Floats:
@@ -114,11 +122,11 @@ def _is_stride(take: Take) -> bool:
     return all(len(spans(down & ~np.roll(down, 1))) == 1 for down in take.contacts.T)
 
 
-def _closed(controller: Controller, take: Take, first: int, last: int, travel: Floats, heading: float) -> Take:
+def _closed(skeleton: Skeleton, take: Take, first: int, last: int, travel: Floats, heading: float) -> Take:
     """Those frames as a loop, on a root that makes `travel` at a constant velocity and faces `heading`."""
     shares = (np.arange(len(take)) - first) / (last - first)
     line = shares[:, None] * travel
     origin = (take.root[first:last, :2] - line[first:last]).mean(axis=0)
     take = Take(take.poses, np.c_[origin + line, np.full(len(take), heading)], take.contacts).seen_from(origin, heading)
     cut = take[first : last + 1]
-    return warped(controller.skeleton, cut, cut[:2], take[first - 1 : first + 1].placed(cut.root[-1, :2]))
+    return warped(skeleton, cut, cut[:2], take[first - 1 : first + 1].placed(cut.root[-1, :2]))

@@ -1,5 +1,6 @@
 """What one character did: recording it, cutting it and moving it about."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -65,18 +66,28 @@ class Take:
         return np.flatnonzero(self.contacts[1:, RIGHT] & ~self.contacts[:-1, RIGHT]) + 1
 
 
-def perform(controller: Controller, commands: Sequence[Command]) -> Take:
-    """From a reset, so the same first commands give the same first frames."""
-    controller.reset()
-    steps, roots = [], []
-    for command in commands:
-        steps.append(controller.step(command)[0])
-        roots.append([*controller.position[0], controller.heading[0]])
-    poses, root = stack(steps), np.array(roots, float)
-    if not np.isfinite(poses.positions.sum(dtype=float)):
-        raise FootworkError("the controller gave poses that are not finite")
-    root[:, 2] = np.unwrap(root[:, 2])
-    return Take(poses, smooth(root, ROOT_SMOOTHING * FPS), _contacts(controller.skeleton, poses))
+class Recording:
+    """A controller, with all that it has done since a reset. It never changes, so many takes can go on from it."""
+
+    def __init__(self, controller: Controller, steps: Sequence[Pose] = (), roots: Sequence[Floats] = ()) -> None:
+        self.skeleton, self._controller, self._steps, self._roots = controller.skeleton, controller, steps, roots
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def then(self, commands: Sequence[Command]) -> "Recording":
+        controller, steps, roots = copy.deepcopy(self._controller), list(self._steps), list(self._roots)
+        for command in commands:
+            steps.append(controller.step(command)[0])
+            roots.append(np.append(controller.position[0], controller.heading[0]))
+        return Recording(controller, steps, roots)
+
+    def take(self) -> Take:
+        poses, root = stack(self._steps), np.array(self._roots, float)
+        if not np.isfinite(poses.positions.sum(dtype=float)):
+            raise FootworkError("the controller gave poses that are not finite")
+        root[:, 2] = np.unwrap(root[:, 2])
+        return Take(poses, smooth(root, ROOT_SMOOTHING * FPS), _contacts(self.skeleton, poses))
 
 
 def _contacts(skeleton: Skeleton, poses: Pose) -> Bools:

@@ -4,14 +4,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from locomotion.command import Command
-from locomotion.controller import Controller
 from locomotion.metrics.courses import Stretch
 from mocap.base.series import spans, speed
 from mocap.clip import FPS, GRAVITY
 from mocap.root_motion import centre
+from mocap.skeleton import Skeleton
 
 from .loops import Loop
-from .takes import Take, Unable, perform
+from .takes import Take, Unable
 from .warping import end_position, warped
 
 LONGEST = 5.0  # seconds
@@ -28,31 +28,31 @@ JUMP_RISE = 0.08  # leg lengths by which a jump takes the body higher than its l
 JUMP_WAIT = 2.5  # seconds for which a jump is asked for
 
 
-def transition(controller: Controller, source: Loop, target: Loop, degrees: float = 0) -> Take:
+def transition(skeleton: Skeleton, source: Loop, target: Loop, degrees: float = 0) -> Take:
     """It ends facing `degrees` to the left of where it began."""
     try:
-        return _steered(controller, source, target, degrees, degrees)
+        return _steered(skeleton, source, target, degrees, degrees)
     except Unable:
         if not degrees or target.speed:
             raise
-    return _steered(controller, source, target, degrees, degrees + np.sign(degrees) * OVERSTEER)
+    return _steered(skeleton, source, target, degrees, degrees + np.sign(degrees) * OVERSTEER)
 
 
-def _steered(controller: Controller, source: Loop, target: Loop, degrees: float, asked: float) -> Take:
+def _steered(skeleton: Skeleton, source: Loop, target: Loop, degrees: float, asked: float) -> Take:
     winding = [_command(source, target, float(np.clip(asked, -WIDEST_COMMAND, WIDEST_COMMAND)))]
     commands = winding * round(WINDING_SECONDS * FPS) + [_command(source, target, asked)] * round(LONGEST * FPS)
-    take = _from_loop(controller, source, commands)
-    return _ending_on(controller, take, source, target, np.radians(degrees), round(SHORTEST * FPS))
+    take = _from_loop(source, commands)
+    return _ending_on(skeleton, take, source, target, np.radians(degrees), round(SHORTEST * FPS))
 
 
-def jump(controller: Controller, loop: Loop) -> Take:
+def jump(skeleton: Skeleton, loop: Loop) -> Take:
     """From the loop and back to it. A first try finds how long the jump must be asked for, to get just one."""
     onward = _command(loop, loop, 0)
     asking = [Command(onward.velocity, onward.facing, "jump")]
-    takeoff, _ = _flight(controller, loop, _from_loop(controller, loop, asking * round(JUMP_WAIT * FPS)))
-    take = _from_loop(controller, loop, asking * takeoff + [onward] * round(LONGEST * FPS))
-    _, landing = _flight(controller, loop, take)
-    return _ending_on(controller, take, loop, loop, 0.0, landing + round(SHORTEST * FPS))
+    takeoff, _ = _flight(skeleton, loop, _from_loop(loop, asking * round(JUMP_WAIT * FPS)))
+    take = _from_loop(loop, asking * takeoff + [onward] * round(LONGEST * FPS))
+    _, landing = _flight(skeleton, loop, take)
+    return _ending_on(skeleton, take, loop, loop, 0.0, landing + round(SHORTEST * FPS))
 
 
 def _command(source: Loop, target: Loop, degrees: float) -> Command:
@@ -60,15 +60,14 @@ def _command(source: Loop, target: Loop, degrees: float) -> Command:
     return Command(Stretch(0, target.speed, course).velocity, np.radians(course), target.gait)
 
 
-def _from_loop(controller: Controller, loop: Loop, commands: list[Command]) -> Take:
+def _from_loop(loop: Loop, commands: list[Command]) -> Take:
     """What follows the loop's first frame, which it begins with, as the loop has that."""
-    take = perform(controller, loop.lead_in + commands)[len(loop.lead_in) - 1 :].seen_from(np.zeros(2), loop.heading)
+    take = loop.lead_in.then(commands).take()[len(loop.lead_in) - 1 :].seen_from(np.zeros(2), loop.heading)
     return take.placed((loop.take.poses.positions[0, 0] - take.poses.positions[0, 0])[::2])
 
 
-def _flight(controller: Controller, loop: Loop, take: Take) -> tuple[int, int]:
+def _flight(skeleton: Skeleton, loop: Loop, take: Take) -> tuple[int, int]:
     """The frames of the first jump's take-off and landing."""
-    skeleton = controller.skeleton
     rise = centre(skeleton.roles, take.poses)[:, 1] - centre(skeleton.roles, loop.take.poses)[:, 1].max()
     for start, stop in spans(take.contacts.sum(axis=1) == 0):
         if rise[start:stop].max() > JUMP_RISE * skeleton.leg_length:
@@ -76,24 +75,24 @@ def _flight(controller: Controller, loop: Loop, take: Take) -> tuple[int, int]:
     raise Unable("does not jump")
 
 
-def _ending_on(controller: Controller, take: Take, source: Loop, target: Loop, heading: float, earliest: int) -> Take:
+def _ending_on(skeleton: Skeleton, take: Take, source: Loop, target: Loop, heading: float, earliest: int) -> Take:
     """Cut where the take has settled into `target`, from the frame `earliest` on, and warp it to fit."""
-    frames = _in_stride(take, target, heading) if target.speed else _at_rest(controller, take, heading)
+    frames = _in_stride(take, target, heading) if target.speed else _at_rest(skeleton, take, heading)
     if not (frames := [frame for frame in frames if frame >= earliest]):
         raise Unable("does not settle into the clip that would follow")
     tail = target.tail.placed(np.zeros(2), heading)
     offsets = take.poses.positions[frames] - tail.poses.positions[-1]
-    misfits = np.linalg.norm(offsets - offsets[:, :1], axis=-1).max(axis=1) / controller.skeleton.leg_length
+    misfits = np.linalg.norm(offsets - offsets[:, :1], axis=-1).max(axis=1) / skeleton.leg_length
     take = take[: frames[np.argmin(misfits + DELAY_COST * np.array(frames) / FPS)] + 1]
     place = (take.poses.positions[-1, 0] - tail.poses.positions[-1, 0])[::2].astype(float)
     if not (source.speed or target.speed):
-        if np.linalg.norm(place) > ON_THE_SPOT * controller.skeleton.leg_length:
+        if np.linalg.norm(place) > ON_THE_SPOT * skeleton.leg_length:
             raise Unable("does not stay on the spot")
         place[:] = 0
     elif not heading:
         place[0] = 0
-    place = end_position(controller.skeleton, take, tail, place)
-    return warped(controller.skeleton, take, source.head, tail.placed(place))
+    place = end_position(skeleton, take, tail, place)
+    return warped(skeleton, take, source.head, tail.placed(place))
 
 
 def _in_stride(take: Take, loop: Loop, heading: float) -> list[int]:
@@ -109,9 +108,9 @@ def _in_stride(take: Take, loop: Loop, heading: float) -> list[int]:
     ]
 
 
-def _at_rest(controller: Controller, take: Take, heading: float) -> list[int]:
+def _at_rest(skeleton: Skeleton, take: Take, heading: float) -> list[int]:
     """The frames by which it has stood for a moment, facing that way."""
-    skeleton, moment = controller.skeleton, round(RESTING_SECONDS * FPS)
+    moment = round(RESTING_SECONDS * FPS)
     slow = speed(centre(skeleton.roles, take.poses), FPS) < RESTING_FROUDE * np.sqrt(GRAVITY * skeleton.leg_length)
     resting = slow & take.contacts.all(axis=1) & (np.abs(take.root[:, 2] - heading) < RESTING_HEADING)
     return (np.flatnonzero(sliding_window_view(resting, moment).all(axis=1)) + moment - 1).tolist()

@@ -1,6 +1,7 @@
 """Writing a model's motion as GLB, with its root motion and its feet's events."""
 
 import copy
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -115,7 +116,7 @@ class _Scene:
 
     def __init__(self, model: Model, given: Armature, hips: int, keep: bool) -> None:
         source = given.document
-        self.document = document = Document(source.path, copy.deepcopy(source.json), bytes(source.binary))
+        self.document = document = Document(source.path, json.loads(json.dumps(source.json)), bytes(source.binary))
         drop_metadata(document)
         self._basis = affine(model.basis if model.armature else np.eye(3))
         self._kept: list[Json] = document.json.get("animations", []) if keep else []

@@ -275,7 +275,7 @@ class Altered:
         self._inner, self._commands, self._frozen = footwork.load("mann"), commands, frozen
 
     def __getattr__(self, name):
-        return getattr(self._inner, name)
+        return getattr(self._inner, name) if name[0] != "_" else object.__getattribute__(self, name)
 
     def step(self, command):
         pose, rest = self._inner.step(self._commands(command)), self.skeleton.rest[None]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -148,6 +149,13 @@ def _sampled(armature: Armature, index: int, take: _Take, name: str) -> Clip:
 
 def _take(document: Document, index: int, nodes: set[int], parts: Collection[str] = PARTS) -> _Take:
     animation, take = document.item("animations", index), {}
+
+    @cache
+    def times_of(accessor: int) -> Floats | None:
+        """None if they run backwards. Most curves share theirs."""
+        times = document.array(accessor, 1)[:, 0].astype(float)
+        return None if (np.diff(times) < 0).any() else times
+
     for number, channel in enumerate(animation["channels"]):
         node, part = channel["target"].get("node"), channel["target"]["path"]
         if node not in nodes or part not in parts:
@@ -157,13 +165,12 @@ def _take(document: Document, index: int, nodes: set[int], parts: Collection[str
             sampler = animation["samplers"][channel["sampler"]]
             interpolation = sampler.get("interpolation", "LINEAR")
             per_key = {"STEP": 1, "LINEAR": 1, "CUBICSPLINE": 3}[interpolation]
-            times = document.array(sampler["input"], 1)[:, 0].astype(float)
+            if (times := times_of(sampler["input"])) is None:
+                raise FootworkError(at(document.path, f"{place}: its times run backwards"))
             values = document.array(sampler["output"], {"rotation": 4, "weights": 1}.get(part, 3)).astype(float)
             values = values.reshape(per_key * len(times), -1) if part == "weights" else values
         if len(values) != per_key * len(times):
             raise FootworkError(at(document.path, f"{place}: has {len(values)} values for {len(times)} times"))
-        if (np.diff(times) < 0).any():
-            raise FootworkError(at(document.path, f"{place}: its times run backwards"))
         if part == "rotation" and not values[per_key // 2 :: per_key].any(axis=1).all():
             raise FootworkError(at(document.path, f"{place}: a rotation is all zeros"))
         take[node, part] = _Curve(times, values, interpolation, part == "rotation")

@@ -115,6 +115,7 @@ def test_unused_data_and_tools_notes_are_left_out(stroll):
     for item in (tree, tree["asset"], tree["nodes"][3], tree["materials"][0], tree["accessors"][0], tree["meshes"][0]):
         item["extras"] = {"source": "/home/SECRET/hero.blend"}
     tree["meshes"][0]["extras"]["targetNames"] = ["smile"]
+    tree["nodes"][2]["extensions"], tree["extensionsUsed"] = {"ACME_x": {"from": r"D:\SECRET\a.max"}}, ["ACME_x"]
     played = export(file)
     assert b"SECRET" not in Path("out.glb").read_bytes() + glb_of_page()
     assert len(played.json["accessors"]) == len(alone.json["accessors"]) and len(played.data) < len(alone.data) + 1000

@@ -16,15 +16,16 @@ _JPEG_NOTES, _JPEG_SCAN = (0xE1, 0xED, 0xFE), 0xDA  # Exif and XMP, Photoshop's,
 
 
 def drop_metadata(document: Document) -> None:
-    """All `extras` but the names of morph targets, the folders in names that are paths, and the notes in images."""
+    """All `extras` but the names of morph targets, the folders in any text that is a path, and the notes in images."""
     own = _OWN if document.json["asset"].get("generator") == "Footwork" else ()
     for place, holder in objects_in(document.json):
         extras = holder.pop("extras", None)
         known = {"meshes": _MORPH_NAMES, "primitives": _MORPH_NAMES, "animations": own}.get(place, ())
         if isinstance(extras, dict) and (kept := {key: extras[key] for key in known if key in extras}):
             holder["extras"] = kept
-        if isinstance(name := holder.get("name"), str) and _PATH.match(name):
-            holder["name"] = PureWindowsPath(name).name
+        for key, text in holder.items():
+            if type(text) is str and key != "pointer" and _PATH.match(text):  # a pointer leads within the file
+                holder[key] = PureWindowsPath(text).name
     for image in document.json.get("images", []):
         bare = {"image/png": _bare_png, "image/jpeg": _bare_jpeg}.get(image.get("mimeType"))
         if (
