@@ -26,12 +26,13 @@ static inline float query_smooth_height(const Ground *ground, double x, double z
 
 enum { BLOCK = 6 }; /* characters that go through the network together */
 typedef float Row[MOST_WIDTH];
+typedef enum { NARROW, AVX2, AVX512 } Vectors;
 
 /* The copy of its file follows it. */
 struct FootworkModel {
     RuntimeModel data;
     size_t character_size;
-    int wide_vectors; /* whether this processor has AVX2 and FMA */
+    Vectors vectors; /* the widest that this processor has */
 };
 
 static inline int weight_count(const Handling *handling) {
@@ -39,7 +40,7 @@ static inline int weight_count(const Handling *handling) {
 }
 
 /* network.c: from inputs to outputs, in place, for up to BLOCK characters */
-int fw_has_wide_vectors(void);
+Vectors fw_widest_vectors(void);
 void fw_predict(const FootworkModel *model, Character *const *characters, int count, Row *rows);
 
 #endif

@@ -86,7 +86,7 @@ FootworkModel *footwork_load(const void *bytes, size_t size, const char **error)
             const ControllerModel *controller = &model->data.controller;
             int weights = weight_count(&controller->handling);
             model->character_size = lay_out_character(NULL, weights, controller->skeleton.parents.count);
-            model->wide_vectors = fw_has_wide_vectors();
+            model->vectors = fw_widest_vectors();
             return model;
         }
         free(model);

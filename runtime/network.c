@@ -1,97 +1,79 @@
 /* The layers of a network and of its gate, as locomotion/neural/experts.py and mann/gate.py have them.
  *
- * GCC and Clang get 128-bit vectors, and on x86-64 also AVX2 where the processor has it. Any other compiler, or
- * FOOTWORK_PORTABLE, gets plain C.
+ * GCC and Clang get 128-bit vectors, and on x86-64 also AVX2 or AVX-512 where the processor has it. Any other compiler,
+ * or FOOTWORK_PORTABLE, gets plain C. FOOTWORK_NO_AVX512 stops at AVX2, which gives the same bits.
  */
-#include <string.h>
-
 #include "internal.h"
 
 enum { LAYERS = 3 };
 typedef float Blend[MOST_EXPERTS];
 
 typedef struct {
-    int inputs, outputs, experts;
+    int inputs, experts, columns;
     const float *weights;
 } Layer;
 
 #if (defined(__GNUC__) || defined(__clang__)) && !defined(FOOTWORK_PORTABLE)
 #define HAS_VECTORS
-#endif
-
-#ifdef HAS_VECTORS
 #define INLINE inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 8")
-
-/* Under zero it is exp(x) - 1, as a power of two times the Taylor series of what that leaves. */
-#define VECTOR_ELU(x, Floats, Integers)                                                                                \
-    do {                                                                                                               \
-        Integers negative = x < 0, deep = x < -80;                                                                     \
-        Floats below = (Floats)(((Integers)x & negative & ~deep) | ((Integers)SPLAT(-80.0f) & deep));                  \
-        Integers power = __builtin_convertvector(below * 1.442695041f - 0.5f, Integers);                               \
-        Floats rest = below - __builtin_convertvector(power, Floats) * 0.693147181f, series = SPLAT(1.0f / 720);       \
-        series = MULTIPLY_ADD(series, rest, SPLAT(1.0f / 120));                                                        \
-        series = MULTIPLY_ADD(series, rest, SPLAT(1.0f / 24));                                                         \
-        series = MULTIPLY_ADD(series, rest, SPLAT(1.0f / 6));                                                          \
-        series = MULTIPLY_ADD(series, rest, SPLAT(1.0f / 2));                                                          \
-        series = MULTIPLY_ADD(series, rest, SPLAT(1.0f));                                                              \
-        series = MULTIPLY_ADD(series, rest, SPLAT(1.0f));                                                              \
-        x = (Floats)((Integers)x & ~negative) + (series * (Floats)((power + 127) << 23) - 1);                          \
-    } while (0)
-
-typedef float Floats4 __attribute__((vector_size(16), aligned(4), may_alias));
-typedef int32_t Integers4 __attribute__((vector_size(16)));
+#define UNROLLED _Pragma("GCC unroll 16")
 #define LANES 4
-#define VECTOR Floats4
-#define SPLAT(x) ((Floats4){x, x, x, x})
-#define ELU(x) VECTOR_ELU(x, Floats4, Integers4)
+#define LONE_COLUMNS 2
 #define TILE_ROWS 2
-#define TILE_PANELS 2
 #else
 #define INLINE inline
 #define UNROLLED
 #define LANES 1
-#define VECTOR float
-#define SPLAT(x) (x)
-#define ELU(x) x = x < 0 ? expf(x) - 1 : x
+#define LONE_COLUMNS 1
 #define TILE_ROWS 1
-#define TILE_PANELS 1
 #endif
+#ifdef __clang__ /* it fuses this by itself, and for Microsoft's ABI its headers hide the intrinsics */
+#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
+#else
+#define MULTIPLY_ADD FUSED
+#endif
+#define EACH(index, count) UNROLLED for (int index = 0; index < count; index++)
 #define NAMED(name) narrow_##name
 #define TARGET
-#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
+#define TILE_COLUMNS 1
+#define FUSED(a, b, c) ((a) * (b) + (c))
 #include "layer.h"
 
 #if defined(HAS_VECTORS) && defined(__x86_64__)
 #include <cpuid.h>
 
-typedef float Floats8 __attribute__((vector_size(32), aligned(4), may_alias));
-typedef int32_t Integers8 __attribute__((vector_size(32)));
-#define NAMED(name) wide_##name
+#define NAMED(name) avx2_##name
 #define TARGET __attribute__((target("avx2,fma")))
 #define LANES 8
-#define VECTOR Floats8
-#define SPLAT(x) ((Floats8){x, x, x, x, x, x, x, x})
-#ifdef __clang__ /* it fuses this by itself, and for Microsoft's ABI its headers hide the intrinsic */
-#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
-#else
-#define MULTIPLY_ADD(a, b, c) __builtin_ia32_vfmaddps256(a, b, c)
-#endif
-#define ELU(x) VECTOR_ELU(x, Floats8, Integers8)
+#define FUSED(a, b, c) __builtin_ia32_vfmaddps256(a, b, c)
 #define TILE_ROWS BLOCK
-#define TILE_PANELS 5
+#define TILE_COLUMNS 1
+#define LONE_COLUMNS 5
 #include "layer.h"
 
-int fw_has_wide_vectors(void) {
-    unsigned a, b, c, d, needed = bit_FMA | bit_OSXSAVE | bit_AVX;
-    if (!__get_cpuid(1, &a, &b, &c, &d) || (c & needed) != needed) return 0;
-    __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-    int saved_by_the_system = (a & 6) == 6;
-    return saved_by_the_system && __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit_AVX2);
+#define NAMED(name) avx512_##name
+#define TARGET __attribute__((target("avx512f,avx512dq,fma")))
+#define LANES 16
+#define FUSED(a, b, c) __builtin_ia32_vfmaddps512_mask(a, b, c, -1, 4)
+#define TILE_ROWS BLOCK
+#define TILE_COLUMNS 4
+#define LONE_COLUMNS 8
+#include "layer.h"
+
+Vectors fw_widest_vectors(void) {
+    unsigned a, b, c, d, saved, needed = bit_FMA | bit_OSXSAVE | bit_AVX;
+    if (!__get_cpuid(1, &a, &b, &c, &d) || (c & needed) != needed) return NARROW;
+    __asm__("xgetbv" : "=a"(saved), "=d"(d) : "c"(0)); /* the registers that the system keeps for each thread */
+    if ((saved & 6) != 6 || !__get_cpuid_count(7, 0, &a, &b, &c, &d) || !(b & bit_AVX2)) return NARROW;
+#ifndef FOOTWORK_NO_AVX512 /* Processors from before VBMI2 lower their clock for it, and so slow the whole game. */
+    if ((saved & 0xE0) == 0xE0 && (b & bit_AVX512F) && (b & bit_AVX512DQ) && (c & bit_AVX512VBMI2)) return AVX512;
+#endif
+    return AVX2;
 }
 #else
-#define wide_layer narrow_layer
-int fw_has_wide_vectors(void) { return 0; }
+#define avx2_layer narrow_layer
+#define avx512_layer narrow_layer
+Vectors fw_widest_vectors(void) { return NARROW; }
 #endif
 
 /* From `first`, through `second` and `third`, to `second`. */
@@ -101,9 +83,10 @@ static void forward(const FootworkModel *model, const Layers *layers, int count,
     const int sizes[LAYERS + 1] = {layers->inputs, layers->hidden, layers->hidden, layers->outputs};
     const Span *weights[LAYERS] = {&layers->first, &layers->second, &layers->third};
     for (int index = 0; index < LAYERS; index++) {
-        Layer layer = {sizes[index], sizes[index + 1], layers->experts, ITEMS(float, *weights[index])};
-        (model->wide_vectors ? wide_layer : narrow_layer)(&layer, count, rows[index], blends, index < LAYERS - 1,
-                                                          rows[index + 1]);
+        int columns = (sizes[index + 1] + PANEL - 1) / PANEL * layers->experts;
+        Layer layer = {sizes[index], layers->experts, columns, ITEMS(float, *weights[index])};
+        (model->vectors == AVX512 ? avx512_layer : model->vectors == AVX2 ? avx2_layer : narrow_layer)(
+            &layer, count, rows[index], blends, index < LAYERS - 1, rows[index + 1]);
     }
 }
 
@@ -115,6 +98,15 @@ static void bounded_softmax(const float *logits, int experts, float bound, float
     for (int expert = 0; expert < experts; expert++) blend[expert] /= total;
 }
 
+/* Runs a statement on whole vectors of values, and then on the few that are left. AT is an array's values there. */
+#define AT(values) (*(Values *)((values) + at))
+#define ELEMENTWISE(count, statement)                                                                                  \
+    do {                                                                                                               \
+        int at = 0, stop = count, lanes = sizeof(narrow_Floats) / sizeof(float);                                       \
+        for (; at + lanes <= stop; at += lanes) { typedef narrow_Floats Values; statement; }                           \
+        for (; at < stop; at++) { typedef float Values; statement; }                                                   \
+    } while (0)
+
 void fw_predict(const FootworkModel *model, Character *const *characters, int count, Row *rows) {
     const Network *network = &model->data.network;
     const float *mean = ITEMS(float, network->input_mean), *scale = ITEMS(float, network->input_scale);
@@ -122,9 +114,10 @@ void fw_predict(const FootworkModel *model, Character *const *characters, int co
     Row second[BLOCK], third[BLOCK];
     Blend blends[BLOCK];
     for (int row = 0; row < count; row++) {
-        for (int at = 0; at < network->layers.inputs; at++) rows[row][at] = (rows[row][at] - mean[at]) / scale[at];
+        blends[row][0] = 1; /* of the gate's one expert */
+        ELEMENTWISE(network->layers.inputs, AT(rows[row]) = (AT(rows[row]) - AT(mean)) / AT(scale));
     }
-    if (!has_phase) forward(model, &network->gate, count, NULL, rows, second, third);
+    if (!has_phase) forward(model, &network->gate, count, blends, rows, second, third);
     for (int row = 0; row < count; row++) {
         if (!has_phase) bounded_softmax(second[row], experts, network->logit_bound, blends[row]);
         for (int expert = 0; has_phase && expert < experts; expert++) {
@@ -134,6 +127,6 @@ void fw_predict(const FootworkModel *model, Character *const *characters, int co
     forward(model, &network->layers, count, blends, rows, second, third);
     mean = ITEMS(float, network->output_mean), scale = ITEMS(float, network->output_scale);
     for (int row = 0; row < count; row++) {
-        for (int at = 0; at < network->layers.outputs; at++) rows[row][at] = second[row][at] * scale[at] + mean[at];
+        ELEMENTWISE(network->layers.outputs, AT(rows[row]) = AT(second[row]) * AT(scale) + AT(mean));
     }
 }

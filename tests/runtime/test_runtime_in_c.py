@@ -22,6 +22,7 @@ from mocap.rig.kinematics.legs import Legs
 from runtime.generator.webassembly import build
 from tests.folders import FIXTURES, ROOT
 from tests.rigs import RIGS
+from tests.runtime.conftest import HERE
 from tests.runtime.script import RUNTIME, compile_c, driven, played, random_steps, walking
 from tests.system import require
 from tests.walker import WALK, write_walker
@@ -79,6 +80,13 @@ def test_a_pack_on_its_own_rig_and_on_others(programs, shared, controller, rig, 
 def test_plain_c_runs_a_version_1_model_on_a_bvh_rig(programs, export, tmp_path):
     write_walker(rig := tmp_path / "rig.bvh", WALK, rig=RIGS["unreal"], unit=0.0254, rest="A", size=0.7)
     check(programs, ["portable C"], FIXTURES / "bundled-1/pfnn.h5", rig, 12, export, tmp_path)
+
+
+def test_avx2_gives_the_bits_that_avx512_does(programs, export, tmp_path):
+    hero, model = footwork.load("mann"), export("mann")
+    avx2, steps = compile_c(tmp_path / "avx2", "-O2", "-DFOOTWORK_NO_AVX512", HERE / "drive.c"), random_steps(hero, 4)
+    ours, widest = (driven(program, model, hero, steps, tmp_path)[1] for program in ([avx2], programs["C"]))
+    assert np.ptp(ours[:, -1, :3]) > 1 and (ours == widest).all()
 
 
 def test_world_rotations_are_the_bones_own_and_events_follow_the_feet(programs, export, tmp_path):
