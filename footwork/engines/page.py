@@ -10,17 +10,16 @@ from tempfile import TemporaryDirectory
 from locomotion.game_loop import GameController
 from locomotion.metrics.courses import RUNNING, WALKING
 from mocap.base.files import atomic
-from mocap.clip import FPS, GRAVITY, Clip
+from mocap.clip import FPS, GRAVITY, Clip, Gait
 from mocap.rig.glb import CharacterMotion, write_glb
 from mocap.rig.model import Rig
 
 from .model_file import runtime_file
-from .rig_records import armature_of
 
 WEB = Path(__file__).with_name("web")
 THREE_VERSION = "0.170.0"
 THREE = f"https://cdn.jsdelivr.net/npm/three@{THREE_VERSION}/"
-MODULES = ("footwork", "footwork-three", "page", "page-input")
+MODULES = ("footwork", "footwork-three", "page", "page-input", "page-menus")
 
 
 def _text(content: bytes) -> str:
@@ -51,7 +50,7 @@ def write_page(source: Path, rig_file: Path | None, out: Path) -> None:
     page = Template((WEB / "page.html").read_text("utf-8")).substitute(
         title=html.escape(out.stem),
         imports=json.dumps({"imports": imports}),
-        assets=json.dumps({**assets, "nodes": [int(node) for node in armature_of(rig).nodes], **_speeds(hero, rig)}),
+        assets=json.dumps({**assets, "crouches": Gait.CROUCH in hero.model.encoder.gaits, **_speeds(hero, rig)}),
     )
     with atomic(out) as scratch:
         scratch.write_text(page, "utf-8", errors="replace")

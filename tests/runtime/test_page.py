@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from base64 import b64decode
+from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -15,6 +16,7 @@ from PIL import Image
 from selenium import webdriver
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.actions.pointer_input import PointerInput
+from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 import footwork
@@ -24,16 +26,20 @@ from tests.folders import ROOT
 from tests.system import require
 
 PLAY = """
-game.frame(0);
-for (let left = arguments[0]; left > 0; left--) game.frame(0.25);
+game.advance(0);
+for (let left = arguments[0]; left > 0; left--) game.advance(0.25);
 game.hero.scene.updateMatrixWorld(true);
 const drawn = game.hero.bones.map((bone) => bone.matrixWorld.elements.slice(12, 15));
 return [game.characters.root().position, drawn, [...game.characters.world()]];
 """
-PICTURE = "game.frame(0); return game.renderer.domElement.toDataURL();"
+PICTURE = "game.advance(0); game.draw(); return game.renderer.domElement.toDataURL();"
 
 
 class Files(SimpleHTTPRequestHandler):
+    def end_headers(self):
+        self.send_header("Permissions-Policy", "gamepad=()")  # as in a frame on another site
+        super().end_headers()
+
     def log_message(self, *arguments):
         pass
 
@@ -61,11 +67,15 @@ def browser(site):
 
 
 def opened(browser, site, *arguments, name="hero"):
-    """With its own clock stopped, so that a test plays as many frames on any machine."""
     (folder, address), page = site, site[0] / f"{name}.html"
     assert main(["export", *map(str, arguments), "-o", str(page)]) == 0
     (folder / "served.html").write_text(page.read_text("utf-8").replace(THREE, f"{address}package/"), "utf-8")
     browser.get(f"{address}served.html?{page.stat().st_mtime_ns}")
+    stop_the_clock(browser)
+
+
+def stop_the_clock(browser):
+    """So that a test plays as many frames on any machine."""
     WebDriverWait(browser, 60).until(lambda _: browser.execute_script("return Boolean(window.game)"))
     browser.execute_script("game.renderer.setAnimationLoop(null); game.input.yaw = 0; game.characters.reset(0);")
 
@@ -75,6 +85,16 @@ def play(browser, seconds):
     root, drawn, world = map(np.array, browser.execute_script(PLAY, round(4 * seconds)))
     np.testing.assert_allclose(drawn, world.reshape(-1, 7)[:, :3], atol=2e-3)
     return root, drawn
+
+
+@contextmanager
+def held(browser, *keys):
+    for key in keys:
+        webdriver.ActionChains(browser).key_down(key).perform()
+    try:
+        yield
+    finally:
+        ActionBuilder(browser).clear_actions()
 
 
 def picture(browser):
@@ -126,12 +146,82 @@ def test_touch_a_gamepad_and_the_style_picker_drive_the_bare_skeleton(browser, s
     assert root[2] > 7 and poses[1].max() > 1.5 * poses[0].max()
 
 
+def test_props_can_be_hidden_and_the_address_remembers_them(browser, site, shared):
+    opened(browser, site, "mann", "--rig", shared / "characters/knight.glb")
+    browser.execute_script("game.input.yaw = Math.PI")
+    armed = picture(browser)
+    browser.find_element("css selector", "#props summary").click()
+    labels = {label.text: label for label in browser.find_elements("css selector", "#props label")}
+    assert {"2H_Sword", "Round_Shield", "Knight_Cape"} < set(labels) and "Knight_Body" not in labels
+    for name in ("2H_Sword", "1H_Sword"):
+        labels[name].click()
+    assert 0.0005 < (np.abs(armed - picture(browser)).max(axis=-1) > 30).mean() < 0.03
+    browser.refresh()
+    stop_the_clock(browser)
+    shown = "return arguments[0].map((name) => game.hero.scene.getObjectByName(name).visible)"
+    assert browser.execute_script(shown, ["2H_Sword", "1H_Sword", "Round_Shield"]) == [False, False, True]
+
+
+@pytest.mark.parametrize(("controller", "crouches"), [("mann", True), ("horse", False)])
+def test_with_a_touch_screen_the_help_lists_the_keys_that_work_and_closes(browser, site, controller, crouches):
+    browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    try:
+        opened(browser, site, controller)
+        body = browser.find_element("tag name", "body")
+        assert "W A S D" in body.text and "drag on the left" in body.text and "Jump" in body.text
+        assert body.text.lower().count("crouch") == 2 * crouches
+        browser.find_element("css selector", "#help summary").click()
+        assert "W A S D" not in body.text
+    finally:
+        browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": False})
+
+
+def test_f_keeps_the_facing_that_the_character_has(browser, site):
+    opened(browser, site, "mann")
+    with held(browser, "a"):
+        play(browser, 2)
+    with held(browser, "f", "w"):
+        before, after = (play(browser, 1)[0] for _ in range(2))
+        assert browser.execute_script("return game.characters.root().heading") == pytest.approx(np.pi / 2, abs=0.15)
+    assert after[2] - before[2] > 0.5
+
+
+def test_menus_leave_no_key_stuck_and_take_none_of_the_games(browser, site):
+    opened(browser, site, "mann")
+    select = browser.find_element("tag name", "select")
+    for opens in ("new MouseEvent('contextmenu', {bubbles: true})", "new PointerEvent('pointerdown', {bubbles: true})"):
+        with held(browser, "s"):
+            moved = play(browser, 0)[0] - play(browser, 1)[0]
+            browser.execute_script(f"arguments[0].dispatchEvent({opens})", select)  # no release is told after that
+            assert moved[2] > 0.3 and np.abs(play(browser, 1.5)[0] - play(browser, 0.5)[0]).max() < 0.02
+    browser.execute_script("arguments[0].focus()", select)  # as a menu that closed with no change leaves it
+    with held(browser, "a"):
+        assert play(browser, 1.5)[0][0] > 0.5 and Select(select).first_selected_option.text == "default"
+
+
+def test_the_camera_tilts_and_zooms(browser, site):
+    opened(browser, site, "mann")
+    canvas = browser.find_element("tag name", "canvas")
+
+    def camera():
+        """Its height, and its distance from the hips."""
+        place = browser.execute_script("game.advance(0); return game.camera.position.toArray()")
+        return place[1], np.linalg.norm(np.subtract(place, (0, 0.9, 0)))
+
+    height, distance = camera()
+    webdriver.ActionChains(browser, 0).drag_and_drop_by_offset(canvas, 0, 100).perform()
+    assert camera()[0] > height + 1 and camera()[1] == pytest.approx(distance, abs=0.2)
+    webdriver.ActionChains(browser, 0).scroll_from_origin(ScrollOrigin.from_element(canvas), 0, -600).perform()
+    WebDriverWait(browser, 10).until(lambda _: camera()[1] < 0.7 * distance)
+
+
 def test_without_three_js_the_page_says_so(browser, site):
     assert main(["export", "pfnn", "-o", str(site[0] / "alone.html")]) == 0
     (site[0] / "alone.html").write_text((site[0] / "alone.html").read_text().replace(THREE, f"{site[1]}none/"))
     browser.get(f"{site[1]}alone.html")
     WebDriverWait(browser, 30).until(lambda _: "cannot start" in browser.find_element("id", "status").text)
-    assert browser.find_element("id", "status").is_displayed()
+    status = browser.find_element("id", "status")
+    assert status.is_displayed() and "connection" in status.text and len(status.text) < 120
 
 
 def test_the_panda3d_example_moves_the_skin(shared, tmp_path):

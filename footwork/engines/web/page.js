@@ -4,6 +4,7 @@ import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { load } from "footwork";
 import { ThreeCharacter } from "footwork-three";
 import { Input } from "page-input";
+import { offerCrouch, propPicker, stylePicker } from "page-menus";
 
 const SKY = 0xbcd3e6,
   CELLS = 241,
@@ -66,25 +67,13 @@ function lights(scene, size) {
   return sun;
 }
 
-function stylePicker(characters) {
-  const row = document.getElementById("styles"),
-    select = row.querySelector("select");
-  select.append(new Option("default", ""), ...characters.model.styles.map((style) => new Option(style, style)));
-  select.onchange = () => {
-    characters.setStyle(0, select.value);
-    select.blur();
-  };
-  row.hidden = !characters.model.styles.length;
-}
-
-export async function play({ wasm, model: content, glb, nodes, walk, run }) {
+export async function play({ wasm, model: content, glb, crouches, walk, run }) {
   const [model, gltf] = await Promise.all([
     load(decoded(content), decoded(wasm)),
     new GLTFLoader().parseAsync(decoded(glb).buffer, ""),
   ]);
-  const bones = await Promise.all(nodes.map((node) => gltf.parser.getDependency("node", node)));
   gltf.scene.traverse((node) => {
-    Object.assign(node, { castShadow: true, frustumCulled: false });
+    node.castShadow = true;
     // With no environment to mirror, bare metal would be black.
     for (const material of [node.material ?? []].flat()) material.metalness = Math.min(material.metalness ?? 0, 0.4);
   });
@@ -93,7 +82,7 @@ export async function play({ wasm, model: content, glb, nodes, walk, run }) {
   const size = Math.max(extent.y, 0.7 * extent.z) / 1.7,
     ground = terrain(size);
   const characters = model.characters(1, model.heightField(ground.heights, CELLS, CELL * size));
-  const hero = new ThreeCharacter(characters, 0, gltf.scene, bones);
+  const hero = new ThreeCharacter(characters, 0, gltf.scene);
 
   const scene = new THREE.Scene(),
     renderer = new THREE.WebGLRenderer({ antialias: true });
@@ -112,11 +101,16 @@ export async function play({ wasm, model: content, glb, nodes, walk, run }) {
   addEventListener("resize", resize);
   resize();
   stylePicker(characters);
+  propPicker(gltf, hero.bones);
+  offerCrouch(crouches);
   const input = new Input(renderer.domElement);
   input.yaw = Math.PI - 0.5; // from the front, a little to one side
 
-  function frame(seconds) {
-    characters.step(input.command(seconds, walk, run), seconds);
+  let facing = null;
+  function advance(seconds) {
+    const { velocity, pressed } = input.read(seconds, walk, run);
+    facing = pressed.has("facing") ? (facing ?? characters.root().heading) : null;
+    characters.step({ velocity, facing, gait: ["jump", "crouch"].find((gait) => pressed.has(gait)) }, seconds);
     const {
         position: [x, , z],
         heading,
@@ -125,24 +119,21 @@ export async function play({ wasm, model: content, glb, nodes, walk, run }) {
     if (kept[0] !== x || kept[1] !== z) characters.setRoot(0, ...kept, heading);
     hero.update();
     const target = gltf.scene.position.clone().setY(gltf.scene.position.y + 0.55 * extent.y),
-      away = (4.2 * size) / Math.min(Math.sqrt(camera.aspect), 1);
-    camera.position.set(
-      target.x - away * Math.sin(input.yaw),
-      target.y + 0.9 * size,
-      target.z - away * Math.cos(input.yaw),
-    );
+      away = (4.3 * size * input.zoom) / Math.min(Math.sqrt(camera.aspect), 1);
+    camera.position.setFromSphericalCoords(away, Math.PI / 2 - input.pitch, input.yaw + Math.PI).add(target);
     camera.position.y = Math.max(camera.position.y, heightAt(camera.position.x, camera.position.z, size) + 0.4 * size);
     camera.lookAt(target);
     sun.target.position.copy(target);
     sun.position.copy(target).addScaledVector(new THREE.Vector3(4, 8, 5), size);
-    renderer.render(scene, camera);
   }
+  const draw = () => renderer.render(scene, camera);
 
   let before = performance.now();
   renderer.setAnimationLoop(() => {
     const now = performance.now();
-    frame(Math.min((now - before) / 1000, LONGEST_FRAME));
+    advance(Math.min((now - before) / 1000, LONGEST_FRAME));
+    draw();
     before = now;
   });
-  return { characters, hero, input, renderer, frame };
+  return { characters, hero, input, renderer, camera, advance, draw };
 }
