@@ -148,17 +148,21 @@ class Transfer:
         return Pose(places, turns)
 
     def _at_own_size(self, poses: Pose) -> Pose:
-        """From a body of other bone lengths, only the rotations and the hips' travel are taken."""
+        """From a body of another build, only the rotations and the hips' travel are taken. One that is only larger or
+        smaller keeps its joints' own moves, such as those of feet that are keyed apart from their shins.
+        """
         rig, body = self._rig, self._rig.body
         own = np.linalg.norm(body.offsets, axis=1)
         other = np.median(np.linalg.norm(poses.positions - poses.positions[:, body.parents], axis=-1), axis=0)
         known = (self._others[rig.joints] >= 0) & ~rig.added
         known &= known[body.parents] & (body.parents >= 0)
-        differs = known & (np.abs(other - own) > SAME_LENGTH * np.maximum(own, 0.1 * body.leg_length))
         legs = known & np.any([body.ancestry[leg.end] > body.ancestry[leg.upper] for leg in body.roles.legs], axis=0)
         scale = own[legs].sum() / other[legs].sum()
-        if abs(scale - 1) < SAME_LENGTH and differs.sum() < 0.2 * known.sum():
-            return poses
+        size = np.median(own[known] / np.maximum(other[known], 1e-9))
+        differs = known & (np.abs(size * other - own) > SAME_LENGTH * np.maximum(own, 0.1 * body.leg_length))
+        arms = [joint for arm in body.roles.arms for joint in (arm.lower, arm.end)]
+        if abs(scale / size - 1) < SAME_LENGTH and not differs[arms].any() and differs.sum() < 0.2 * known.sum():
+            return Pose(poses.positions * np.float32(size), poses.rotations)
         posed = body.pose(np.zeros(3, np.float32), poses.rotations)
         shift = scale * centre(body.roles, poses) - centre(body.roles, posed)
         return Pose((posed.positions + shift[:, None]).astype(np.float32), poses.rotations)

@@ -153,7 +153,8 @@ def legs_show_without_skin(rig: Rig) -> bool:
     """Whether the file's bare skeleton has the same legs, so that its motion can be read as capture."""
     bare = rig.model.skeleton
     try:
-        legs = find_roles(bare, bare.rest.positions[None]).legs
+        with blaming(rig.file or Path()):
+            legs = find_roles(bare, bare.rest.positions[None]).legs
     except FootworkError:
         return False
     return {leg.end for leg in legs} == {

@@ -16,8 +16,8 @@ from mocap.packs.scenes import read_scene
 from mocap.pose import Pose
 from mocap.rig.reading import read_rig, with_legs_of
 from tests.bodies import mech, stepping
-from tests.figures import Bone, figure, under_root
-from tests.keyed import BEAST, GALLOP, HERO, TROT, WALKING, Keys, frames_of, joined, resting, take
+from tests.figures import Bone, figure, moved, under_root
+from tests.keyed import BEAST, GALLOP, HERO, TROT, WALKING, Keys, frames_of, joined, placed, resting, take
 from tests.mocap.packs.test_layouts import count, folder, held, loops, motion  # noqa: F401
 
 
@@ -123,6 +123,14 @@ def test_what_steps_in_the_files_beside_it_shows_the_legs_and_its_controller_kno
     fitted = with_legs_of(skeleton, alone).body
     assert [fitted.names[leg.upper] for leg in fitted.roles.legs] == ["thigh.L", "thigh.R"]
     assert with_legs_of(footwork.load("mann").skeleton, alone) is alone
+
+
+def test_joints_that_slide_in_a_larger_bodys_animation_slide_at_the_characters_size():
+    figure(HERO).save(Path("hero.glb"))
+    figure(moved(HERO, np.array, 1.5), {"a": placed(motion("Walk"), 0, 1.5)}, mesh=False).save(Path("Walk.glb"))
+    clip = loops()[0]["Walk"]
+    orb, chest = (clip.poses.positions[:, clip.skeleton.names.index(name), 1] for name in ("orb", "chest"))
+    assert np.ptp(orb - chest) == pytest.approx(0.2, abs=0.005)
 
 
 def test_capture_of_a_character_with_loose_feet_is_read_on_its_true_legs():
