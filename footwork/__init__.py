@@ -8,7 +8,7 @@ from . import shadowing
 
 shadowing.check_core()
 
-from locomotion.command import Command
+from locomotion.command import Body, Command
 from locomotion.game_loop import GameController as Controller
 from mocap.base.errors import FootworkError
 from mocap.clip import Clip
@@ -18,6 +18,7 @@ from .api import load, preprocess, read_clip, train, write_clip, write_motion
 from .controllers.environments import environment
 
 __all__ = [
+    "Body",
     "Clip",
     "Command",
     "Controller",

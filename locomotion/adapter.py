@@ -20,6 +20,7 @@ MARGIN = 1000.0
 
 class PoseAdapter:
     STATE = ("batch", "_origins", "_controller")
+    can_follow = False
 
     def __init__(self, controller: Controller) -> None:
         self._controller, world = controller, controller.world
@@ -30,10 +31,10 @@ class PoseAdapter:
 
     def _begin(self, origins: Floats) -> None:
         self._origins = np.insert(origins, 1, 0, axis=1)  # (count, 3), of the places that the controller sees
-        self._posed = False
         self.batch.clear()
         self.batch.place(self._controller.position + origins, self._controller.heading)
-        crowd.keep_ticks(self.batch)
+        self.batch["character.before.x"], _, self.batch["character.before.z"], heading = self.batch.root().T
+        self.batch["character.before.heading"] = heading
 
     def reset(self, position: ArrayLike, heading: ArrayLike) -> None:
         places = np.broadcast_to(position, (self.batch.count, 2))
@@ -41,24 +42,19 @@ class PoseAdapter:
         self._controller.reset(near, heading)
         self._begin(places - near)
 
-    def tick(self, command: Command, ticks: int) -> None:
-        """By the command that the batch was given. There is no pose until it has ticked, so the first is always due."""
-        batch, controller, first = self.batch, self._controller, not self._posed
+    def tick(self, command: Command, scale: float = 1.0) -> None:
+        """By the command that the batch was given."""
+        batch, controller, gait = self.batch, self._controller, command.gait
+        crowd.take_ticks(batch)
+        if (pressed := batch["character.jump_pressed"]).any():
+            gait = np.where(pressed, "jump", np.array(gait, object)).tolist()
+            pressed[:] = False
         velocity = np.stack([batch["character.command.x"], batch["character.command.z"]], axis=1)
-        for _ in range(max(ticks, first)):
-            gait, pressed = command.gait, batch["character.jump_pressed"]
-            if pressed.any():
-                gait = np.where(pressed, "jump", np.array(gait, object)).tolist()
-                pressed[:] = False
-            pose = controller.step(replace(command, velocity=velocity, gait=gait))
-            crowd.keep_ticks(batch)
-            batch.place(controller.position, controller.heading)
-            crowd.ground_roots(batch, controller.world.record)
-            batch.put(pose)
-            batch.place(controller.position + self._origins[:, ::2], controller.heading)
-            if not self._posed:
-                crowd.keep_ticks(batch)
-                self._posed = True
+        pose = controller.step(replace(command, velocity=velocity, gait=gait))
+        batch.place(controller.position, controller.heading)
+        crowd.ground_roots(batch, controller.world.record)
+        batch.put(pose)
+        batch.place(controller.position + self._origins[:, ::2], controller.heading)
 
     def overlays(self) -> dict[str, Floats]:
         return {name: lines + self._origins[:, None] for name, lines in self._controller.overlays().items()}

@@ -11,12 +11,12 @@ from mocap.base.kernels.records import RecordArray, packed
 from mocap.base.kernels.vectors import IDENTITY, ZERO
 from mocap.pose import Pose
 from mocap.rig.kinematics.ik import LeggedSkeleton
-from mocap.rig.kinematics.legs import Legs
+from mocap.rig.kinematics.legs import Legs, subtree
+from mocap.skeleton import Skeleton
 
 from .command import Command, style_shares, unpack
 from .step import crowd
-from .step.model import Bone, Retargeting, RigModel
-from .step.state import Workspace
+from .step.model import Bone, Link, Retargeting, RigModel
 from .world.ground import World
 
 SINGLE_PRECISION = 1000.0  # metres from the origin, within which positions are given as float32
@@ -35,19 +35,18 @@ class Batch(RecordArray[crowd.Member]):
             crowd.Member, count, joints=joints, weights=weights, styles=styles, inputs=inputs, outputs=outputs
         )
 
-    def advance(self, command: Command, styles: Sequence[str], seconds: float, scale: float) -> int:
-        """Gives them a command, and says how many ticks are due. A wrong one is refused before anything changes."""
+    def set_command(self, command: Command, styles: Sequence[str]) -> None:
+        """A wrong one is refused before anything changes."""
         velocity, facing, gait = unpack(command, self.count)
         shares = 0.0 if command.style is None else style_shares(command, ("", *styles), self.count)
         self["command.x"], self["command.z"] = velocity[:, 0], velocity[:, 1]
         self["command.facing"], self["command.gait"] = facing, gait
         if self["styles"].size:
             self["styles"] = shares
-        return crowd.add_time_to_all(self, seconds, scale)
 
-    def root(self, tick: str = "now") -> Floats:
-        """(count, 4): x, y, z and heading."""
-        return np.stack([self[f"character.{tick}.{part}"] for part in ("x", "y", "z", "heading")], axis=1)
+    def root(self) -> Floats:
+        """(count, 4): the last tick's x, y, z and heading."""
+        return np.stack([self[f"character.now.{part}"] for part in ("x", "y", "z", "heading")], axis=1)
 
     def place(self, position: ArrayLike, heading: ArrayLike) -> None:
         """The last tick's root, (count, 2) and (count,)."""
@@ -56,39 +55,74 @@ class Batch(RecordArray[crowd.Member]):
 
     def put(self, pose: Pose) -> None:
         """Poses (count, joints) in the world, as the last tick's. Its root must be in its place."""
-        self["character.now.joints.position"] = pose.positions - self.root()[:, None, :3]
-        self["character.now.joints.rotation"] = pose.rotations
+        self["work.source.position"] = pose.positions - self.root()[:, None, :3]
+        self["work.source.rotation"], self["ticking"] = pose.rotations, True
+
+    def poses(self) -> Pose:
+        """The last tick's, in the world, before any rig has had them."""
+        positions = self["work.source.position"] + self.root()[:, None, :3].astype(np.float32)
+        return Pose(positions, self["work.source.rotation"].copy())
 
 
-def body_model(fit: Retargeting, scale: float = 1.0) -> RigModel:
+def links_of(skeleton: Skeleton) -> list[Link]:
+    if skeleton.known_roles is None:
+        return []
+    roles, carries = skeleton.roles, skeleton.ancestry[[leg.upper for leg in skeleton.roles.legs]].any(axis=0)
+    spine, neck = ([joint for joint in chain if not carries[joint]] for chain in (roles.spine, roles.neck))
+    neck = neck or spine[-1:]
+    return [
+        Link(
+            joint=joint,
+            stop=subtree(skeleton, joint)[1],
+            trunk_share=(joint in spine) / max(len(spine), 1),
+            neck_share=(joint in neck) / len(neck),
+        )
+        for joint in sorted({*spine, *neck})
+    ]
+
+
+def body_model(fit: Retargeting, body: Skeleton, scale: float = 1.0) -> RigModel:
     """One whose bones are the joints of the body."""
     bones = [replace(ROOT_BONE, parent=parent, leader=joint) for joint, parent in enumerate(fit.body.parents)]
-    return packed(RigModel(scale=scale, retargeting=fit, above=ROOT_BONE, bones=bones))
+    return packed(RigModel(scale=scale, retargeting=fit, links=links_of(body), above=ROOT_BONE, bones=bones))
 
 
-def own_body(parents: Iterable[int]) -> Retargeting:
+def own_body(parents: Iterable[int], leg_length: float = 1.0) -> Retargeting:
     """Leaves a skeleton's poses as they are."""
     tree = list(parents)
     skeleton = LeggedSkeleton(
-        parents=tree, offsets=[ZERO] * len(tree), legs=[], leg_length=1, clearance=0, give=0, easy=0
+        parents=tree, offsets=[ZERO] * len(tree), legs=[], leg_length=leg_length, clearance=0, give=0, easy=0
     )
     nothing: dict[str, list] = {name: [] for name in ("from_usual", "sources", "bends", "legs", "arms", "hull")}
     return Retargeting(source=skeleton, body=skeleton, own_motion=True, belly=0, belly_clearance=0, **nothing)
 
 
-class Poser:
-    """Gives a batch's present poses on a rig. The `world` is in the rig's metres."""
+class Figures(RecordArray[crowd.Posed]):
+    """A batch's characters on a rig. The `world` is in the controller's metres."""
+
+    STATE = ("memory",)
 
     def __init__(self, rig: RigModel, world: World, count: int) -> None:
-        self._rig, self._world, fit = rig, world, rig.retargeting
-        self._work = RecordArray(Workspace, 1, joints=len(fit.source.parents), body_joints=len(fit.body.parents))
-        self._bones = RecordArray(crowd.Bones, count, bones=len(rig.bones))
+        super().__init__(crowd.Posed, count, body_joints=len(rig.retargeting.body.parents), bones=len(rig.bones))
+        self._rig, self._world = rig, world
+
+    def tick(self, batch: Batch) -> None:
+        crowd.tick_figures(batch, self, self._rig, self._world.record)
 
     def poses(self, batch: Batch, seconds: float | None = None) -> Pose:
-        bones = self._bones
-        furthest = crowd.pose_all(batch, self._rig, self._world.record, self._work, bones)
-        precision = np.float32 if furthest < SINGLE_PRECISION else np.float64
-        return Pose(bones["joints.position"].astype(precision, "C"), bones["joints.rotation"].copy(), seconds)
+        """At the present."""
+        precision = np.float32 if crowd.pose_all(batch, self, self._rig) < SINGLE_PRECISION else np.float64
+        return Pose(self["bones.position"].astype(precision, "C"), self["bones.rotation"].copy(), seconds)
+
+
+def on_rig(rig: RigModel, world: World, poses: Pose, position: Floats, heading: ArrayLike, height: float = 0.0) -> Pose:
+    """A controller's poses (frames, joints), each by itself, with their roots. All but the result is in its metres."""
+    batch, figures = Batch(len(poses), poses.positions.shape[1]), Figures(rig, world, len(poses))
+    batch.place(position, heading)
+    batch["character.now.y"] = height
+    batch.put(poses)
+    figures.tick(batch)
+    return figures.poses(batch)
 
 
 class FootLock:
@@ -108,5 +142,4 @@ class FootLock:
         batch.put(pose)
         batch["character.now.contacts"][:, : contacts.shape[1]] = contacts
         crowd.lock_all(batch, self._legs.record, self._shin_gap, self._world.record)
-        positions = batch["character.now.joints.position"] + batch.root()[:, None, :3].astype(np.float32)
-        return Pose(positions, batch["character.now.joints.rotation"].copy())
+        return batch.poses()

@@ -14,6 +14,7 @@ from mocap.clip import Gait
 Style = str | Mapping[str, float] | None
 
 BY_SPEED = -1
+FURTHEST = 1e9  # metres
 GAITS = {gait.name.lower(): int(gait) for gait in Gait if gait is not Gait.OTHER}
 
 
@@ -80,3 +81,41 @@ def style_shares(command: Command, styles: Sequence[str], count: int) -> Floats:
             row[styles.index(name) if name else 0] += share
     shares[:] = rows / np.maximum(rows.sum(axis=1, keepdims=True), 1)
     return shares[:, 1:]
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """The game's own body, which a character stays on, as it is at the end of the step. Give one value for all
+    characters, or one for each.
+
+    position: (3,) or (count, 3), the foot of its capsule.
+    heading: radians about +Y from +Z. None or NaN faces along its travel.
+    grounded: whether it stands on anything.
+    carried, carried_turn: how much of its move since the last step a platform made, (3,), and that platform's turn.
+    teleported: whether it was put there. A move that no body could make counts as that too.
+    """
+
+    position: ArrayLike
+    heading: ArrayLike | None = None
+    grounded: ArrayLike = True
+    carried: ArrayLike = (0.0, 0.0, 0.0)
+    carried_turn: ArrayLike = 0.0
+    teleported: ArrayLike = False
+
+
+def body_fields(body: Body, count: int) -> dict[str, Floats]:
+    """By name, each as one value or one for each character."""
+    if not isinstance(body, Body):
+        raise WrongArgument(f"body must be a footwork.Body, not {type(body).__name__}")
+    fields = {}
+    for name, given in vars(body).items():
+        shape = (3,) if name in ("position", "carried") else ()
+        try:
+            values = fields[name] = np.asarray(np.nan if given is None else given, float)
+            if values.shape not in (shape, (1, *shape), (count, *shape)):
+                raise ValueError
+        except (TypeError, ValueError):
+            raise WrongArgument(f"a body's {name} needs numbers of shape {shape} or {(count, *shape)}") from None
+        if not np.abs(values).max() < FURTHEST / 4 and (name != "heading" or (np.abs(values) > FURTHEST / 4).any()):
+            raise WrongArgument(f"a body's {name} must be finite, and under {FURTHEST / 4:g} in size")
+    return fields

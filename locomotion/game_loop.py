@@ -8,22 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mocap.base import rotations as rot
 from mocap.base.arrays import Floats, Ints
 from mocap.base.errors import WrongArgument
 from mocap.base.snapshots import state_of
 from mocap.pose import Pose
 
 from .adapter import PoseAdapter
-from .batch import Batch, Poser, body_model, own_body
-from .command import Command
+from .batch import Figures, body_model, on_rig, own_body
+from .command import FURTHEST, Body, Command, body_fields
 from .controller import DT, Controller, Debuggable, DebugInfo, Hittable, Pushable
 from .features.controller import FeatureController
 from .retargeting import Retargeter
+from .step import crowd
 from .step.clock import LONGEST_STEP
 from .world.ground import World
-
-FURTHEST = 1e9  # metres
 
 
 class GameController:
@@ -47,18 +45,22 @@ class GameController:
         """
         self.inner, self.world, self.count, self.dt = inner, world, inner.count, DT
         self.rig = retargeter.rig if retargeter else None
+        self._leg_length = inner.skeleton.leg_length if inner.skeleton.known_roles else 1.0
         if retargeter:
             self.skeleton = retargeter.rig.body if body_only else retargeter.rig.model.skeleton
             model = retargeter.on_body if body_only else retargeter.on_model
         else:
-            self.skeleton, model = inner.skeleton, body_model(own_body(inner.skeleton.parents))
+            self.skeleton = inner.skeleton
+            model = body_model(own_body(self.skeleton.parents, self._leg_length), self.skeleton)
         self.rig_model, self._scale = model, model.scale
         self.lag, self.deceleration, self.styles = inner.lag * self._scale**0.5, inner.deceleration, inner.styles
         self.gait_speeds: Mapping[str, float] = {
             gait: speed * self._scale**0.5 for gait, speed in inner.gait_speeds.items()
         }
         self.last_dt: float | None = None  # of the last step that took any time, for `write_motion`
-        self._source, self._poser = _ticked(inner), Poser(model, world, self.count)
+        self._source, self._figures = _ticked(inner), Figures(model, inner.world, self.count)
+        self._follows = False
+        self._show()
         self._spare = _Spare(make_spare)
         if isinstance(inner, Pushable):
             self.shove = inner.shove
@@ -75,20 +77,16 @@ class GameController:
 
     @property
     def position(self) -> Floats:
-        return self._root()[:, :3:2] * self._scale
+        return self._figures["root"][:, :3:2].copy()
 
     @property
     def heading(self) -> Floats:
-        return self._root()[:, 3]
+        return self._figures["root"][:, 3].copy()
 
-    def _root(self) -> Floats:
-        batch = self._source.batch
-        root, ahead = batch.root(), batch["character.ahead"][0]
-        if ahead:
-            back = batch.root("before") - root
-            back[:, 3] = rot.wrap(back[:, 3])
-            root += ahead * back
-        return root
+    def _show(self) -> None:
+        """After a reset. A controller that makes its poses by itself has none until it has ticked."""
+        self._figures.tick(self._source.batch)
+        crowd.pose_all(self._source.batch, self._figures, self.rig_model)
 
     def reset(self, position: ArrayLike = (0.0, 0.0), heading: ArrayLike = 0.0, only: ArrayLike | None = None) -> None:
         """Stand the characters at (2,) or (count, 2) metres, facing () or (count,) radians.
@@ -100,12 +98,17 @@ class GameController:
         places = self._for_each(position, "position", (2,), who) / self._scale
         headings = self._for_each(heading, "heading", (), who)
         if only is None or (len(who) and self.count == 1):
-            return self._source.reset(places, headings)
+            self._source.reset(places, headings)
+            self._figures.clear()
+            return self._show()
         ahead = self._source.batch["character.ahead"].copy()
         for index, place, facing in zip(who.tolist(), places, headings, strict=True):
             for ours, theirs in zip(state_of(self._source), self._spare.standing(place, facing), strict=True):
                 ours[index] = theirs[0]
         self._source.batch["character.ahead"] = ahead
+        self._source.batch["ticking"] = np.isin(range(self.count), who)
+        self._figures.clear(who)
+        self._show()
 
     def _chosen(self, only: ArrayLike) -> Ints:
         try:
@@ -125,30 +128,45 @@ class GameController:
             raise WrongArgument(f"{name} must be finite, and under {FURTHEST:g} in size")
         return values
 
-    def step(self, command: Command, dt: float | None = None) -> Pose:
-        """Advance by `dt` seconds, or else by `self.dt`, and give the poses, (count, joints), in the world."""
+    def step(self, command: Command, dt: float | None = None, body: Body | None = None) -> Pose:
+        """Advance by `dt` seconds, or else by `self.dt`, and give the poses, (count, joints), in the world.
+
+        With a `body`, the characters stay on that, and the command only tells of the stick, the gait and the style.
+        """
         given = self.dt if dt is None else dt
         if not isinstance(command, Command):
             raise WrongArgument(f"step needs a footwork.Command, not {type(command).__name__}")
         if not (isinstance(given, float | Real) and 0 <= (seconds := float(given)) <= LONGEST_STEP):
             raise WrongArgument(f"dt must be from 0 to {LONGEST_STEP:g} seconds, not {given!r}")
-        source = self._source
-        source.tick(command, source.batch.advance(command, self.styles, seconds, self._scale))
+        source, batch = self._source, self._source.batch
+        if body is not None and not source.can_follow:
+            raise WrongArgument("this controller cannot follow a body; a PFNN or a MANN can")
+        fields = {} if body is None else body_fields(body, self.count)
+        batch.set_command(command, self.styles)
+        if isinstance(source, FeatureController) and (fields or self._follows):
+            for name, values in fields.items():
+                batch[f"body.{name}"] = values
+            crowd.set_bodies(batch, source.record, bool(fields), self._scale)
+            self._follows = bool(fields)
+        ticks = crowd.begin_steps(batch, seconds, self._scale, self._leg_length)
+        for _ in range(ticks or not self._figures["figure.begun"][0]):
+            source.tick(command, self._scale)
+            self._figures.tick(batch)
         self.last_dt = seconds or self.last_dt
-        return self._poser.poses(source.batch, seconds)
+        return self._figures.poses(batch, seconds)
 
     def overlays(self) -> dict[str, Floats]:
         return {name: lines * self._scale for name, lines in self._source.overlays().items()}
 
     def signals(self) -> dict[str, Floats]:
-        return {name: values.copy() for name, values in self.inner.signals().items()}
+        found = {name: values.copy() for name, values in self.inner.signals().items()}
+        if self._follows:
+            found["landing"] = self._source.batch["character.landing_speed"][:, None].copy()
+        return found
 
     def _workings(self) -> DebugInfo:
-        info, one = self._source.workings(), Batch(1, len(self.inner.skeleton))
-        x, one["character.now.y"], z, heading = self._source.batch.root()[0]
-        one.place((x, z), heading)
-        one.put(info.raw[None])
-        return replace(info, raw=Poser(self.rig_model, self.world, 1).poses(one)[0])
+        info, (x, y, z, heading) = self._source.workings(), self._source.batch.root()[0]
+        return replace(info, raw=on_rig(self.rig_model, self.inner.world, info.raw[None], np.r_[x, z], heading, y)[0])
 
 
 def _ticked(controller: Controller) -> FeatureController | PoseAdapter:
@@ -168,5 +186,6 @@ class _Spare:
     def standing(self, place: Floats, heading: float) -> list[np.ndarray]:
         self._source = source = self._source or _ticked(self._make())
         source.reset(place, heading)
-        source.tick(Command(), source.batch.advance(Command(), (), 0.0, 1.0))
+        if isinstance(source, PoseAdapter):  # it has no pose until it has ticked
+            source.tick(Command())
         return state_of(source)

@@ -17,7 +17,7 @@ from mocap.rig.model import Rig
 from mocap.root_motion import centre
 from mocap.skeleton import Limb, Skeleton
 
-from .batch import ROOT_BONE, Batch, Poser, body_model
+from .batch import body_model, on_rig
 from .command import Command
 from .controller import Controller
 from .step.model import ArmFit, Bone, HullPoint, LegFit, Retargeting, RigModel
@@ -151,21 +151,19 @@ class Retargeter:
 
     @cached_property
     def on_body(self) -> RigModel:
-        return body_model(self.fit, self.scale)
+        return body_model(self.fit, self.rig.body, self.scale)
 
     @cached_property
     def on_model(self) -> RigModel:
         """With every joint of the rig's file. Those above the hips go along the ground with the root."""
-        return packed(RigModel(scale=self.scale, retargeting=self.fit, above=ROOT_BONE, bones=bones_of(self.rig)))
+        return packed(replace(self.on_body, bones=bones_of(self.rig)))
 
     def apply(self, poses: Pose, world: World) -> Pose:
         """(frames, source joints) -> (frames, joints of the rig's `body`). `world` is the ground once it is scaled."""
         positions, rotations = (np.empty((len(poses), len(self.rig.body), width), np.float32) for width in (3, 4))
+        ground = world.shrunk(self.scale)
         for start in range(0, len(poses), FRAMES_AT_ONCE):
             some = poses[frames := slice(start, start + FRAMES_AT_ONCE)]
-            batch = Batch(len(some), len(self.fit.source.parents))
-            batch.place(some.positions[:, 0, ::2], 0.0)
-            batch.put(some)
-            moved = Poser(self.on_body, world, len(some)).poses(batch)
+            moved = on_rig(self.on_body, ground, some, some.positions[:, 0, ::2], 0.0)
             positions[frames], rotations[frames] = moved.positions, moved.rotations
         return Pose(positions, rotations)

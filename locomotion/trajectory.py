@@ -14,7 +14,7 @@ from mocap.clip import FPS, Gait
 from .controller import DT
 from .step import state
 from .step.model import Handling
-from .step.trajectory import advance_trajectory, filter_share, set_styles
+from .step.trajectory import advance_root, advance_weights, filter_share, forecast, set_styles
 
 STAGES = 4
 AHEAD = (0.15, 0.35, 0.7)  # seconds
@@ -133,8 +133,8 @@ class Trajectory:
         _advance(roots, self._handling)
         weights = roots["trajectory.weights"][:, last :: last + 1].astype(float)
         return FutureTrajectory(
-            np.c_[roots["trajectory.x"], roots["trajectory.z"]],
-            roots["trajectory.headings"][:, last].copy(),
+            np.c_[roots["trajectory.root.x"], roots["trajectory.root.z"]],
+            roots["trajectory.root.headings"][:, last].copy(),
             roots["trajectory.moves"][:, : self._handling.moves].astype(float),
             weights[:, : len(Gait)],
             weights[:, len(Gait) :],
@@ -144,5 +144,8 @@ class Trajectory:
 @kernel
 def _advance(roots: Items[_Root], handling: Handling) -> None:
     for who in range(len(roots)):
-        set_styles(handling, roots[who].trajectory, roots[who].styles)
-        advance_trajectory(handling, roots[who].trajectory, roots[who].command)
+        trajectory, command = roots[who].trajectory, roots[who].command
+        set_styles(handling, trajectory, roots[who].styles)
+        advance_root(handling, trajectory.root, command, DT)
+        advance_weights(handling, trajectory.weights, command.gait)
+        forecast(handling, trajectory)

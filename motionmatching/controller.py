@@ -33,7 +33,7 @@ class MatchingController(FeatureController):
         self._clock = np.arange(self.count)  # so that a crowd's searches are spread over the frames
         self._recent = tuple(self._rows(self._frames) for _ in range(3))
         self._inertializer = Inertializer(self._recent[0].shape)
-        self.tick(Command(), 1)
+        self.tick(Command())
 
     def _rows(self, frames: Ints) -> Floats:
         """The outputs in the default style's posture, and then the lean that they come with."""
@@ -74,7 +74,7 @@ class MatchingController(FeatureController):
 
     def _decode(self) -> None:
         super()._decode()
-        positions, rotations = self.batch["character.now.joints.position"], self.batch["character.now.joints.rotation"]
+        positions, rotations = self.batch["work.source.position"], self.batch["work.source.rotation"]
         leaned = self._leaned(Pose(positions, rotations))
         positions[:], rotations[:] = leaned.positions, leaned.rotations
 

@@ -6,30 +6,58 @@
 
 size_t footwork_character_size(const FootworkModel *model) { return model->character_size; }
 
+/* Of characters that `take_tick` has been true of. */
 static void tick(const FootworkModel *model, Character *const *characters, int count, const FootworkGround *game) {
     const ControllerModel *controller = &model->data.controller;
     Ground ground = {game, model->data.rig.scale};
+    struct { Workspace work; Joint spans[MOST_JOINTS + 1]; } room;
     Row rows[BLOCK];
+    lay_out_workspace(&room.work, controller->skeleton.parents.count);
     for (int row = 0; row < count; row++) {
-        begin_tick(controller, characters[row]);
+        begin_tick(controller, characters[row], ground.scale);
         encode_tick(controller, characters[row], &ground, rows[row]);
     }
     fw_predict(model, characters, count, rows);
     for (int row = 0; row < count; row++) {
-        Tick *now = &characters[row]->now;
-        decode_tick(controller, characters[row], rows[row]);
-        lock_feet(&controller->skeleton, controller->shin_gap, &characters[row]->lock, around(now, &ground), now);
+        Joint *joints = ITEMS(Joint, room.work.source);
+        decode_tick(controller, characters[row], rows[row], joints);
+        lock_tick(&controller->skeleton, controller->shin_gap, characters[row], &ground, joints);
+        tick_figure(&model->data.rig, characters[row], &((Instance *)characters[row])->figure, &ground, &room.work);
     }
 }
 
-void footwork_reset(const FootworkModel *model, FootworkCharacter *own, const FootworkGround *ground, double x,
-                    double z, double heading, double idle_seconds) {
+void footwork_set_body(const FootworkModel *model, FootworkCharacter *own, const FootworkBody *body) {
+    double scale = model->data.rig.scale;
+    Character *character = (Character *)own;
+    if (!body) {
+        release_body(character);
+        return;
+    }
+    carry_body(character, body->carried[0], body->carried[1], body->carried[2], body->carried_turn, scale);
+    set_body(&model->data.controller, character, body->position[0], body->position[1], body->position[2], body->heading,
+             body->grounded != 0, body->teleported != 0, scale);
+}
+
+static void reset(const FootworkModel *model, FootworkCharacter *own, const FootworkGround *ground, double x, double z,
+                  double heading, const FootworkBody *body, double idle_seconds) {
     const ControllerModel *controller = &model->data.controller;
-    Character *character = memset(own, 0, model->character_size);
-    lay_out_character(character, weight_count(&controller->handling), controller->skeleton.parents.count);
+    Instance *instance = memset(own, 0, model->character_size);
+    Character *character = &instance->character;
+    lay_out_instance(instance, weight_count(&controller->handling), model->data.rig.retargeting.body.parents.count);
     stand(controller, character, x / model->data.rig.scale, z / model->data.rig.scale, heading, idle_seconds);
-    for (int step = 0; step < SETTLING_TICKS; step++) tick(model, &character, 1, ground);
+    footwork_set_body(model, own, body);
+    while (take_tick(character)) tick(model, &character, 1, ground);
     character->landed = character->lifted = 0;
+}
+
+void footwork_reset(const FootworkModel *model, FootworkCharacter *character, const FootworkGround *ground, double x,
+                    double z, double heading, double idle_seconds) {
+    reset(model, character, ground, x, z, heading, NULL, idle_seconds);
+}
+
+void footwork_reset_on_body(const FootworkModel *model, FootworkCharacter *character, const FootworkGround *ground,
+                            const FootworkBody *body, double idle_seconds) {
+    reset(model, character, ground, 0, 0, 0, body, idle_seconds);
 }
 
 void footwork_set_styles(const FootworkModel *model, FootworkCharacter *character, const float *shares) {
@@ -38,9 +66,9 @@ void footwork_set_styles(const FootworkModel *model, FootworkCharacter *characte
 
 void footwork_set_root(const FootworkModel *model, FootworkCharacter *own, double x, double z, double heading,
                        const double *velocity) {
-    const Handling *handling = &model->data.controller.handling;
-    set_root(handling, (Character *)own, x, z, heading, model->data.rig.scale);
-    if (velocity) set_velocity(handling, (Character *)own, velocity[0], velocity[1], model->data.rig.scale);
+    const ControllerModel *controller = &model->data.controller;
+    set_root(controller, (Character *)own, x, z, heading, model->data.rig.scale);
+    if (velocity) set_velocity(controller, (Character *)own, velocity[0], velocity[1], model->data.rig.scale);
 }
 
 static void take_command(Character *character, const FootworkCommand *command, double scale) {
@@ -59,11 +87,11 @@ void footwork_step(const FootworkModel *model, FootworkCharacter *characters, in
             Character *character = (void *)((char *)characters + (size_t)index * model->character_size);
             if (!round) {
                 take_command(character, &commands[index], model->data.rig.scale);
-                add_time(character, seconds, model->data.rig.scale);
+                begin_step(character, seconds, model->data.rig.scale, model->data.controller.skeleton.leg_length);
             }
-            if (character->due > 0) {
+            if (take_tick(character)) {
                 block[waiting++] = character;
-                due |= --character->due;
+                due |= character->due;
             }
             if (waiting == BLOCK || (waiting && index == count - 1)) {
                 tick(model, block, waiting, ground);
@@ -73,23 +101,33 @@ void footwork_step(const FootworkModel *model, FootworkCharacter *characters, in
     }
 }
 
-void footwork_pose(const FootworkModel *model, const FootworkCharacter *own, const FootworkGround *game,
+void footwork_pose(const FootworkModel *model, const FootworkCharacter *own, const FootworkGround *ground,
                    FootworkRoot *root, FootworkLocalTransform *local, FootworkWorldTransform *world) {
     const RigModel *rig = &model->data.rig;
     Character *character = (Character *)own;
+    Root now = present_root(character, rig->scale);
+    Joint room[MOST_JOINTS];
+    (void)ground;
     if (root) {
-        Root now = present_root(character, rig->scale);
         *root = (FootworkRoot){{now.x, now.y, now.z}, wrap(now.heading), {0}, character->landed, character->lifted};
         for (int leg = 0; leg < MOST_LEGS; leg++) root->contacts[leg] = clamp(character->now.contacts[leg], 0, 1);
     }
     if (!local && !world) return;
+    Joint *body = present_pose(character, &((Instance *)own)->figure, room);
+    if (local) local_bones(rig, body, now, (Joint *)local);
+    if (world) world_bones(rig, body, now, (WorldJoint *)world);
+}
 
-    struct { Workspace work; Joint spans[2 * MOST_JOINTS + 1]; } room;
-    Ground ground = {game, 1};
-    lay_out_workspace(&room.work, rig->retargeting.source.parents.count, rig->retargeting.body.parents.count);
-    Root now = pose_body(rig, character, &ground, &room.work);
-    if (local) local_bones(rig, ITEMS(Joint, room.work.body), now, (Joint *)local);
-    if (world) world_bones(rig, ITEMS(Joint, room.work.body), now, (WorldJoint *)world);
+void footwork_status(const FootworkModel *model, const FootworkCharacter *own, FootworkStatus *status) {
+    const Character *character = (const Character *)own;
+    const FootLock *lock = &character->lock;
+    double scale = model->data.rig.scale;
+    *status = (FootworkStatus){character->following.airborne, character->landing_speed, {{0}}};
+    for (int leg = 0; leg < footwork_foot_count(model); leg++) {
+        Vec ball = plus(lock->feet[leg].ball, lock->feet[leg].shift);
+        double place[3] = {(lock->x + ball.x) * scale, (lock->y + ball.y) * scale, (lock->z + ball.z) * scale};
+        memcpy(status->feet[leg], place, sizeof place);
+    }
 }
 
 double footwork_self_test(const FootworkModel *model) {

@@ -104,6 +104,7 @@ static const Field FIELDS[] = {
     {"rig.retargeting.hull", offsetof(RuntimeModel, rig.retargeting.hull), sizeof(HullPoint), 1},
     {"rig.retargeting.belly", offsetof(RuntimeModel, rig.retargeting.belly), sizeof(int32_t), 0},
     {"rig.retargeting.belly_clearance", offsetof(RuntimeModel, rig.retargeting.belly_clearance), sizeof(float), 0},
+    {"rig.links", offsetof(RuntimeModel, rig.links), sizeof(Link), 1},
     {"rig.above.parent", offsetof(RuntimeModel, rig.above.parent), sizeof(int32_t), 0},
     {"rig.above.leader", offsetof(RuntimeModel, rig.above.leader), sizeof(int32_t), 0},
     {"rig.above.offset", offsetof(RuntimeModel, rig.above.offset), sizeof(Vec), 0},

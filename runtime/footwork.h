@@ -76,6 +76,21 @@ FOOTWORK_API void footwork_blur(const FootworkModel *model, const FootworkHeight
 /* Makes `ground` refer to `field`, which must outlive it. */
 FOOTWORK_API void footwork_field_ground(const FootworkHeightField *field, FootworkGround *ground);
 
+/* For a world with bridges, ledges and walls: cast straight down from (x, y, z) for `reach` metres, and give 0 if
+ * nothing is there. A tick casts about four, and a reset about thirty. */
+typedef struct {
+    float height, normal[3];
+} FootworkHit;
+typedef int (*FootworkProbe)(void *user, double x, double y, double z, double reach, FootworkHit *hit);
+
+typedef struct {
+    FootworkProbe probe;
+    void *user;
+} FootworkProbes;
+
+/* Makes `ground` refer to `probes`, which must outlive it. */
+FOOTWORK_API void footwork_probe_ground(const FootworkProbes *probes, FootworkGround *ground);
+
 /* ---- Characters ---- */
 
 /* A character is `footwork_character_size` bytes of yours, aligned as a double is. It holds no pointers, so memcpy
@@ -91,8 +106,25 @@ FOOTWORK_API void footwork_reset(const FootworkModel *model, FootworkCharacter *
 /* A share for each style, to be eased into. What they leave of 1 goes to the default, and more is scaled down. */
 FOOTWORK_API void footwork_set_styles(const FootworkModel *model, FootworkCharacter *character, const float *shares);
 
-/* Puts the root elsewhere, and leaves the planted feet where they are. Call it after a step to apply your collisions,
- * or before every step to drive the root yourself. `velocity` is the root's own, as x and z, or NULL to keep it. */
+/* The game's own body, such as a capsule, as it is at the end of the coming step. */
+typedef struct {
+    double position[3];  /* of its foot */
+    double heading;      /* NaN faces along its travel */
+    double carried[3];   /* how much of its move since the last step a platform made */
+    double carried_turn; /* and how far that platform turned about the vertical */
+    int32_t grounded;
+    int32_t teleported; /* it was put here. A move that no body could make counts as that too */
+} FootworkBody;
+
+/* Call it before each step, and the character stays on that body. The command then only tells of the stick, if that is
+ * not zero, and of the gait. NULL gives the character its own root again. */
+FOOTWORK_API void footwork_set_body(const FootworkModel *model, FootworkCharacter *character, const FootworkBody *body);
+/* As `footwork_reset`, which takes the topmost ground. */
+FOOTWORK_API void footwork_reset_on_body(const FootworkModel *model, FootworkCharacter *character,
+                                         const FootworkGround *ground, const FootworkBody *body, double idle_seconds);
+
+/* Puts the character's own root elsewhere, and its steps follow. Call it after a step to apply your collisions, or
+ * before every step to drive the root yourself. `velocity` is the root's own, as x and z, or NULL to keep it. */
 FOOTWORK_API void footwork_set_root(const FootworkModel *model, FootworkCharacter *character, double x, double z,
                                     double heading, const double *velocity);
 
@@ -135,10 +167,19 @@ typedef struct {
 } FootworkWorldTransform;
 
 /* The pose now, on the rig. `local` and `world` have room for every joint. Any of the three may be NULL; with only
- * `root` it costs almost nothing. */
+ * `root` it costs almost nothing. Only steps and resets ask the ground, so `ground` is not used. */
 FOOTWORK_API void footwork_pose(const FootworkModel *model, const FootworkCharacter *character,
                                 const FootworkGround *ground, FootworkRoot *root, FootworkLocalTransform *local,
                                 FootworkWorldTransform *world);
+
+typedef struct {
+    int32_t airborne;    /* on a body that has jumped or is falling */
+    float landing_speed; /* m/s downwards if that ended in the last step, and else 0 */
+    double feet[4][3];   /* where each foot's sole is */
+} FootworkStatus;
+
+FOOTWORK_API void footwork_status(const FootworkModel *model, const FootworkCharacter *character,
+                                  FootworkStatus *status);
 
 #ifdef __cplusplus
 }

@@ -49,3 +49,12 @@ void footwork_blur(const FootworkModel *model, const FootworkHeightField *field,
     blur_rows(field->heights, scratch, field->width, field->depth, BLUR * cells, reach);
     blur_rows(scratch, smooth_heights, field->depth, field->width, BLUR * cells, reach);
 }
+
+float fw_probed_height(void *probes, double x, double z) {
+    const FootworkGround game = {fw_probed_height, NULL, probes};
+    return query_probe(&(Ground){&game, 1}, x, SKY, z, 2 * SKY).height;
+}
+
+void footwork_probe_ground(const FootworkProbes *probes, FootworkGround *ground) {
+    *ground = (FootworkGround){fw_probed_height, NULL, (void *)probes};
+}

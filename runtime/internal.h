@@ -11,8 +11,10 @@ typedef struct {
     double scale;
 } Ground;
 
-static inline int is_level(const Ground *ground) { return !ground->game; }
-static inline int has_smooth_heights(const Ground *ground) { return ground->game->smooth_height != NULL; }
+#include "step.h"
+
+static inline int32_t is_level(const Ground *ground) { return !ground->game; }
+static inline int32_t has_smooth_heights(const Ground *ground) { return ground->game->smooth_height != NULL; }
 
 static inline float query_height(const Ground *ground, double x, double z) {
     return ground->game->height(ground->game->user, x * ground->scale, z * ground->scale) / (float)ground->scale;
@@ -22,7 +24,17 @@ static inline float query_smooth_height(const Ground *ground, double x, double z
     return ground->game->smooth_height(ground->game->user, x * ground->scale, z * ground->scale) / (float)ground->scale;
 }
 
-#include "step.h"
+/* A ground of probes has this for its `height`. */
+float fw_probed_height(void *probes, double x, double z);
+static inline int32_t has_probes(const Ground *ground) { return ground->game && ground->game->height == fw_probed_height; }
+
+static inline Hit query_probe(const Ground *ground, double x, double y, double z, double reach) {
+    const FootworkProbes *probes = ground->game->user;
+    double scale = ground->scale;
+    FootworkHit hit = {0, {0, 1, 0}};
+    if (!probes->probe(probes->user, x * scale, y * scale, z * scale, reach * scale, &hit)) return (Hit){NAN, 0, 0};
+    return (Hit){hit.height / (float)scale, -hit.normal[0] / hit.normal[1], -hit.normal[2] / hit.normal[1]};
+}
 
 enum { BLOCK = 6 }; /* characters that go through the network together */
 typedef float Row[MOST_WIDTH];

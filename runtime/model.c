@@ -85,7 +85,7 @@ FootworkModel *footwork_load(const void *bytes, size_t size, const char **error)
         if (read_fields(&model->data, memcpy(copy, bytes, size), size) && model_is_sound(&model->data)) {
             const ControllerModel *controller = &model->data.controller;
             int weights = weight_count(&controller->handling);
-            model->character_size = lay_out_character(NULL, weights, controller->skeleton.parents.count);
+            model->character_size = lay_out_instance(NULL, weights, model->data.rig.retargeting.body.parents.count);
             model->vectors = fw_widest_vectors();
             return model;
         }

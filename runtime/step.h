@@ -4,24 +4,86 @@
 
 #define STAND 0
 #define JUMP 4
-#define LONGEST_STEP 60.0 /* seconds */
-#define DT 0.0166666666666667
-#define ROUNDING 1e-06 /* of a tick */
-#define EXPERTS 4
 #define MOST_LEGS 4
+#define FOLLOWED 2 /* who moves the root: the stick, the stick and then the game, or the game */
+#define EXPERTS 4
+#define DT 0.0166666666666667
+#define SETTLING_TICKS 20 /* taken unseen after a reset, so that the first frame is already a network's own stand */
+#define LONGEST_STEP 60.0 /* seconds */
+#define SHORTEST_STEP 1e-05 /* seconds, in which a body's velocity can be measured */
+#define HARDEST_PUSH 100.0 /* m/s², that may also take it off its course */
+#define TELEPORT_RISE 1.2
+#define TELEPORT 0.4
+#define MOST_STAGES 8
+#define FOOT_SAMPLES 4
+#define ZERO ((Vec){0.0f, 0.0f, 0.0f})
+#define SLOWEST_TRAVEL 0.15 /* m/s, under which a body that faces its travel keeps its heading */
+#define ROUNDING 1e-06 /* of a tick */
+#define GRACE 0.1 /* seconds off the ground, as on stairs, that are no fall */
+#define TAKE_OFF_SPEED 1.0 /* m/s upwards, which is a jump at once */
+#define PUSH 0.2 /* seconds of a jump before its flight, and after it */
+#define RECOVERY 0.3 /* seconds of a jump before its flight, and after it */
+#define FLIGHT_START 0.15 /* the shares of a flight that the fastest rise and fall are given */
+#define FLIGHT_END 0.8 /* the shares of a flight that the fastest rise and fall are given */
+#define FLIGHT_SPEED 3.0 /* m/s up or down, at which most of the flight's pose is reached */
+#define FLAILING 0.1 /* the share of a flight by which a long fall sways, and its radians a second */
+#define FLAILING_RATE 7.0 /* the share of a flight by which a long fall sways, and its radians a second */
+#define FLIGHT_HALF_LIFE 0.05 /* seconds */
+#define LN_2 0.693147180559945
+#define NEGLIGIBLE 1e-09
+#define TAKE_OFF_HALF_LIFE 0.03 /* seconds */
+#define DEEPEST_DIP 0.4 /* a faster fall in m/s dips so much for each, to so many legs */
+#define DIP_SECONDS 0.04 /* a faster fall in m/s dips so much for each, to so many legs */
+#define SOFT_LANDING 3.0 /* a faster fall in m/s dips so much for each, to so many legs */
+#define TOUCH_DOWN 3.0 /* times as fast as usual, at which the rest of a flight is played once the body has landed */
+#define VELOCITY_HALF_LIFE 0.025 /* seconds */
+#define TINY 1e-20 /* keeps a division off zero */
+#define GRAVITY 9.81 /* m/s² */
+#define LEAD_HALF_LIFE 0.06 /* seconds */
+#define ORIENTATION_WARP 1.05 /* radians that the legs may turn towards the travel, or away from it */
+#define BACKWARD 1.85 /* radians from the heading, past which travel is backwards */
+#define BACKWARD_WARP 0.7 /* radians that the legs may turn towards the travel, or away from it */
+#define TURNING_LAG 0.14 /* seconds by which the legs trail the body's heading */
+#define MOST_TRUNK_TWIST 1.2 /* radians */
+#define TWIST_HALF_LIFE 0.025 /* seconds */
+#define EASY_SPEED 0.9 /* of the controller's limit, past which steps are quickened and lengthened */
+#define EXCESS_HALF_LIFE 0.08 /* seconds */
+#define LONGEST_STRIDE 1.3
+#define QUICKEST_TEMPO 4.0
+#define LEAST_STEPPING 0.1 /* Froude numbers: a body faster than the first gets at least the second's steps */
+#define CREEPING 0.015 /* Froude numbers: a body faster than the first gets at least the second's steps */
+#define CORRECTED 1 /* who moves the root: the stick, the stick and then the game, or the game */
 #define LEAST_EFFORT 0.75 /* people reverse harder than they set off, as a stand has no lean to begin with */
 #define TIE 1e-09 /* radians, so that an exact reversal turns the same way whatever the rounding */
-#define NEGLIGIBLE 1e-09
+#define OWN_ROOT 0 /* who moves the root: the stick, the stick and then the game, or the game */
+#define DIP_HALF_LIFE 0.025 /* seconds */
+#define IMPACT_HALF_LIFE 0.13 /* seconds */
 #define SAMPLE_SPACING 0.0968245836551854 /* a sheared grid of nine equal samples then has the variance of that blur */
+#define HIGHEST_STEP 0.6 /* leg lengths above and below the character, between which a foot probes */
+#define DEEPEST_STEP 0.45 /* leg lengths above and below the character, between which a foot probes */
+#define SKY 1000.0 /* metres above and below zero, between which a root that has no height yet looks for the ground */
+#define PROBE_SPAN 0.02 /* metres, over which heights give the slope at a probe's hit */
+#define STEEPEST_GROUND 1.2 /* a hit on a steeper slope is on a wall or an edge */
+#define MOST_HOVER 0.35 /* leg lengths */
+#define GRADE_SPAN 0.8 /* leg lengths of travel over which the grade is taken */
+#define HOVER_HALF_LIFE 0.07 /* seconds */
+#define SITES_IN_TURN 7 /* ticks in which each site is probed once */
+#define SITE_STEP 0.3 /* a site's probe reaches so many metres each way, and so many for each of its distance */
+#define SITE_SLOPE 0.8 /* a site's probe reaches so many metres each way, and so many for each of its distance */
+#define FURTHEST_REACH 1.5 /* metres, which keeps it under a bridge */
+#define SITE_HALF_LIFE 0.09 /* seconds */
 #define AT_REST 0.1 /* the fed-back feet settle while every "moving" control is under this */
 #define FOOT_VALUES 10 /* that are fed back for each leg */
 #define DOWN 0.5 /* the contact above which a foot is down */
 #define FAINTEST_IDLE 0.0001 /* any less would move nothing by a hundredth of a millimetre */
-#define TINY 1e-20 /* keeps a division off zero */
+#define HIPS_HALF_LIFE 0.15 /* seconds */
+#define LOOK_AHEAD 0.05 /* seconds ahead of a swinging foot at which it probes */
+#define REFRESH 4 /* ticks between probes under feet that have not moved */
+#define MOVED 0.03 /* leg lengths that a foot goes before it probes again */
+#define SAMPLE_HALF_LIFE 0.018 /* seconds */
 #define FREE_CONTACT 0.25 /* a foot is free under this contact, and grips so many times as fast as that rises */
 #define FIRMING 1.8 /* a foot is free under this contact, and grips so many times as fast as that rises */
 #define RELEASE_HALF_LIFE 0.047 /* seconds, of the spring that takes a freed foot back to the pose */
-#define LN_2 0.693147180559945
 #define PITCHED 0.88 /* the cosines of a foot's tilt between which its twist is let go */
 #define LEVEL 0.98 /* the cosines of a foot's tilt between which its twist is let go */
 #define MOST_TWIST 0.5 /* radians */
@@ -48,23 +110,27 @@
 #define AVOIDANCE_HALF_LIFE 0.0167 /* seconds, of the overlap that is foreseen */
 #define SOFTENING 0.1 /* of the gap, within which a miss is too near to say which way to push */
 #define YIELDING 0.25 /* of a push, by which even a planted foot gives way */
-#define ZERO ((Vec){0.0f, 0.0f, 0.0f})
 #define SOFT 0.01 /* leg lengths over which sinking and rolling set in, so that no joint jolts */
 #define IDENTITY ((Quat){0.0f, 0.0f, 0.0f, 1.0f})
 #define SHORTEST_FOOT 0.05 /* in leg lengths; and the sine of a raised toe's pitch */
 #define STEEPEST_FOOT 0.9 /* in leg lengths; and the sine of a raised toe's pitch */
 #define STIFFEST_TOE 0.9 /* radians that a toe bends up */
 #define TOE_LIFT 0.05 /* leg lengths off the ground, over which it straightens */
+#define STOOP 1.3 /* radians that the trunk pitches for each leg length of a landing's dip; the head comes back by half */
+#define LEAST_BEND 0.001 /* radians */
+#define TRUNK_TWIST 0.6 /* of a twist, that the spine takes; the neck has the rest */
+#define FURTHEST 1000000000.0 /* metres */
+#define LEAST_CORRECTION 0.0001 /* metres or radians */
+#define CORRECTION_SECONDS 1.0 /* for which a root is followed as a body, after the game last moved it */
 #define MOST_VALUES 16384 /* in any one group, so that no product of two sizes overflows */
-#define MOST_STAGES 8
 #define MOST_MOVES 8
+#define MOST_SITES 16
 #define LEAST_SCALE 0.001 /* and its inverse the greatest, which bounds the ticks in a step */
 #define MOST_JOINTS 256 /* what fits on the runtime's stack */
 #define MOST_EXPERTS 16 /* what fits on the runtime's stack */
 #define MOST_WIDTH 1024 /* what fits on the runtime's stack */
 #define PANEL 16 /* outputs whose weights lie together */
 #define MOST_REFERENCE 1024 /* steps, and heights along a side */
-#define SETTLING_TICKS 20 /* taken unseen after a reset, so that the first frame is already a network's own stand */
 #define BLUR 0.25 /* metres: the Gaussian that smooths the ground, and where it is cut off */
 #define BLUR_REACH 0.8 /* metres: the Gaussian that smooths the ground, and where it is cut off */
 #define FILE_VERSION 2
@@ -83,6 +149,10 @@ typedef struct {
     double xs[9]; /* of the velocity */
     double zs[9];
     double headings[9];
+} RootMotion;
+
+typedef struct {
+    RootMotion root;
     SPAN(float) weights; /* a chain for each gait, and then for each style */
     Vec moves[8]; /* x, z and heading: the rate now, then the change by each time ahead */
 } Trajectory;
@@ -95,21 +165,16 @@ typedef struct {
 } Feedback;
 
 typedef struct {
-    Vec position;
-    Quat rotation; /* in the world, from the rest pose */
-} Joint;
-
-typedef struct {
     double x; /* the root, on the ground under the body */
     double y;
     double z;
     double heading;
     float contacts[4];
-    SPAN(Joint) joints; /* measured from the root, along the world's axes */
 } Tick;
 
 typedef struct {
-    Vec shift; /* from where the pose has it */
+    Vec warp; /* from where the pose has it to where it is wanted, which an earlier stage may set */
+    Vec shift; /* from there */
     Vec velocity; /* of the shift */
     float twist; /* radians about the vertical */
     float twist_rate;
@@ -134,20 +199,88 @@ typedef struct {
     int32_t begun;
 } FootLock;
 
+/* A plane that stands for the ground under part of a foot. */
+typedef struct {
+    Vec place; /* on it */
+    float slope_x;
+    float slope_z;
+    int32_t found; /* whether the last probe hit anything */
+    float hit; /* and how high */
+    int32_t fresh; /* whether that probe still counts */
+} GroundSample;
+
+/* What a few probes a tick have shown. It stands for the ground while it is `active`. */
+typedef struct {
+    int32_t active;
+    int32_t count; /* of the ticks that have been sampled, which take turns at the probes */
+    double x; /* where its places are measured from */
+    double y;
+    double z;
+    double level; /* the height that the character stands at */
+    float hover; /* how far above that its trunk takes the ground to be, so that steps do not jolt it */
+    float grade; /* metres up for each that it has lately travelled */
+    GroundSample feet[4];
+    float hits[16]; /* the rise to each place that a network is told of */
+    float rises[16]; /* the same, smoothed */
+} GroundSamples;
+
+/* The game's own, at the present. */
+typedef struct {
+    int32_t mode;
+    double x;
+    double y;
+    double z;
+    double heading;
+    int32_t grounded;
+    int32_t faces_travel;
+    int32_t placed; /* whether it was put where it is, so that its move says nothing of its velocity */
+    Vec move; /* of its own, since time last passed */
+    Vec velocity;
+    Vec last_velocity; /* as it was measured, even if that was taken for a teleport */
+    float corrected_seconds; /* for which a root that the game corrected is still followed */
+    RootMotion root; /* that root */
+} Body;
+
+/* How the motion is bent to fit a body. */
+typedef struct {
+    Vec velocity; /* the body's, smoothed */
+    Vec lead; /* the change of it that is foreseen */
+    float excess; /* its speed over the fastest that the controller has that way */
+    float stride; /* by which steps are lengthened */
+    float warp; /* radians by which the legs are to turn towards the travel */
+    float twist; /* radians from the legs' heading to the body's */
+    int32_t airborne;
+    float air_seconds;
+    float jump_weight; /* how far the network is told of the jump */
+    float pace; /* the share of a tick by which the stride goes on */
+    float hips; /* their usual height */
+    float fall_speed;
+    float impact; /* metres that a landing still asks the body to sink */
+    float wanted_dip; /* that, filtered once and twice */
+    float dip;
+} Following;
+
 typedef struct {
     double ahead; /* ticks by which the last one is past the present */
+    double tempo; /* by which its ticks are quickened */
+    double tick_seconds; /* that each of those now due stands for */
     double idle_seconds;
     double jump_seconds; /* since a jump began, up to the length of one */
     int32_t due; /* ticks that the clock is waiting for */
     int32_t jump_pressed; /* since the last tick */
     int32_t landed; /* a bit for each foot that did so in the last step */
     int32_t lifted;
+    float landing_speed; /* if a jump or a fall ended in the last step */
+    float carried_turn; /* radians that a platform has turned it since its figure's last tick */
     Command command;
     Trajectory trajectory;
     Feedback feedback;
     Tick before;
     Tick now;
     FootLock lock;
+    GroundSamples samples;
+    Body body;
+    Following following;
 } Character;
 
 typedef struct {
@@ -266,12 +399,26 @@ typedef struct {
     Outputs outputs;
 } ControllerModel;
 
+/* Places are asked for, and heights given, in metres of which `scale` make one of the ground's. */
 typedef struct {
     const Ground *ground;
+    GroundSamples *samples;
     double x;
     double y;
     double z;
+    float scale;
 } Surroundings;
+
+typedef struct {
+    float height; /* above the root, or NaN */
+    float slope_x;
+    float slope_z;
+} Hit;
+
+typedef struct {
+    Vec position;
+    Quat rotation; /* in the world, from the rest pose */
+} Joint;
 
 /* Each is lowered by its height in a flat foot, so that a planted one is on the ground. */
 typedef struct {
@@ -314,6 +461,14 @@ typedef struct {
     float belly_clearance;
 } Retargeting;
 
+/* A joint of the spine or the neck that carries no leg. Each is below the one before. */
+typedef struct {
+    int32_t joint;
+    int32_t stop; /* of its range */
+    float trunk_share; /* of a turn of the trunk */
+    float neck_share; /* and of the head on that */
+} Link;
+
 /* A joint of the rig's file, which moves rigidly with one joint of the body. */
 typedef struct {
     int32_t parent;
@@ -326,14 +481,21 @@ typedef struct {
 typedef struct {
     double scale; /* the rig's metres in one of the controller's. Time is scaled by its square root */
     Retargeting retargeting;
+    SPAN(Link) links;
     Bone above; /* the parent of the first bone */
     SPAN(Bone) bones;
 } RigModel;
 
-/* Room to make a pose in, which any number of characters may use in turn. */
+/* A character on its rig. Poses are of the rig's body, from the root and along the world's axes. */
 typedef struct {
-    SPAN(Joint) source; /* the controller's own, between two ticks */
-    SPAN(Joint) body; /* the rig's body */
+    int32_t begun;
+    SPAN(Joint) before;
+    SPAN(Joint) now;
+} Figure;
+
+/* Room for a tick, in which nothing is kept for the next. */
+typedef struct {
+    SPAN(Joint) source; /* the controller's own pose, from the root and along the world's axes */
     Vec ankles[4]; /* where the body's are to go */
     float grounds[4]; /* under its toes */
 } Workspace;
@@ -404,6 +566,12 @@ typedef struct {
     Reference reference;
 } RuntimeModel;
 
+/* All that the C runtime keeps of one. */
+typedef struct {
+    Character character;
+    Figure figure;
+} Instance;
+
 /* In the rig's metres and seconds. A velocity that is not finite is a stand. */
 static inline void set_command(Character *character, double x, double z, double facing, int32_t gait, double scale) {
     Command *command = &character->command;
@@ -420,18 +588,22 @@ static inline void set_command(Character *character, double x, double z, double 
     character->jump_pressed = character->jump_pressed || gait == JUMP;
 }
 
-/* Sets how many ticks are due. */
-static inline void add_time(Character *character, double seconds, double scale) {
-    if (seconds > 0) {
-        character->ahead = character->ahead - min_double(seconds, LONGEST_STEP) / sqrt(scale) / DT;
+/* Whether one was due. The last then becomes the one before. */
+static inline int32_t take_tick(Character *character) {
+    if (character->due <= 0) {
+        return 0;
     }
-    character->due = (int)ceil(max_double(-character->ahead - ROUNDING, 0.0));
-    character->ahead = character->ahead + character->due;
-    if (character->ahead < ROUNDING) {
-        character->ahead = 0.0;
+    character->due = character->due - 1;
+    Tick *before = &character->before;
+    Tick *now = &character->now;
+    before->x = now->x;
+    before->y = now->y;
+    before->z = now->z;
+    before->heading = now->heading;
+    for (int leg = 0; leg < MOST_LEGS; leg++) {
+        before->contacts[leg] = now->contacts[leg];
     }
-    character->landed = 0;
-    character->lifted = 0;
+    return 1;
 }
 
 static inline double wrap(double angle) {
@@ -443,6 +615,10 @@ static inline Root present_root(Character *character, double scale) {
     Tick *before = &character->before;
     Tick *now = &character->now;
     double back = character->ahead;
+    Body *body = &character->body;
+    if (body->mode == FOLLOWED) {
+        return (Root){body->x * scale, body->y * scale, body->z * scale, body->heading};
+    }
     double x = now->x + back * (before->x - now->x);
     double y = now->y + back * (before->y - now->y);
     double z = now->z + back * (before->z - now->z);
@@ -472,44 +648,393 @@ static inline float expert_share(double phase, int32_t expert) {
     return away < 1 ? 1 + away * away * (1.5f * away - 2.5f) : -0.5f * (away - 1) * (2 - away) * (2 - away);
 }
 
-/* Of a character that is all zeros, and has yet to settle. `idle` is the seconds into its idle motions. */
+/* Of a character that is all zeros. The ticks that settle it are then due. `idle` is the seconds into its idle. */
 static inline void stand(const ControllerModel *model, Character *character, double x, double z, double heading, double
         idle) {
-    character->trajectory.x = x;
-    character->trajectory.z = z;
+    RootMotion *root = &character->trajectory.root;
+    root->x = x;
+    root->z = z;
+    character->now.x = x;
+    character->now.z = z;
+    character->now.heading = heading;
     for (int stage = 0, stage_end = model->handling.stages + 1; stage < stage_end; stage++) {
-        character->trajectory.headings[stage] = heading;
+        root->headings[stage] = heading;
     }
     character->command.facing = NAN;
     character->command.gait = -1;
     character->idle_seconds = idle;
     character->jump_seconds = model->inputs.jump_seconds;
+    character->tempo = 1.0;
+    character->tick_seconds = DT;
+    character->due = SETTLING_TICKS;
+    character->following.stride = 1.0f;
+    character->following.excess = 1.0f;
     for (int index = 0, index_end = model->outputs.standing_feet.count; index < index_end; index++) {
         character->feedback.feet[index] = ITEMS(float, model->outputs.standing_feet)[index];
     }
 }
 
-static inline void copy_tick(Tick *source, Tick *target) {
-    target->x = source->x;
-    target->y = source->y;
-    target->z = source->z;
-    target->heading = source->heading;
-    for (int leg = 0; leg < MOST_LEGS; leg++) {
-        target->contacts[leg] = source->contacts[leg];
-    }
-    for (int index = 0, index_end = source->joints.count; index < index_end; index++) {
-        Joint *old = &ITEMS(Joint, source->joints)[index];
-        Joint *new = &ITEMS(Joint, target->joints)[index];
-        new->position = old->position;
-        new->rotation = old->rotation;
+static inline Vec scaled(Vec a, float by) {
+    return (Vec){a.x * by, a.y * by, a.z * by};
+}
+
+static inline Vec minus(Vec a, Vec b) {
+    return (Vec){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+static inline int32_t is_off_course(Vec move, Vec velocity, float seconds, float leg_length) {
+    Vec value1 = minus(move, scaled(velocity, seconds));
+    float x = value1.x;
+    float y = value1.y;
+    float z = value1.z;
+    float allowed = (float)HARDEST_PUSH * seconds * seconds;
+    int32_t rises = min_float(abs_float(y), abs_float(move.y)) > (float)TELEPORT_RISE * leg_length + allowed;
+    return rises || hypot_float(x, z) > (float)TELEPORT * leg_length + allowed;
+}
+
+static inline void move_root(RootMotion *root, double x, double z, double turn) {
+    root->x = root->x + x;
+    root->z = root->z + z;
+    for (int stage = 0; stage < MOST_STAGES + 1; stage++) {
+        root->headings[stage] = root->headings[stage] + turn;
     }
 }
 
+static inline void move_tick(Tick *tick, double x, double y, double z, double turn) {
+    tick->x = tick->x + x;
+    tick->y = tick->y + y;
+    tick->z = tick->z + z;
+    tick->heading = tick->heading + turn;
+}
+
+static inline Quat about_y(float angle) {
+    return (Quat){0.0f, sinf(angle / 2), 0.0f, cosf(angle / 2)};
+}
+
+static inline Vec rotate(Quat q, Vec vector) {
+    float x = q.x;
+    float y = q.y;
+    float z = q.z;
+    float w = q.w;
+    float vx = vector.x;
+    float vy = vector.y;
+    float vz = vector.z;
+    float tx = 2 * (y * vz - z * vy);
+    float ty = 2 * (z * vx - x * vz);
+    float tz = 2 * (x * vy - y * vx);
+    return (Vec){vx + w * tx + y * tz - z * ty, vy + w * ty + z * tx - x * tz, vz + w * tz + x * ty - y * tx};
+}
+
+static inline void turn_memories(Character *character, float turn) {
+    Quat spin = about_y(turn);
+    Body *body = &character->body;
+    Following *following = &character->following;
+    for (int leg = 0; leg < MOST_LEGS; leg++) {
+        LockedFoot *foot = &character->lock.feet[leg];
+        foot->shift = rotate(spin, foot->shift);
+        foot->velocity = rotate(spin, foot->velocity);
+        foot->heel = rotate(spin, foot->heel);
+        foot->ball = rotate(spin, foot->ball);
+        foot->knee = rotate(spin, foot->knee);
+        foot->ankle = rotate(spin, foot->ankle);
+        foot->yaw = foot->yaw + turn;
+    }
+    for (int index = 0; index < FOOT_SAMPLES; index++) {
+        character->samples.feet[index].place = rotate(spin, character->samples.feet[index].place);
+    }
+    Vec value1 = rotate(spin, following->velocity);
+    body->velocity = rotate(spin, body->velocity);
+    following->velocity = value1;
+    following->lead = rotate(spin, following->lead);
+    character->carried_turn = character->carried_turn + turn;
+}
+
+/* Moves it whole, with its planted feet and the ground that it knows, and turns it about its root. */
+static inline void carry(Character *character, double x, double y, double z, double turn) {
+    FootLock *lock = &character->lock;
+    GroundSamples *samples = &character->samples;
+    move_root(&character->trajectory.root, x, z, turn);
+    move_tick(&character->before, x, y, z, turn);
+    move_tick(&character->now, x, y, z, turn);
+    lock->x = lock->x + x;
+    lock->y = lock->y + y;
+    lock->z = lock->z + z;
+    samples->x = samples->x + x;
+    samples->y = samples->y + y;
+    samples->z = samples->z + z;
+    samples->level = samples->level + y;
+    if (turn != 0) {
+        turn_memories(character, (float)turn);
+    }
+}
+
+/* Until they are probed again, the feet have level ground. */
+static inline void forget_samples(GroundSamples *samples) {
+    for (int index = 0; index < FOOT_SAMPLES; index++) {
+        GroundSample *sample = &samples->feet[index];
+        sample->place = (Vec){sample->place.x, (float)(samples->level - samples->y), sample->place.z};
+        sample->slope_x = 0.0f;
+        sample->slope_z = 0.0f;
+        sample->found = 0;
+        sample->fresh = 0;
+    }
+}
+
+/* Its velocity over so many seconds. A move that no body could make is a teleport, unless it goes on. */
+static inline void measure_body(Character *character, float seconds, float leg_length) {
+    Body *body = &character->body;
+    Vec velocity = scaled(body->move, 1 / seconds);
+    if (is_off_course(body->move, body->velocity, seconds, leg_length) && is_off_course(body->move, body->last_velocity,
+            seconds, leg_length)) {
+        Vec value1 = minus(body->move, scaled(body->velocity, seconds));
+        float x = value1.x;
+        float y = value1.y;
+        float z = value1.z;
+        carry(character, x, y, z, 0.0);
+        forget_samples(&character->samples);
+    } else if (!body->placed) {
+        body->velocity = velocity;
+    }
+    body->last_velocity = velocity;
+    body->move = ZERO;
+    body->placed = 0;
+    if (body->faces_travel && hypot_float(body->velocity.x, body->velocity.z) > (float)SLOWEST_TRAVEL) {
+        body->heading = body->heading + wrap(atan2f(body->velocity.x, body->velocity.z) - body->heading);
+    }
+}
+
+/* In the controller's seconds. It sets how many ticks are due. */
+static inline void add_time(Character *character, double seconds) {
+    character->tick_seconds = DT / character->tempo;
+    character->ahead = character->ahead - seconds / character->tick_seconds;
+    character->due = (int)ceil(max_double(-character->ahead - ROUNDING, 0.0));
+    character->ahead = character->ahead + character->due;
+    if (character->ahead < ROUNDING) {
+        character->ahead = 0.0;
+    }
+    character->landed = 0;
+    character->lifted = 0;
+    character->landing_speed = 0.0f;
+}
+
+/* By the rig's seconds, once its command and its body have been set. */
+static inline void begin_step(Character *character, double seconds, double scale, float leg_length) {
+    double own = seconds > 0 ? min_double(seconds, LONGEST_STEP) / sqrt(scale) : 0.0;
+    if (character->body.mode == FOLLOWED && own > SHORTEST_STEP) {
+        measure_body(character, (float)own, leg_length);
+    }
+    character->tempo = max_double(character->tempo, 1.0);
+    add_time(character, own);
+}
+
+/* The share that is left. */
+static inline float decay(float half_life, float seconds) {
+    return expf((float)-LN_2 * seconds / half_life);
+}
+
+/* Left to dwindle, a spring's state would turn denormal, which is slow. */
+static inline float flush_to_zero(float value) {
+    return abs_float(value) < (float)NEGLIGIBLE ? 0.0f : value;
+}
+
+static inline float approach(float value, float goal, float half_life, float seconds) {
+    return goal + flush_to_zero((value - goal) * decay(half_life, seconds));
+}
+
+/* What is not a number gives `lowest`, so that the result is always safe as an index. */
+static inline float clamp(float value, float lowest, float highest) {
+    float above = value > lowest ? value : lowest;
+    return above < highest ? above : highest;
+}
+
+/* The pose goes by how fast the body rises or falls, so a flight lasts as long as it must. */
+static inline void fly(const ControllerModel *model, Character *character) {
+    Following *following = &character->following;
+    float rising = character->body.velocity.y;
+    float flight = (float)(model->inputs.jump_seconds - PUSH - RECOVERY);
+    if (!following->airborne) {
+        following->airborne = 1;
+        following->jump_weight = 0.0f;
+        following->fall_speed = 0.0f;
+        character->jump_seconds = (float)PUSH + (float)FLIGHT_START * flight;
+    }
+    float share = (float)FLIGHT_START + (float)(FLIGHT_END - FLIGHT_START) * (0.5f - 0.5f * tanh_float(rising /
+            (float)FLIGHT_SPEED));
+    share = share - (float)FLAILING * powf(sinf((float)(FLAILING_RATE / 2) * positive(following->air_seconds - flight)),
+            2);
+    float seconds = approach((float)character->jump_seconds, (float)PUSH + share * flight, (float)FLIGHT_HALF_LIFE,
+            (float)DT);
+    following->pace = following->air_seconds < flight ? clamp((float)((seconds - character->jump_seconds) / DT), 0.0f,
+            1.0f) : 0.0f;
+    following->jump_weight = approach(following->jump_weight, 1.0f, (float)TAKE_OFF_HALF_LIFE, (float)DT);
+    following->fall_speed = positive(-rising);
+    character->jump_seconds = seconds;
+}
+
+/* `speed_scale` is the rig's m/s in one of the controller's. */
+static inline void jump_with_body(const ControllerModel *model, Character *character, float speed_scale) {
+    Body *body = &character->body;
+    Following *following = &character->following;
+    double lasting = model->inputs.jump_seconds;
+    following->air_seconds = (float)(body->grounded ? 0.0 : following->air_seconds + character->tick_seconds);
+    if (!body->grounded && (following->airborne || following->air_seconds > (float)GRACE || body->velocity.y >
+            (float)TAKE_OFF_SPEED)) {
+        fly(model, character);
+        return;
+    }
+    if (following->airborne) {
+        character->landing_speed = max_float(following->fall_speed * speed_scale, 0.001f);
+        float deepest = (float)DEEPEST_DIP * model->skeleton.leg_length;
+        following->impact = deepest * tanh_float((float)DIP_SECONDS * positive(following->fall_speed -
+                (float)SOFT_LANDING) / deepest);
+    }
+    following->airborne = 0;
+    following->pace = 1.0f;
+    double seconds = character->jump_seconds;
+    character->jump_seconds = min_double(max_double(min_double(seconds + TOUCH_DOWN * DT, lasting - RECOVERY), seconds +
+            DT), lasting);
+}
+
+static inline Vec lerp(Vec a, Vec b, float share) {
+    return (Vec){a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share, a.z + (b.z - a.z) * share};
+}
+
+static inline float length(Vec a) {
+    float x = a.x;
+    float y = a.y;
+    float z = a.z;
+    return sqrtf(x * x + y * y + z * z);
+}
+
+static inline float dot(Vec a, Vec b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline Vec plus_scaled(Vec a, Vec b, float by) {
+    return (Vec){a.x + b.x * by, a.y + b.y * by, a.z + b.z * by};
+}
+
+static inline Vec unit(Vec a) {
+    float x = a.x;
+    float y = a.y;
+    float z = a.z;
+    float by = 1 / sqrtf(x * x + y * y + z * z + (float)TINY);
+    return (Vec){x * by, y * by, z * by};
+}
+
+static inline float smoothstep(float value, float start, float stop) {
+    float share = clamp((value - start) / (stop - start), 0.0f, 1.0f);
+    return share * share * (3 - 2 * share);
+}
+
+/* Towards the stick, if it is known and the body answers it; and else as the body has been going. */
+static inline Vec foreseen_change(const Handling *handling, Vec velocity, Vec acceleration, Command *command) {
+    Vec change = scaled(acceleration, (float)handling->velocity_lag);
+    float speed = length(velocity);
+    /* not past a stop */
+    change = plus_scaled(change, velocity, positive(-dot(change, velocity) / (speed * speed + (float)TINY) - 1));
+    if (hypot_double(command->x, command->z) >= handling->slowest) {
+        Vec wanted = minus((Vec){(float)min_double(max_double(command->x, -100.0), 100.0), 0.0f,
+                (float)min_double(max_double(command->z, -100.0), 100.0)}, velocity);
+        change = lerp(change, wanted, smoothstep(dot(unit(wanted), acceleration), 0.0f, 2.0f));
+    }
+    float most = (float)(min_double(handling->acceleration, GRAVITY) * handling->velocity_lag);
+    return scaled(change, most / max_float(length(change), most));
+}
+
+/* For travel at an angle to the heading. */
+static inline double speed_limit(const Handling *handling, double angle) {
+    double forwards = pow(max_double(cos(angle), 0.0), handling->falloff);
+    return handling->side_speed + (handling->top_speed - handling->side_speed) * forwards;
+}
+
+/* How far the legs turn, for travel at an angle to the body. */
+static inline float orientation_warp(const Handling *handling, Vec velocity, float angle) {
+    float wanted = clamp(angle, (float)-ORIENTATION_WARP, (float)ORIENTATION_WARP);
+    if (abs_float(angle) > (float)BACKWARD) {
+        wanted = clamp(angle > 0 ? angle - (float)PI : angle + (float)PI, (float)-BACKWARD_WARP, (float)BACKWARD_WARP);
+    }
+    return wanted * smoothstep((float)(length(velocity) / speed_limit(handling, angle)), 0.7f, 1.1f);
+}
+
+/* Of its gap to the one before it, that each stage of a chain closes in a tick. */
+static inline double filter_share(double lag, int32_t stages) {
+    return DT / (lag / stages + DT);
+}
+
+/* Left to dwindle, the gap would turn denormal, which is slow. */
+static inline double filtered(double value, double goal, double share) {
+    return abs_double(goal - value) < NEGLIGIBLE ? goal : value + share * (goal - value);
+}
+
+/* Sets the stages of the trajectory, but not its place. */
+static inline void follow_body(const ControllerModel *model, Character *character) {
+    const Handling *handling = &model->handling;
+    Body *body = &character->body;
+    Following *following = &character->following;
+    RootMotion *root = &character->trajectory.root;
+    float seconds = (float)character->tick_seconds;
+    int32_t last = handling->stages;
+    Vec before = following->velocity;
+    Vec velocity = lerp((Vec){body->velocity.x, 0.0f, body->velocity.z}, before, decay((float)VELOCITY_HALF_LIFE,
+            seconds));
+    float speed = length(velocity);
+    float course = atan2f(velocity.x, velocity.z);
+    following->velocity = speed > 1e-06f ? velocity : ZERO;
+    Vec change = foreseen_change(handling, velocity, scaled(minus(velocity, before), 1 / seconds), &character->command);
+    Vec lead = lerp(change, following->lead, decay((float)LEAD_HALF_LIFE, seconds));
+    following->lead = length(lead) > 1e-06f ? lead : ZERO;
+    double *headings = root->headings;
+    float warp = orientation_warp(handling, velocity, (float)wrap(course - body->heading));
+    headings[0] = headings[0] + (wrap(body->heading - (headings[0] - following->warp)) + warp - following->warp);
+    following->warp = warp;
+    for (int stage = 1, stage_end = last + 1; stage < stage_end; stage++) {
+        headings[stage] = filtered(headings[stage], headings[stage - 1], filter_share(TURNING_LAG, last));
+    }
+    double behind = MOST_TRUNK_TWIST * tanh_double((headings[0] - warp - headings[last]) / MOST_TRUNK_TWIST);
+    following->twist = approach(following->twist, (float)behind, (float)TWIST_HALF_LIFE, seconds);
+    float excess = (float)(speed / (EASY_SPEED * speed_limit(handling, course - headings[last])));
+    following->excess = approach(following->excess, max_float(excess, 1.0f), (float)EXCESS_HALF_LIFE, seconds);
+    float stride = clamp(sqrtf(following->excess), 1.0f, (float)LONGEST_STRIDE);
+    character->tempo = following->airborne ? 1.0f : clamp(following->excess / stride, 1.0f, (float)QUICKEST_TEMPO);
+    float told = 1 / max_float(following->excess, (float)EASY_SPEED * excess);
+    /* A network stands through slower travel, and the held feet would be left behind. */
+    float unit_speed = sqrtf((float)GRAVITY * model->skeleton.leg_length);
+    if (speed < (float)LEAST_STEPPING * unit_speed) {
+        float hurried = (float)LEAST_STEPPING * unit_speed / (speed + (float)TINY);
+        float creeping = min_float(hypot_float(body->velocity.x, body->velocity.z), speed) / unit_speed;
+        told = told * (1 + (hurried - 1) * smoothstep(creeping, (float)(CREEPING / 2), (float)CREEPING));
+    }
+    following->stride = stride;
+    for (int stage = 0, stage_end = last + 1; stage < stage_end; stage++) {
+        Vec coming = plus_scaled(scaled(velocity, told), lead, (float)(last - stage) / last * min_float(told, 1.0f));
+        float value1 = coming.z;
+        root->xs[stage] = coming.x;
+        root->zs[stage] = value1;
+    }
+}
+
+/* The seconds from the present to this tick. */
+static inline double past_present(Character *character) {
+    return (character->ahead - character->due) * character->tick_seconds;
+}
+
+static inline void jump_by_button(const ControllerModel *model, Character *character) {
+    double lasting = model->inputs.jump_seconds;
+    int32_t wanted = character->jump_pressed || character->command.gait == JUMP;
+    int32_t begins = wanted && character->jump_seconds > lasting - DT / 2;
+    character->jump_seconds = begins ? 0.0 : min_double(character->jump_seconds + DT, lasting);
+    Following *following = &character->following;
+    following->airborne = 0;
+    following->jump_weight = 1.0f;
+    following->pace = 1.0f;
+}
+
 /* Within what the character can do. */
-static inline void set_goals(const Handling *handling, Trajectory *trajectory, Command *command) {
-    double *xs = trajectory->xs;
-    double *zs = trajectory->zs;
-    double *headings = trajectory->headings;
+static inline void set_goals(const Handling *handling, RootMotion *root, Command *command) {
+    double *xs = root->xs;
+    double *zs = root->zs;
+    double *headings = root->headings;
     int32_t last = handling->stages;
     double speed = hypot_double(command->x, command->z);
     double course = atan2(command->x, command->z);
@@ -517,8 +1042,7 @@ static inline void set_goals(const Handling *handling, Trajectory *trajectory, C
     double limit = handling->top_speed;
     if (isfinite(command->facing)) {
         heading = command->facing;
-        double forwards = pow(max_double(cos(course - heading), 0.0), handling->falloff);
-        limit = handling->side_speed + (handling->top_speed - handling->side_speed) * forwards;
+        limit = speed_limit(handling, course - heading);
     }
     double share = speed >= handling->slowest ? min_double(limit / speed, 1.0) : 0.0;
     double effort = min_double(hypot_double(xs[last], zs[last]), speed * share) / handling->full_effort;
@@ -532,20 +1056,84 @@ static inline void set_goals(const Handling *handling, Trajectory *trajectory, C
     double turn = smoothed + wrap(heading - smoothed + TIE) - TIE - headings[0];
     most = handling->cornering * DT / max_double(hypot_double(xs[0], zs[0]), handling->pivot_speed);
     headings[0] = headings[0] + min_double(max_double(turn, -most), most);
-    for (int gait = 0, gait_end = handling->gaits.count; gait < gait_end; gait++) {
-        ITEMS(float, trajectory->weights)[gait * (last + 1)] = command->gait == ITEMS(int32_t, handling->gaits)[gait] ?
-                1.0f : 0.0f;
+}
+
+/* By a tick, which stands for so many seconds of travel. */
+static inline void advance_root(const Handling *handling, RootMotion *root, Command *command, double seconds) {
+    set_goals(handling, root, command);
+    double *xs = root->xs;
+    double *zs = root->zs;
+    double *headings = root->headings;
+    int32_t last = handling->stages;
+    double quick = filter_share(handling->velocity_lag, last);
+    double slow = filter_share(handling->facing_lag, last);
+    for (int stage = 1, stage_end = last + 1; stage < stage_end; stage++) {
+        xs[stage] = filtered(xs[stage], xs[stage - 1], quick);
+        zs[stage] = filtered(zs[stage], zs[stage - 1], quick);
+        headings[stage] = filtered(headings[stage], headings[stage - 1], slow);
+    }
+    root->x = root->x + xs[last] * seconds;
+    root->z = root->z + zs[last] * seconds;
+}
+
+static inline void copy_root(RootMotion *source, RootMotion *target) {
+    target->x = source->x;
+    target->z = source->z;
+    for (int stage = 0; stage < MOST_STAGES + 1; stage++) {
+        double value1 = source->zs[stage];
+        target->xs[stage] = source->xs[stage];
+        target->zs[stage] = value1;
+        target->headings[stage] = source->headings[stage];
     }
 }
 
-/* Of its gap to the one before it, that each stage of a chain closes in a tick. */
-static inline double filter_share(double lag, int32_t stages) {
-    return DT / (lag / stages + DT);
+static inline void follow_corrected_root(const ControllerModel *model, Character *character) {
+    Body *body = &character->body;
+    RootMotion *root = &character->trajectory.root;
+    int32_t last = model->handling.stages;
+    advance_root(&model->handling, &body->root, &character->command, character->tick_seconds);
+    body->move = (Vec){(float)(body->root.x - root->x), 0.0f, (float)(body->root.z - root->z)};
+    body->heading = body->root.headings[last];
+    measure_body(character, (float)character->tick_seconds, model->skeleton.leg_length);
+    follow_body(model, character);
+    root->x = body->root.x;
+    root->z = body->root.z;
+    body->corrected_seconds = (float)(body->corrected_seconds - character->tick_seconds);
+    if (body->corrected_seconds <= 0) {
+        body->mode = OWN_ROOT;
+        copy_root(&body->root, root);
+    }
 }
 
-/* Left to dwindle, the gap would turn denormal, which is slow. */
-static inline double filtered(double value, double goal, double share) {
-    return abs_double(goal - value) < NEGLIGIBLE ? goal : value + share * (goal - value);
+static inline void stop_following(Character *character) {
+    Following *following = &character->following;
+    character->tempo = 1.0;
+    following->excess = 1.0f;
+    following->warp = 0.0f;
+    following->stride = approach(following->stride, 1.0f, (float)EXCESS_HALF_LIFE, (float)DT);
+    following->twist = approach(following->twist, 0.0f, (float)EXCESS_HALF_LIFE, (float)DT);
+}
+
+static inline void absorb_landing(Character *character) {
+    Following *following = &character->following;
+    following->wanted_dip = approach(following->wanted_dip, following->impact, (float)DIP_HALF_LIFE, (float)DT);
+    following->dip = approach(following->dip, following->wanted_dip, (float)DIP_HALF_LIFE, (float)DT);
+    following->impact = approach(following->impact, 0.0f, (float)IMPACT_HALF_LIFE, (float)DT);
+}
+
+static inline void advance_weights(const Handling *handling, float *weights, int32_t gait) {
+    int32_t last = handling->stages;
+    int32_t gaits = handling->gaits.count;
+    double quick = filter_share(handling->velocity_lag, last);
+    double slow = filter_share(handling->facing_lag, last);
+    for (int chain = 0, chain_end = gaits; chain < chain_end; chain++) {
+        weights[chain * (last + 1)] = gait == ITEMS(int32_t, handling->gaits)[chain] ? 1.0f : 0.0f;
+    }
+    for (int chain = 0, chain_end = gaits + handling->styles; chain < chain_end; chain++) {
+        for (int index = chain * (last + 1) + 1, index_end = (chain + 1) * (last + 1); index < index_end; index++) {
+            weights[index] = (float)filtered(weights[index], weights[index - 1], chain < gaits ? quick : slow);
+        }
+    }
 }
 
 /* Sets the moves from the stages. */
@@ -557,65 +1145,92 @@ static inline void forecast(const Handling *handling, Trajectory *trajectory) {
         double turn = 0.0;
         for (int stage = 0, stage_end = width; stage < stage_end; stage++) {
             double weight = ITEMS(double, handling->forecasts)[move * width + stage];
-            x = x + weight * trajectory->xs[stage];
-            z = z + weight * trajectory->zs[stage];
+            x = x + weight * trajectory->root.xs[stage];
+            z = z + weight * trajectory->root.zs[stage];
             turn = turn + ITEMS(double, handling->forecasts)[(handling->moves + move) * width + stage] *
-                    trajectory->headings[stage];
+                    trajectory->root.headings[stage];
         }
         trajectory->moves[move] = (Vec){(float)x, (float)z, (float)turn};
     }
 }
 
-static inline void advance_trajectory(const Handling *handling, Trajectory *trajectory, Command *command) {
-    set_goals(handling, trajectory, command);
-    double *xs = trajectory->xs;
-    double *zs = trajectory->zs;
-    double *headings = trajectory->headings;
-    float *weights = ITEMS(float, trajectory->weights);
-    int32_t last = handling->stages;
-    int32_t gaits = handling->gaits.count;
-    double quick = filter_share(handling->velocity_lag, last);
-    double slow = filter_share(handling->facing_lag, last);
-    for (int stage = 1, stage_end = last + 1; stage < stage_end; stage++) {
-        xs[stage] = filtered(xs[stage], xs[stage - 1], quick);
-        zs[stage] = filtered(zs[stage], zs[stage - 1], quick);
-        headings[stage] = filtered(headings[stage], headings[stage - 1], slow);
-    }
-    for (int chain = 0, chain_end = gaits + handling->styles; chain < chain_end; chain++) {
-        for (int index = chain * (last + 1) + 1, index_end = (chain + 1) * (last + 1); index < index_end; index++) {
-            weights[index] = (float)filtered(weights[index], weights[index - 1], chain < gaits ? quick : slow);
+static inline void begin_tick(const ControllerModel *model, Character *character, double scale) {
+    Body *body = &character->body;
+    RootMotion *root = &character->trajectory.root;
+    if (body->mode == FOLLOWED) {
+        jump_with_body(model, character, (float)sqrt(scale));
+        follow_body(model, character);
+        root->x = body->x + body->velocity.x * past_present(character);
+        root->z = body->z + body->velocity.z * past_present(character);
+    } else {
+        jump_by_button(model, character);
+        if (body->mode == CORRECTED) {
+            follow_corrected_root(model, character);
+        } else {
+            stop_following(character);
+            advance_root(&model->handling, root, &character->command, DT);
         }
     }
-    trajectory->x = trajectory->x + xs[last] * DT;
-    trajectory->z = trajectory->z + zs[last] * DT;
-    forecast(handling, trajectory);
-}
-
-static inline void begin_tick(const ControllerModel *model, Character *character) {
-    copy_tick(&character->now, &character->before);
-    advance_trajectory(&model->handling, &character->trajectory, &character->command);
-    character->idle_seconds = character->idle_seconds + DT;
-    double lasting = model->inputs.jump_seconds;
-    int32_t wanted = character->jump_pressed || character->command.gait == JUMP;
-    int32_t begins = wanted && character->jump_seconds > lasting - DT / 2;
-    character->jump_seconds = begins ? 0.0 : min_double(character->jump_seconds + DT, lasting);
+    absorb_landing(character);
+    advance_weights(&model->handling, ITEMS(float, character->trajectory.weights), character->command.gait);
+    forecast(&model->handling, &character->trajectory);
+    character->idle_seconds = character->idle_seconds + character->tick_seconds;
     character->jump_pressed = 0;
 }
 
-static inline Surroundings around(Tick *tick, const Ground *ground) {
-    return (Surroundings){ground, tick->x, tick->y, tick->z};
+/* Whether the game answers probes, in place of giving heights. */
+static inline int32_t has_probes(const Ground *ground);
+
+static inline Surroundings around(Character *character, const Ground *ground) {
+    return (Surroundings){ground, &character->samples, character->now.x, character->now.y, character->now.z, 1.0f};
 }
+
+static inline int32_t is_level(const Ground *ground);
+
+static inline int32_t has_smooth_heights(const Ground *ground);
+
+static inline float query_smooth_height(const Ground *ground, double x, double z);
+
+/* Of level ground. */
+static inline float level_height(Surroundings at) {
+    return (float)(((at.samples->active ? at.samples->level : 0.0) - at.y) * at.scale);
+}
+
+static inline GroundSample *nearest_sample(GroundSamples *samples, float x, float z) {
+    int32_t nearest = 0;
+    float least = (float)INFINITY;
+    for (int index = 0; index < FOOT_SAMPLES; index++) {
+        float across = x - samples->feet[index].place.x;
+        float along = z - samples->feet[index].place.z;
+        if (across * across + along * along < least) {
+            nearest = index;
+            least = across * across + along * along;
+        }
+    }
+    return &samples->feet[nearest];
+}
+
+static inline float plane_height(GroundSample *sample, float x, float z) {
+    return sample->place.y + sample->slope_x * (x - sample->place.x) + sample->slope_z * (z - sample->place.z);
+}
+
+static inline float query_height(const Ground *ground, double x, double z);
 
 /* What a foot stands on. */
 static inline float height(Surroundings at, float x, float z) {
     if (is_level(at.ground)) {
-        return (float)-at.y;
+        return level_height(at);
+    }
+    x = x / at.scale;
+    z = z / at.scale;
+    if (at.samples->active) {
+        return plane_height(nearest_sample(at.samples, x, z), x, z) * at.scale;
     }
     float found = query_height(at.ground, at.x + x, at.z + z);
-    return (float)(isfinite(found) ? found - at.y : 0.0);
+    return (float)(isfinite(found) ? (found - at.y) * at.scale : 0.0);
 }
 
-/* The lie of the land without its steps and stones, which is what a trunk follows. */
+/* The lie of the land without its steps and stones, which is what a trunk follows. It takes no `scale`. */
 static inline float smooth_height(Surroundings at, float x, float z) {
     if (is_level(at.ground)) {
         return (float)-at.y;
@@ -635,12 +1250,116 @@ static inline float smooth_height(Surroundings at, float x, float z) {
     return total / 9;
 }
 
-/* With no ground there, it stays as high as it was. */
-static inline void place_root(Tick *tick, double x, double z, double heading, const Ground *ground) {
-    tick->x = x;
-    tick->z = z;
-    tick->heading = heading;
-    tick->y = tick->y + smooth_height(around(tick, ground), 0.0f, 0.0f);
+/* With the height in the world. */
+static inline Hit query_probe(const Ground *ground, double x, double y, double z, double reach);
+
+/* What is under a place, between two heights. Level ground has nothing to find. */
+static inline Hit probe(Surroundings at, float x, float z, float top, float bottom) {
+    Hit hit = (Hit){(float)NAN, 0.0f, 0.0f};
+    if (has_probes(at.ground)) {
+        hit = query_probe(at.ground, at.x + x, at.y + top, at.z + z, top - bottom);
+    } else if (!is_level(at.ground)) {
+        float here = query_height(at.ground, at.x + x, at.z + z);
+        float across = query_height(at.ground, at.x + x + PROBE_SPAN, at.z + z) - here;
+        float along = query_height(at.ground, at.x + x, at.z + z + PROBE_SPAN) - here;
+        hit = (Hit){here, across / (float)PROBE_SPAN, along / (float)PROBE_SPAN};
+    }
+    float above = (float)(hit.height - at.y);
+    if (!(bottom <= above && above <= top)) {
+        return (Hit){(float)NAN, 0.0f, 0.0f};
+    }
+    /* an edge that a foot must clear, or a drop beside it */
+    if (!(hypot_float(hit.slope_x, hit.slope_z) < (float)STEEPEST_GROUND)) {
+        return (Hit){above > at.samples->level - at.y ? above : (float)NAN, 0.0f, 0.0f};
+    }
+    return (Hit){above, hit.slope_x, hit.slope_z};
+}
+
+/* The ground under a root that no body gives a height. */
+static inline double probed_level(Character *character, const Ground *ground, float leg_length) {
+    GroundSamples *samples = &character->samples;
+    Surroundings at = around(character, ground);
+    float level = (float)(samples->level - at.y);
+    float top = level + (float)HIGHEST_STEP * leg_length;
+    float bottom = level - (float)(2 * DEEPEST_STEP) * leg_length;
+    float found = probe(at, 0.0f, 0.0f, samples->active ? top : (float)SKY, samples->active ? bottom :
+            (float)-SKY).height;
+    return isfinite(found) ? at.y + found : samples->level;
+}
+
+/* A capsule climbs a stair at once. The trunk goes up the grade of the last few instead. */
+static inline void set_level(GroundSamples *samples, double level, float travel, int32_t grounded, float leg_length) {
+    if (grounded) {
+        float unexpected = (float)(level - samples->level - samples->grade * travel);
+        samples->hover = clamp(samples->hover - unexpected, (float)-MOST_HOVER * leg_length, (float)MOST_HOVER *
+                leg_length);
+        if (travel > 0) {
+            samples->grade = clamp(samples->grade + unexpected / (travel + (float)GRADE_SPAN * leg_length), -1.0f,
+                    1.0f);
+        }
+    } else {
+        samples->grade = 0.0f;
+    }
+    samples->hover = approach(samples->hover, 0.0f, (float)HOVER_HALF_LIFE, (float)DT);
+    samples->level = level;
+    samples->count = (samples->count + 1) & 16777215;
+}
+
+/* Measures them from another place. */
+static inline void move_samples(GroundSamples *samples, double x, double y, double z) {
+    Vec moved = (Vec){(float)(x - samples->x), (float)(y - samples->y), (float)(z - samples->z)};
+    for (int index = 0; index < FOOT_SAMPLES; index++) {
+        samples->feet[index].place = minus(samples->feet[index].place, moved);
+        samples->feet[index].hit = samples->feet[index].hit - moved.y;
+    }
+    samples->x = x;
+    samples->y = y;
+    samples->z = z;
+}
+
+/* Sets the height of the last tick's root. With no ground there, it stays as high as it was. */
+static inline void ground_root(Character *character, const Ground *ground, float leg_length) {
+    Body *body = &character->body;
+    GroundSamples *samples = &character->samples;
+    Tick *now = &character->now;
+    Tick *before = &character->before;
+    int32_t follows = body->mode == FOLLOWED;
+    if (!(follows || has_probes(ground))) {
+        samples->active = 0;
+        samples->hover = 0.0f;
+        now->y = now->y + smooth_height(around(character, ground), 0.0f, 0.0f);
+        return;
+    }
+    double level = follows ? body->y + body->velocity.y * past_present(character) : probed_level(character, ground,
+            leg_length);
+    int32_t steady = samples->active && !(character->following.airborne || character->landing_speed > 0);
+    set_level(samples, level, (float)hypot_double(now->x - before->x, now->z - before->z), steady, leg_length);
+    now->y = follows ? level : level + samples->hover;
+    move_samples(samples, now->x, now->y, now->z);
+    if (!steady) {
+        forget_samples(samples);
+    }
+    samples->active = 1;
+}
+
+static inline int32_t is_turn(int32_t count, int32_t index, int32_t period) {
+    return mod_float((float)(count - index + 0.5), (float)period) < 1;
+}
+
+/* How far the smoothed ground rises from the root to one of the places that a network is told of. */
+static inline float site_rise(Surroundings at, int32_t site, float x, float z) {
+    GroundSamples *samples = at.samples;
+    if (!samples->active) {
+        return smooth_height(at, x, z);
+    }
+    if (is_turn(samples->count, site, SITES_IN_TURN)) {
+        float level = (float)(samples->level - at.y);
+        float reach = min_float((float)SITE_STEP + (float)SITE_SLOPE * hypot_float(x, z), (float)FURTHEST_REACH);
+        float found = probe(at, x, z, level + reach, level - reach).height;
+        samples->hits[site] = isfinite(found) ? found - level - samples->hover : 0.0f;
+    }
+    samples->rises[site] = approach(samples->rises[site], samples->hits[site], (float)SITE_HALF_LIFE, (float)DT);
+    return samples->rises[site];
 }
 
 static inline void encode_ground(const Inputs *layout, int32_t moves, Trajectory *trajectory, Surroundings at, float
@@ -649,13 +1368,13 @@ static inline void encode_ground(const Inputs *layout, int32_t moves, Trajectory
     float along = cosf(heading);
     float across = sinf(heading);
     for (int move = 1, move_end = moves; move < move_end; move++) {
-        float rise = smooth_height(at, trajectory->moves[move].x, trajectory->moves[move].y);
+        float rise = site_rise(at, move - 1, trajectory->moves[move].x, trajectory->moves[move].y);
         inputs[layout->heights + move - 1] = limit * tanh_float(rise / limit);
     }
     for (int probe = 0, probe_end = layout->probes.count; probe < probe_end; probe++) {
         float side = ITEMS(Vec, layout->probes)[probe].x;
         float front = ITEMS(Vec, layout->probes)[probe].z;
-        float rise = smooth_height(at, side * along + front * across, front * along - side * across);
+        float rise = site_rise(at, moves - 1 + probe, side * along + front * across, front * along - side * across);
         inputs[layout->heights + moves - 1 + probe] = limit * tanh_float(rise / limit);
     }
 }
@@ -666,7 +1385,7 @@ static inline void encode_controls(const Inputs *layout, const Handling *handlin
     int32_t moves = handling->moves;
     int32_t last = handling->stages;
     int32_t gaits = handling->gaits.count;
-    float heading = (float)wrap(trajectory->headings[last]);
+    float heading = (float)wrap(trajectory->root.headings[last]);
     float along = cosf(heading);
     float across = sinf(heading);
     for (int index = 0, index_end = layout->controls; index < index_end; index++) {
@@ -725,23 +1444,28 @@ static inline void encode_feedback(const ControllerModel *model, Feedback *feedb
 static inline void encode_tick(const ControllerModel *model, Character *character, const Ground *ground, float *inputs)
         {
     Trajectory *trajectory = &character->trajectory;
-    place_root(&character->now, trajectory->x, trajectory->z, trajectory->headings[model->handling.stages], ground);
-    Surroundings at = around(&character->now, ground);
-    encode_controls(&model->inputs, &model->handling, trajectory, character->jump_seconds, at, inputs);
+    Tick *now = &character->now;
+    const Inputs *layout = &model->inputs;
+    now->x = trajectory->root.x;
+    now->z = trajectory->root.z;
+    int32_t own = character->body.mode == OWN_ROOT;
+    now->heading = own ? trajectory->root.headings[model->handling.stages] : character->body.heading;
+    ground_root(character, ground, model->skeleton.leg_length);
+    encode_controls(layout, &model->handling, trajectory, character->jump_seconds, around(character, ground), inputs);
+    for (int mark = 0, mark_end = layout->jump_marks; mark < mark_end; mark++) {
+        inputs[layout->jump + mark] = inputs[layout->jump + mark] * character->following.jump_weight;
+    }
     encode_feedback(model, &character->feedback, inputs);
 }
 
-/* What is not a number gives `lowest`, so that the result is always safe as an index. */
-static inline float clamp(float value, float lowest, float highest) {
-    float above = value > lowest ? value : lowest;
-    return above < highest ? above : highest;
-}
-
-/* At rest the feet are drawn to the stand, so that they cannot creep, and the phase to the nearer footfall. */
-static inline void feed_back(const Outputs *layout, Feedback *feedback, float *outputs) {
+/* At rest the feet are drawn to the stand, so that they cannot creep, and the phase to the nearer footfall.
+ *
+ * With a `pace` under 1, the stride goes on by only that share of a tick. */
+static inline void feed_back(const Outputs *layout, Feedback *feedback, float *outputs, float pace) {
     for (int index = 0, index_end = layout->standing_feet.count; index < index_end; index++) {
         float value = outputs[layout->feet + index];
         value = value + feedback->settling * (ITEMS(float, layout->standing_feet)[index] - value);
+        value = value + (1 - pace) * (feedback->feet[index] - value);
         feedback->feet[index] = clamp(value, ITEMS(float, layout->lowest_feet)[index], ITEMS(float,
                 layout->highest_feet)[index]);
     }
@@ -749,13 +1473,13 @@ static inline void feed_back(const Outputs *layout, Feedback *feedback, float *o
         float standing = outputs[layout->standing];
         float angle = (float)(4 * PI * feedback->phase);
         float rate = positive(outputs[layout->phase_rate]) - layout->stand_pull * standing * standing * sinf(angle);
-        feedback->phase = mod_double(feedback->phase + rate * (float)DT, 1);
+        feedback->phase = mod_double(feedback->phase + rate * pace * (float)DT, 1);
     }
 }
 
 static inline void decode_contacts(const Outputs *layout, int32_t legs, float *outputs, Character *character) {
     for (int leg = 0, leg_end = legs; leg < leg_end; leg++) {
-        float contact = outputs[layout->contact + FOOT_VALUES * leg];
+        float contact = character->following.airborne ? 0.0f : outputs[layout->contact + FOOT_VALUES * leg];
         int32_t down = contact > (float)DOWN;
         int32_t was_down = character->before.contacts[leg] > (float)DOWN;
         character->now.contacts[leg] = contact;
@@ -784,10 +1508,6 @@ static inline void add_idle(const Outputs *layout, int32_t size, double seconds,
     }
 }
 
-static inline Quat about_y(float angle) {
-    return (Quat){0.0f, sinf(angle / 2), 0.0f, cosf(angle / 2)};
-}
-
 /* Exact however many turns have been made, and with no change of sign between them. */
 static inline Quat from_heading(double heading) {
     return about_y((float)(2 * wrap(heading / 2)));
@@ -800,20 +1520,6 @@ static inline Quat normalized(Quat q) {
     float w = q.w;
     float by = 1 / sqrtf(x * x + y * y + z * z + w * w + (float)TINY);
     return (Quat){x * by, y * by, z * by, w * by};
-}
-
-static inline Vec rotate(Quat q, Vec vector) {
-    float x = q.x;
-    float y = q.y;
-    float z = q.z;
-    float w = q.w;
-    float vx = vector.x;
-    float vy = vector.y;
-    float vz = vector.z;
-    float tx = 2 * (y * vz - z * vy);
-    float ty = 2 * (z * vx - x * vz);
-    float tz = 2 * (x * vy - y * vx);
-    return (Vec){vx + w * tx + y * tz - z * ty, vy + w * ty + z * tx - x * tz, vz + w * tz + x * ty - y * tx};
 }
 
 static inline Vec plus(Vec a, Vec b) {
@@ -848,18 +1554,53 @@ static inline void decode_pose(const LeggedSkeleton *skeleton, const Codec *code
     }
 }
 
-/* The idle motions are added to the `outputs`. */
-static inline void decode_tick(const ControllerModel *model, Character *character, float *outputs) {
-    const Outputs *layout = &model->outputs;
-    Tick *now = &character->now;
-    feed_back(layout, &character->feedback, outputs);
-    decode_contacts(layout, model->skeleton.legs.count, outputs, character);
-    add_idle(layout, model->codec.size, character->idle_seconds, outputs);
-    decode_pose(&model->skeleton, &model->codec, outputs, layout->pose, now->heading, ITEMS(Joint, now->joints));
+/* How far the network's own jump has lifted hips that are so high. The body has done that already. */
+static inline float own_flight(const ControllerModel *model, Character *character, float hips) {
+    Following *following = &character->following;
+    if (character->jump_seconds >= model->inputs.jump_seconds) {
+        following->hips = following->hips > 0 ? approach(following->hips, hips, (float)HIPS_HALF_LIFE, (float)DT) :
+                hips;
+        return 0.0f;
+    }
+    return character->jump_seconds < model->inputs.jump_seconds - RECOVERY ? positive(hips - following->hips) : 0.0f;
 }
 
-static inline Vec minus(Vec a, Vec b) {
-    return (Vec){a.x - b.x, a.y - b.y, a.z - b.z};
+static inline void translate(Joint *joints, int32_t count, Vec by) {
+    for (int joint = 0, joint_end = count; joint < joint_end; joint++) {
+        joints[joint].position = plus(joints[joint].position, by);
+    }
+}
+
+static inline Vec raised(Vec a, float by) {
+    return (Vec){a.x, a.y + by, a.z};
+}
+
+/* Raises the whole pose, and tells the foot lock of longer strides and of a landing's dip. */
+static inline void warp_pose(const LeggedSkeleton *skeleton, Character *character, float rise, Joint *joints) {
+    Following *following = &character->following;
+    Vec way = unit(following->velocity);
+    if (rise != following->dip) {
+        translate(joints, skeleton->parents.count, (Vec){0.0f, rise - following->dip, 0.0f});
+    }
+    for (int index = 0, index_end = skeleton->legs.count; index < index_end; index++) {
+        const Leg *leg = &ITEMS(Leg, skeleton->legs)[index];
+        float reach = dot(minus(joints[leg->ankle].position, joints[leg->hip].position), way);
+        character->lock.feet[index].warp = raised(scaled(way, reach * (following->stride - 1)), following->dip);
+    }
+}
+
+/* The idle motions are added to the `outputs`. */
+static inline void decode_tick(const ControllerModel *model, Character *character, float *outputs, Joint *joints) {
+    const Outputs *layout = &model->outputs;
+    double heading = character->trajectory.root.headings[model->handling.stages];
+    feed_back(layout, &character->feedback, outputs, character->following.pace);
+    decode_contacts(layout, model->skeleton.legs.count, outputs, character);
+    add_idle(layout, model->codec.size, character->idle_seconds, outputs);
+    decode_pose(&model->skeleton, &model->codec, outputs, layout->pose, heading, joints);
+    float flight = own_flight(model, character, joints[0].position.y);
+    GroundSamples *samples = &character->samples;
+    float rise = (float)(samples->active ? samples->level + samples->hover - character->now.y : 0.0);
+    warp_pose(&model->skeleton, character, character->body.mode == FOLLOWED ? rise - flight : rise, joints);
 }
 
 /* Measures what is remembered from the root's new place. */
@@ -877,20 +1618,55 @@ static inline void follow_root(FootLock *lock, Surroundings at, int32_t legs) {
     lock->z = at.z;
 }
 
-/* The share that is left. */
-static inline float decay(float half_life, float seconds) {
-    return expf((float)-LN_2 * seconds / half_life);
+static inline Sole sole_of(const Leg *leg, Vec ankle, Quat foot) {
+    Vec heel = plus(ankle, rotate(foot, leg->heel));
+    Vec ball = plus(ankle, rotate(foot, leg->ball));
+    return (Sole){raised(heel, -leg->heel_height), raised(ball, -leg->ball_height)};
+}
+
+static inline void sample(GroundSample *sample, Surroundings at, Vec place, int32_t due, float leg_length) {
+    float level = (float)(at.samples->level - at.y);
+    float x = sample->place.x;
+    float shown = sample->place.y;
+    float z = sample->place.z;
+    if (due || !sample->fresh || hypot_float(place.x - x, place.z - z) > (float)MOVED * leg_length) {
+        x = place.x;
+        z = place.z;
+        Hit hit = probe(at, x, z, level + (float)HIGHEST_STEP * leg_length, level - (float)DEEPEST_STEP * leg_length);
+        shown = sample->fresh ? plane_height(sample, x, z) : level;
+        sample->found = isfinite(hit.height);
+        sample->hit = isfinite(hit.height) ? hit.height : level;
+        sample->slope_x = hit.slope_x;
+        sample->slope_z = hit.slope_z;
+        sample->fresh = 1;
+    }
+    sample->place = (Vec){x, approach(shown, sample->found ? sample->hit : level, (float)SAMPLE_HALF_LIFE, (float)DT),
+            z};
+}
+
+/* Under the heel and the ball of each of two feet, or the ball of each of four. */
+static inline void sample_feet(const LeggedSkeleton *skeleton, FootLock *lock, Surroundings at, float *contacts, Joint
+        *joints) {
+    int32_t legs = skeleton->legs.count;
+    for (int index = 0, index_end = min_int(FOOT_SAMPLES, 2 * legs); index < index_end; index++) {
+        int32_t own = index < legs ? index : index - legs;
+        const Leg *leg = &ITEMS(Leg, skeleton->legs)[own];
+        LockedFoot *foot = &lock->feet[own];
+        Sole sole = sole_of(leg, plus(joints[leg->ankle].position, foot->warp), joints[leg->ankle].rotation);
+        Vec place = sole.heel;
+        if (index < legs) {
+            float ticks = lock->begun ? (1 - clamp(contacts[own], 0.0f, 1.0f)) * (float)LOOK_AHEAD / (float)DT : 0.0f;
+            place = plus_scaled(sole.ball, minus(sole.ball, foot->ball), ticks);
+        }
+        int32_t due = is_turn(at.samples->count, REFRESH * index, REFRESH * FOOT_SAMPLES);
+        sample(&at.samples->feet[index], at, plus(place, foot->shift), due, skeleton->leg_length);
+    }
 }
 
 /* The velocity, a tick on, of a critically damped spring that takes an offset to zero. */
 static inline float released(float offset, float velocity) {
     float left = decay((float)RELEASE_HALF_LIFE, (float)DT);
     return left * left * velocity - (1 - left) * (1 - left) * offset / (float)DT;
-}
-
-/* Left to dwindle, a spring's state would turn denormal, which is slow. */
-static inline float flush_to_zero(float value) {
-    return abs_float(value) < (float)NEGLIGIBLE ? 0.0f : value;
 }
 
 /* The turn that undoes the twisting of a foot that is down flat. */
@@ -911,15 +1687,12 @@ static inline Quat untwist(LockedFoot *foot, Quat rotation, float firm) {
     return about_y(foot->twist);
 }
 
-static inline Vec unit(Vec a) {
-    float x = a.x;
-    float y = a.y;
-    float z = a.z;
-    float by = 1 / sqrtf(x * x + y * y + z * z + (float)TINY);
-    return (Vec){x * by, y * by, z * by};
-}
-
+/* It takes no `scale`. */
 static inline Vec normal(Surroundings at, float x, float z) {
+    if (at.samples->active) {
+        GroundSample *sample = nearest_sample(at.samples, x, z);
+        return unit((Vec){-sample->slope_x, 1.0f, -sample->slope_z});
+    }
     float across = height(at, x - (float)SLOPE_SPAN, z) - height(at, x + (float)SLOPE_SPAN, z);
     return unit((Vec){across, (float)(2 * SLOPE_SPAN), height(at, x, z - (float)SLOPE_SPAN) - height(at, x, z +
             (float)SLOPE_SPAN)});
@@ -927,13 +1700,6 @@ static inline Vec normal(Surroundings at, float x, float z) {
 
 static inline float closing_speed(float gap, float half_life) {
     return gap * ((1 - decay(half_life, (float)DT)) / (float)DT);
-}
-
-static inline float length(Vec a) {
-    float x = a.x;
-    float y = a.y;
-    float z = a.z;
-    return sqrtf(x * x + y * y + z * z);
 }
 
 /* From axis times angle in radians. */
@@ -967,28 +1733,10 @@ static inline Quat multiply(Quat a, Quat b) {
             by - ay * bx, aw * bw - ax * bx - ay * by - az * bz};
 }
 
-static inline Vec raised(Vec a, float by) {
-    return (Vec){a.x, a.y + by, a.z};
-}
-
-static inline Sole sole_of(const Leg *leg, Vec ankle, Quat foot) {
-    Vec heel = plus(ankle, rotate(foot, leg->heel));
-    Vec ball = plus(ankle, rotate(foot, leg->ball));
-    return (Sole){raised(heel, -leg->heel_height), raised(ball, -leg->ball_height)};
-}
-
-static inline Vec lerp(Vec a, Vec b, float share) {
-    return (Vec){a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share, a.z + (b.z - a.z) * share};
-}
-
 /* How far the point that a foot rolls on moved between two soles. */
 static inline Vec slide_of(Sole before, Sole after, float leg_length) {
     float on_ball = 0.5f + 0.5f * tanh_float((after.heel.y - after.ball.y) / ((float)ROLLING * leg_length));
     return lerp(minus(after.heel, before.heel), minus(after.ball, before.ball), on_ball);
-}
-
-static inline Vec scaled(Vec a, float by) {
-    return (Vec){a.x * by, a.y * by, a.z * by};
 }
 
 /* Moves on the offset that undoes a foot's slide, sets it on the ground, and keeps it clear in its swing. */
@@ -1044,14 +1792,6 @@ static inline Vec cross(Vec a, Vec b) {
     float by = b.y;
     float bz = b.z;
     return (Vec){ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx};
-}
-
-static inline Vec plus_scaled(Vec a, Vec b, float by) {
-    return (Vec){a.x + b.x * by, a.y + b.y * by, a.z + b.z * by};
-}
-
-static inline float dot(Vec a, Vec b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
 /* The shortest turn from direction `a` to direction `b`; of any length, and opposite ones too. */
@@ -1174,25 +1914,21 @@ static inline void avoid_shins(const LeggedSkeleton *skeleton, float gap, FootLo
     }
 }
 
-static inline void translate(Joint *joints, int32_t count, Vec by) {
-    for (int joint = 0, joint_end = count; joint < joint_end; joint++) {
-        joints[joint].position = plus(joints[joint].position, by);
-    }
-}
-
-/* Bends the tick's legs in place, and lowers its body if they would not reach. */
-static inline void lock_feet(const LeggedSkeleton *skeleton, float shin_gap, FootLock *lock, Surroundings at, Tick
-        *tick) {
-    Joint *joints = ITEMS(Joint, tick->joints);
+/* Bends the legs in place, and lowers its body if they would not reach. */
+static inline void lock_feet(const LeggedSkeleton *skeleton, float shin_gap, FootLock *lock, Surroundings at, float
+        *contacts, Joint *joints) {
     int32_t legs = skeleton->legs.count;
     float shortfall = 0.0f;
     follow_root(lock, at, legs);
+    if (at.samples->active && !is_level(at.ground)) {
+        sample_feet(skeleton, lock, at, contacts, joints);
+    }
     for (int index = 0, index_end = legs; index < index_end; index++) {
         const Leg *leg = &ITEMS(Leg, skeleton->legs)[index];
         LockedFoot *foot = &lock->feet[index];
-        Vec ankle = joints[leg->ankle].position;
+        Vec ankle = plus(joints[leg->ankle].position, foot->warp);
         Quat rotation = joints[leg->ankle].rotation;
-        float firm = clamp((tick->contacts[index] - (float)FREE_CONTACT) * (float)FIRMING, 0.0f, 1.0f);
+        float firm = clamp((contacts[index] - (float)FREE_CONTACT) * (float)FIRMING, 0.0f, 1.0f);
         Quat turn = untwist(foot, rotation, lock->begun ? firm : 0.0f);
         if (!is_level(at.ground)) {
             Vec midfoot = plus(ankle, rotate(rotation, (Vec){0.0f, 0.0f, (float)MIDFOOT * skeleton->leg_length}));
@@ -1209,7 +1945,9 @@ static inline void lock_feet(const LeggedSkeleton *skeleton, float shin_gap, Foo
         if (firm > 0) {
             Vec hip = joints[leg->hip].position;
             Vec knee = joints[leg->knee].position;
-            shortfall = max_float(shortfall, firm * shortfall_of(hip, knee, ankle, foot->shift, skeleton->easy));
+            Vec shift = plus(foot->warp, foot->shift);
+            shortfall = max_float(shortfall, firm * shortfall_of(hip, knee, joints[leg->ankle].position, shift,
+                    skeleton->easy));
         }
     }
     float sinking = 1 - decay((float)SINKING_HALF_LIFE, (float)DT);
@@ -1217,47 +1955,29 @@ static inline void lock_feet(const LeggedSkeleton *skeleton, float shin_gap, Foo
     lock->rise = flush_to_zero(lock->rise + sinking * (lock->wanted_rise - lock->rise));
     for (int index = 0, index_end = legs; index < index_end; index++) {
         LockedFoot *foot = &lock->feet[index];
-        two_bone_ik(joints, &ITEMS(Leg, skeleton->legs)[index], raised(foot->shift, -lock->rise), foot->turn,
-                skeleton->give);
+        two_bone_ik(joints, &ITEMS(Leg, skeleton->legs)[index], raised(plus(foot->warp, foot->shift), -lock->rise),
+                foot->turn, skeleton->give);
     }
     if (shin_gap > 0 && legs == 2) {
         avoid_shins(skeleton, shin_gap, lock, joints);
     }
     if (lock->rise != 0) {
-        translate(joints, tick->joints.count, (Vec){0.0f, lock->rise, 0.0f});
+        translate(joints, skeleton->parents.count, (Vec){0.0f, lock->rise, 0.0f});
     }
     lock->begun = 1;
 }
 
-/* From `a` at 0 to `b` at 1, the short way round. */
-static inline Quat nlerp(Quat a, Quat b, float share) {
-    float ax = a.x;
-    float ay = a.y;
-    float az = a.z;
-    float aw = a.w;
-    float bx = b.x;
-    float by = b.y;
-    float bz = b.z;
-    float bw = b.w;
-    float kept = 1 - share;
-    float added = ax * bx + ay * by + az * bz + aw * bw < 0 ? -share : share;
-    return normalized((Quat){ax * kept + bx * added, ay * kept + by * added, az * kept + bz * added, aw * kept + bw *
-            added});
+static inline void lock_tick(const LeggedSkeleton *skeleton, float shin_gap, Character *character, const Ground *ground,
+        Joint *joints) {
+    lock_feet(skeleton, shin_gap, &character->lock, around(character, ground), character->now.contacts, joints);
 }
 
-static inline void present_joints(Character *character, Joint *joints) {
-    float back = (float)character->ahead;
-    for (int index = 0, index_end = character->now.joints.count; index < index_end; index++) {
-        Joint *now = &ITEMS(Joint, character->now.joints)[index];
-        Joint *joint = &joints[index];
-        if (back > 0) {
-            Joint *before = &ITEMS(Joint, character->before.joints)[index];
-            joint->position = lerp(now->position, before->position, back);
-            joint->rotation = nlerp(now->rotation, before->rotation, back);
-        } else {
-            joint->position = now->position;
-            joint->rotation = now->rotation;
-        }
+static inline void copy_pose(Joint *source, Joint *target, int32_t count) {
+    for (int index = 0, index_end = count; index < index_end; index++) {
+        Joint *old = &source[index];
+        Joint *new = &target[index];
+        new->position = old->position;
+        new->rotation = old->rotation;
     }
 }
 
@@ -1284,11 +2004,11 @@ static inline float hull_height(const Retargeting *fit, int32_t first, int32_t s
             up = rotate(back, UP);
             ahead = cross(across, up);
         }
-        double under = -at.y;
+        float under = level_height(at);
         if (!level) {
             under = height(at, origin.x + dot(across, point->offset), origin.z + dot(ahead, point->offset));
         }
-        float above = (float)(origin.y + dot(up, point->offset) - under);
+        float above = origin.y + dot(up, point->offset) - under;
         lowest = min_float(lowest, above);
     }
     return lowest;
@@ -1307,14 +2027,14 @@ static inline float sole_depth(const Retargeting *fit, int32_t leg, Joint *joint
 }
 
 /* Takes the ankles to where they are to go, and raises the body. */
-static inline void reach(const LeggedSkeleton *body, Workspace *work, float rise) {
+static inline void reach(const LeggedSkeleton *body, Workspace *work, Joint *joints, float rise) {
     for (int index = 0, index_end = body->legs.count; index < index_end; index++) {
         const Leg *leg = &ITEMS(Leg, body->legs)[index];
-        Vec shift = minus(work->ankles[index], ITEMS(Joint, work->body)[leg->ankle].position);
-        two_bone_ik(ITEMS(Joint, work->body), leg, raised(shift, -rise), IDENTITY, body->give);
+        Vec shift = minus(work->ankles[index], joints[leg->ankle].position);
+        two_bone_ik(joints, leg, raised(shift, -rise), IDENTITY, body->give);
     }
     if (rise != 0) {
-        translate(ITEMS(Joint, work->body), body->parents.count, (Vec){0.0f, rise, 0.0f});
+        translate(joints, body->parents.count, (Vec){0.0f, rise, 0.0f});
     }
 }
 
@@ -1389,9 +2109,8 @@ static inline Vec matching_span(const Retargeting *fit, int32_t leg, Joint *sour
 }
 
 /* Turns the body's joints as the source's are, with the arms spread, and puts the hips at the origin. */
-static inline void copy_rotations(const Retargeting *fit, Workspace *work) {
+static inline void copy_rotations(const Retargeting *fit, Workspace *work, Joint *joints) {
     const LeggedSkeleton *body = &fit->body;
-    Joint *joints = ITEMS(Joint, work->body);
     int32_t reverses = 0;
     for (int joint = 0, joint_end = body->parents.count; joint < joint_end; joint++) {
         joints[joint].rotation = multiply(ITEMS(Joint, work->source)[ITEMS(int32_t, fit->sources)[joint]].rotation,
@@ -1433,8 +2152,7 @@ static inline void copy_rotations(const Retargeting *fit, Workspace *work) {
 }
 
 /* On four legs, puts each end of the back as high as its own pair of legs holds it. */
-static inline void pitch_back(const LeggedSkeleton *body, Workspace *work) {
-    Joint *joints = ITEMS(Joint, work->body);
+static inline void pitch_back(const LeggedSkeleton *body, Workspace *work, Joint *joints) {
     Vec back = ZERO;
     float lift = 0.0f;
     for (int index = 0, index_end = body->legs.count; index < index_end; index++) {
@@ -1451,23 +2169,22 @@ static inline void pitch_back(const LeggedSkeleton *body, Workspace *work) {
 }
 
 /* The legs hang over the same place as the source's, and from as high as their own bend puts them. */
-static inline void place_hips(const Retargeting *fit, Workspace *work) {
+static inline void place_hips(const Retargeting *fit, Workspace *work, Joint *joints) {
     const LeggedSkeleton *body = &fit->body;
     Vec shift = ZERO;
     for (int index = 0, index_end = body->legs.count; index < index_end; index++) {
         const Leg *leg = &ITEMS(Leg, body->legs)[index];
-        Vec apart = minus(ITEMS(Joint, work->source)[ITEMS(Leg, fit->source.legs)[index].hip].position, ITEMS(Joint,
-                work->body)[leg->hip].position);
-        float below = work->ankles[index].y - ITEMS(Joint, work->body)[leg->ankle].position.y;
+        Vec apart = minus(ITEMS(Joint, work->source)[ITEMS(Leg, fit->source.legs)[index].hip].position,
+                joints[leg->hip].position);
+        float below = work->ankles[index].y - joints[leg->ankle].position.y;
         shift = plus_scaled(shift, (Vec){apart.x, below, apart.z}, (float)1 / body->legs.count);
     }
-    translate(ITEMS(Joint, work->body), body->parents.count, shift);
+    translate(joints, body->parents.count, shift);
 }
 
 /* The body sinks until its legs reach, short of its belly touching. */
-static inline float pelvis_rise(const Retargeting *fit, Workspace *work, Surroundings at) {
+static inline float pelvis_rise(const Retargeting *fit, Workspace *work, Joint *joints, Surroundings at) {
     const LeggedSkeleton *body = &fit->body;
-    Joint *joints = ITEMS(Joint, work->body);
     float soft = (float)SOFT * body->leg_length;
     float total = 0.0f;
     for (int index = 0, index_end = body->legs.count; index < index_end; index++) {
@@ -1503,32 +2220,32 @@ static inline void bend_toe(const LeggedSkeleton *body, Joint *joints, const Leg
     }
 }
 
-static inline void bend_toes(const LeggedSkeleton *body, Workspace *work) {
+static inline void bend_toes(const LeggedSkeleton *body, Workspace *work, Joint *joints) {
     for (int index = 0, index_end = body->legs.count; index < index_end; index++) {
-        bend_toe(body, ITEMS(Joint, work->body), &ITEMS(Leg, body->legs)[index], work->grounds[index]);
+        bend_toe(body, joints, &ITEMS(Leg, body->legs)[index], work->grounds[index]);
     }
 }
 
-/* From the workspace's `source`, which is overwritten, to its `body`. `at` is in the rig's metres. */
-static inline void retarget(const Retargeting *fit, float scale, Workspace *work, Surroundings at) {
+/* From the workspace's `source`, which is overwritten, to the body's `joints`. `at` has the rig's scale. */
+static inline void retarget(const Retargeting *fit, Workspace *work, Joint *joints, Surroundings at) {
     const LeggedSkeleton *body = &fit->body;
     int32_t legs = fit->legs.count;
-    if (scale != 1) {
+    if (at.scale != 1) {
         for (int joint = 0, joint_end = work->source.count; joint < joint_end; joint++) {
-            ITEMS(Joint, work->source)[joint].position = scaled(ITEMS(Joint, work->source)[joint].position, scale);
+            ITEMS(Joint, work->source)[joint].position = scaled(ITEMS(Joint, work->source)[joint].position, at.scale);
         }
     }
     if (fit->own_motion) {
         for (int joint = 0, joint_end = work->source.count; joint < joint_end; joint++) {
-            ITEMS(Joint, work->body)[joint].position = ITEMS(Joint, work->source)[joint].position;
-            ITEMS(Joint, work->body)[joint].rotation = ITEMS(Joint, work->source)[joint].rotation;
+            joints[joint].position = ITEMS(Joint, work->source)[joint].position;
+            joints[joint].rotation = ITEMS(Joint, work->source)[joint].rotation;
         }
         for (int index = 0, index_end = legs; index < index_end; index++) {
-            Vec ankle = ITEMS(Joint, work->body)[ITEMS(Leg, body->legs)[index].ankle].position;
-            work->ankles[index] = raised(ankle, sole_depth(fit, index, ITEMS(Joint, work->body), at));
+            Vec ankle = joints[ITEMS(Leg, body->legs)[index].ankle].position;
+            work->ankles[index] = raised(ankle, sole_depth(fit, index, joints, at));
         }
         if (legs > 0) {
-            reach(body, work, 0.0f);
+            reach(body, work, joints, 0.0f);
         }
         return;
     }
@@ -1539,30 +2256,107 @@ static inline void retarget(const Retargeting *fit, float scale, Workspace *work
     for (int index = 0, index_end = legs; index < index_end; index++) {
         place_ankle(fit, index, work, at);
     }
-    copy_rotations(fit, work);
+    copy_rotations(fit, work, joints);
     if (legs == 4) {
-        pitch_back(body, work);
+        pitch_back(body, work, joints);
     }
-    place_hips(fit, work);
-    reach(body, work, pelvis_rise(fit, work, at));
-    bend_toes(body, work);
+    place_hips(fit, work, joints);
+    reach(body, work, joints, pelvis_rise(fit, work, joints, at));
+    bend_toes(body, work, joints);
     for (int index = 0, index_end = legs; index < index_end; index++) {
-        float depth = sole_depth(fit, index, ITEMS(Joint, work->body), at);
+        float depth = sole_depth(fit, index, joints, at);
         work->ankles[index] = raised(work->ankles[index], depth);
         /* so that the toes stay as bent */
         work->grounds[index] = work->grounds[index] + depth;
     }
     /* soft IK also stops a little short at first */
-    reach(body, work, 0.0f);
-    bend_toes(body, work);
+    reach(body, work, joints, 0.0f);
+    bend_toes(body, work, joints);
 }
 
-/* Puts the present pose in the workspace's `body`. The `ground` is in the rig's metres. */
-static inline Root pose_body(const RigModel *rig, Character *character, const Ground *ground, Workspace *work) {
-    Root root = present_root(character, rig->scale);
-    present_joints(character, ITEMS(Joint, work->source));
-    retarget(&rig->retargeting, (float)rig->scale, work, (Surroundings){ground, root.x, root.y, root.z});
-    return root;
+/* By two rotation vectors in the world. The head gets them both. */
+static inline void bend_spine(const RigModel *rig, Joint *joints, Vec trunk, Vec neck) {
+    Quat turn = IDENTITY;
+    Vec old = ZERO;
+    Vec new = ZERO;
+    for (int index = 0, index_end = rig->links.count; index < index_end; index++) {
+        const Link *link = &ITEMS(Link, rig->links)[index];
+        Vec pivot = joints[link->joint].position;
+        Vec value1 = plus(new, rotate(turn, minus(pivot, old)));
+        old = pivot;
+        new = value1;
+        turn = multiply(from_vector(plus_scaled(scaled(trunk, link->trunk_share), neck, link->neck_share)), turn);
+        int32_t skip = link->stop;
+        int32_t resume = link->stop;
+        if (index + 1 < rig->links.count) {
+            skip = ITEMS(Link, rig->links)[index + 1].joint;
+            resume = ITEMS(Link, rig->links)[index + 1].stop;
+        }
+        turn_about(joints, link->joint, skip, turn, old, new);
+        turn_about(joints, resume, link->stop, turn, old, new);
+    }
+}
+
+static inline void bend_to_body(const RigModel *rig, Character *character, Joint *joints) {
+    float twist = character->following.twist;
+    double heading = character->now.heading;
+    float stoop = (float)((float)STOOP * character->following.dip * rig->scale / rig->retargeting.source.leg_length);
+    if (abs_float(twist) + stoop > (float)LEAST_BEND) {
+        Vec pitch = scaled((Vec){(float)cos(heading), 0.0f, (float)-sin(heading)}, stoop);
+        Vec yaw = (Vec){0.0f, twist, 0.0f};
+        float trunk = (float)(rig->links.count > 0 && ITEMS(Link, rig->links)[0].trunk_share > 0 ? TRUNK_TWIST : 0.0);
+        bend_spine(rig, joints, plus_scaled(pitch, yaw, trunk), plus_scaled(scaled(pitch, -0.5f), yaw, 1 - trunk));
+    }
+}
+
+/* From the controller's pose in the workspace, which is overwritten. */
+static inline void tick_figure(const RigModel *rig, Character *character, Figure *figure, const Ground *ground,
+        Workspace *work) {
+    Tick *now = &character->now;
+    int32_t count = figure->now.count;
+    copy_pose(ITEMS(Joint, figure->now), ITEMS(Joint, figure->before), count);
+    if (character->carried_turn != 0) {
+        turn_about(ITEMS(Joint, figure->before), 0, count, about_y(character->carried_turn), ZERO, ZERO);
+        character->carried_turn = 0.0f;
+    }
+    retarget(&rig->retargeting, work, ITEMS(Joint, figure->now), (Surroundings){ground, &character->samples, now->x,
+            now->y, now->z, (float)rig->scale});
+    bend_to_body(rig, character, ITEMS(Joint, figure->now));
+    if (!figure->begun) {
+        copy_pose(ITEMS(Joint, figure->now), ITEMS(Joint, figure->before), count);
+        figure->begun = 1;
+    }
+}
+
+/* From `a` at 0 to `b` at 1, the short way round. */
+static inline Quat nlerp(Quat a, Quat b, float share) {
+    float ax = a.x;
+    float ay = a.y;
+    float az = a.z;
+    float aw = a.w;
+    float bx = b.x;
+    float by = b.y;
+    float bz = b.z;
+    float bw = b.w;
+    float kept = 1 - share;
+    float added = ax * bx + ay * by + az * bz + aw * bw < 0 ? -share : share;
+    return normalized((Quat){ax * kept + bx * added, ay * kept + by * added, az * kept + bz * added, aw * kept + bw *
+            added});
+}
+
+/* The last tick's own, or else one that is made in `room`. */
+static inline Joint *present_pose(Character *character, Figure *figure, Joint *room) {
+    float back = (float)character->ahead;
+    if (back <= 0) {
+        return ITEMS(Joint, figure->now);
+    }
+    for (int index = 0, index_end = figure->now.count; index < index_end; index++) {
+        Joint *now = &ITEMS(Joint, figure->now)[index];
+        Joint *before = &ITEMS(Joint, figure->before)[index];
+        room[index].position = lerp(now->position, before->position, back);
+        room[index].rotation = nlerp(now->rotation, before->rotation, back);
+    }
+    return room;
 }
 
 /* Measured from the root, which is turned by `spin`. */
@@ -1605,42 +2399,105 @@ static inline void local_bones(const RigModel *rig, Joint *body, Root root, Join
     }
 }
 
-static inline void shift_tick(Tick *tick, double x, double z, double turn) {
-    tick->x = tick->x + x;
-    tick->z = tick->z + z;
-    tick->heading = tick->heading + turn;
+/* Following begins from the motion that it has. */
+static inline void take_over(const ControllerModel *model, Character *character) {
+    RootMotion *root = &character->trajectory.root;
+    int32_t last = model->handling.stages;
+    character->following.velocity = (Vec){(float)root->xs[last], 0.0f, (float)root->zs[last]};
+    character->following.lead = (Vec){(float)(root->xs[0] - root->xs[last]), 0.0f, (float)(root->zs[0] -
+            root->zs[last])};
+    character->body.velocity = character->following.velocity;
 }
 
-/* Puts the present root elsewhere, and leaves the planted feet where they are. */
-static inline void set_root(const Handling *handling, Character *character, double x, double z, double heading, double
-        scale) {
-    if (isfinite(x + z + heading)) {
-        Root root = present_root(character, scale);
-        Trajectory *trajectory = &character->trajectory;
-        double across = (x - root.x) / scale;
-        double along = (z - root.z) / scale;
-        double turn = wrap(heading - root.heading);
-        shift_tick(&character->before, across, along, turn);
-        shift_tick(&character->now, across, along, turn);
-        trajectory->x = trajectory->x + across;
-        trajectory->z = trajectory->z + along;
-        for (int stage = 0, stage_end = handling->stages + 1; stage < stage_end; stage++) {
-            trajectory->headings[stage] = trajectory->headings[stage] + turn;
-        }
+/* In the rig's metres, at the end of the coming step. With a heading that is not finite, it faces its travel. */
+static inline void set_body(const ControllerModel *model, Character *character, double x, double y, double z, double
+        heading, int32_t grounded, int32_t teleported, double scale) {
+    Body *body = &character->body;
+    Root was = present_root(character, 1.0);
+    if (!(abs_double(x) + abs_double(y) + abs_double(z) < FURTHEST)) {
+        return;
+    }
+    x = x / scale;
+    y = y / scale;
+    z = z / scale;
+    body->faces_travel = !(abs_double(heading) < FURTHEST);
+    heading = body->faces_travel ? was.heading : was.heading + wrap(heading - was.heading);
+    if (body->mode != FOLLOWED) {
+        take_over(model, character);
+    }
+    if (teleported || body->mode != FOLLOWED) {
+        character->samples.level = was.y;
+        carry(character, x - was.x, y - was.y, z - was.z, heading - was.heading);
+        forget_samples(&character->samples);
+        body->move = ZERO;
+    } else {
+        body->move = plus(body->move, (Vec){(float)(x - was.x), (float)(y - was.y), (float)(z - was.z)});
+    }
+    body->placed = teleported || body->mode != FOLLOWED;
+    body->mode = FOLLOWED;
+    body->x = x;
+    body->y = y;
+    body->z = z;
+    body->heading = heading;
+    body->grounded = grounded;
+}
+
+/* What a platform did to it, in the rig's metres. This comes before `set_body`. */
+static inline void carry_body(Character *character, double x, double y, double z, double turn, double scale) {
+    Body *body = &character->body;
+    if (body->mode == FOLLOWED && abs_double(x) + abs_double(y) + abs_double(z) + abs_double(turn) < FURTHEST) {
+        carry(character, x / scale, y / scale, z / scale, turn);
+        body->x = body->x + x / scale;
+        body->y = body->y + y / scale;
+        body->z = body->z + z / scale;
+        body->heading = body->heading + turn;
+    }
+}
+
+static inline void release_body(Character *character) {
+    if (character->body.mode == FOLLOWED) {
+        character->body.mode = OWN_ROOT;
+    }
+}
+
+/* The stick still moves a root that the game corrects, but the motion follows where that root really goes. */
+static inline RootMotion *correct(const ControllerModel *model, Character *character) {
+    Body *body = &character->body;
+    if (body->mode != CORRECTED) {
+        take_over(model, character);
+        copy_root(&character->trajectory.root, &body->root);
+    }
+    body->mode = CORRECTED;
+    body->corrected_seconds = (float)CORRECTION_SECONDS;
+    body->faces_travel = 0;
+    return &body->root;
+}
+
+/* Puts the present root elsewhere, in the rig's metres. */
+static inline void set_root(const ControllerModel *model, Character *character, double x, double z, double heading,
+        double scale) {
+    Root was = present_root(character, 1.0);
+    double across = x / scale - was.x;
+    double along = z / scale - was.z;
+    double turn = wrap(heading - was.heading);
+    if (LEAST_CORRECTION < abs_double(across) + abs_double(along) + abs_double(turn) && abs_double(across) +
+            abs_double(along) + abs_double(turn) < FURTHEST) {
+        move_root(correct(model, character), across, along, turn);
+        move_tick(&character->before, across, 0.0, along, turn);
+        move_tick(&character->now, across, 0.0, along, turn);
     }
 }
 
 /* The goal stays, and the stages lead evenly from it to the velocity, as they would have. */
-static inline void set_velocity(const Handling *handling, Character *character, double x, double z, double scale) {
-    if (isfinite(x + z)) {
-        double *xs = character->trajectory.xs;
-        double *zs = character->trajectory.zs;
-        int32_t last = handling->stages;
-        double across = x / sqrt(scale) - xs[last];
-        double along = z / sqrt(scale) - zs[last];
+static inline void set_velocity(const ControllerModel *model, Character *character, double x, double z, double scale) {
+    if (isfinite(x + z) && abs_double(x) + abs_double(z) < FURTHEST) {
+        RootMotion *root = correct(model, character);
+        int32_t last = model->handling.stages;
+        double across = x / sqrt(scale) - root->xs[last];
+        double along = z / sqrt(scale) - root->zs[last];
         for (int stage = 1, stage_end = last + 1; stage < stage_end; stage++) {
-            xs[stage] = xs[stage] + across * stage / last;
-            zs[stage] = zs[stage] + along * stage / last;
+            root->xs[stage] = root->xs[stage] + across * stage / last;
+            root->zs[stage] = root->zs[stage] + along * stage / last;
         }
     }
 }
@@ -1690,6 +2547,7 @@ static inline int32_t inputs_are_sound(const Inputs *layout, const Handling *han
     sound = sound && fits(layout->heights, moves - 1 + layout->probes.count, room);
     sound = sound && fits(layout->gaits, handling->gaits.count, room) && fits(layout->styles, handling->styles, room);
     sound = sound && fits(layout->jump, layout->jump_marks, room);
+    sound = sound && layout->probes.count <= MOST_SITES - (moves - 1);
     sound = sound && layout->lean_table.count == 2 * moves * 2 * (moves - 1);
     return sound && (layout->leans < 0 || fits(layout->leans, 2 * (moves - 1), room));
 }
@@ -1756,6 +2614,9 @@ static inline int32_t rig_is_sound(const RigModel *rig, int32_t source_joints) {
         const Bone *bone = &ITEMS(Bone, rig->bones)[index];
         sound = sound && is_parent(bone->parent, index) && in_bounds(bone->leader, -1, joints - 1);
     }
+    for (int index = 0, index_end = rig->links.count; index < index_end; index++) {
+        sound = sound && is_range(ITEMS(Link, rig->links)[index].joint, ITEMS(Link, rig->links)[index].stop, joints);
+    }
     return sound && rig->bones.count > 0 && rig->above.leader == -1;
 }
 
@@ -1808,18 +2669,17 @@ static inline int32_t model_is_sound(const RuntimeModel *model) {
             bones;
 }
 
-static inline size_t lay_out_character(Character *record, int weights, int joints) {
+static inline size_t lay_out_instance(Instance *record, int weights, int body_joints) {
     size_t size = aligned(sizeof *record);
-    size = reserve(record, offsetof(Character, trajectory.weights), size, weights, sizeof(float));
-    size = reserve(record, offsetof(Character, before.joints), size, joints, sizeof(Joint));
-    size = reserve(record, offsetof(Character, now.joints), size, joints, sizeof(Joint));
+    size = reserve(record, offsetof(Instance, character.trajectory.weights), size, weights, sizeof(float));
+    size = reserve(record, offsetof(Instance, figure.before), size, body_joints, sizeof(Joint));
+    size = reserve(record, offsetof(Instance, figure.now), size, body_joints, sizeof(Joint));
     return size;
 }
 
-static inline size_t lay_out_workspace(Workspace *record, int joints, int body_joints) {
+static inline size_t lay_out_workspace(Workspace *record, int joints) {
     size_t size = aligned(sizeof *record);
     size = reserve(record, offsetof(Workspace, source), size, joints, sizeof(Joint));
-    size = reserve(record, offsetof(Workspace, body), size, body_joints, sizeof(Joint));
     return size;
 }
 

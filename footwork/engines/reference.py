@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from locomotion.batch import Poser
+from locomotion.batch import Figures
 from locomotion.command import GAITS, Command
 from locomotion.features.controller import batch_for
 from locomotion.neural.experts import NUMPY, forward
@@ -32,26 +32,33 @@ def played(controller: ControllerModel, network: Network, rig: RigModel) -> Refe
         **({} if controller.outputs.has_phase else weights_of(network.gate, "gate_")),
     }
     scaling = (network.input_mean, network.input_scale, network.output_mean, network.output_scale)
-    normalizer, world, batch = Normalizer(*map(np.asarray, scaling)), World(HEIGHTS), batch_for(controller, 1)
-    ground = world.shrunk(rig.scale).record
+    normalizer, world, batch = (
+        Normalizer(*map(np.asarray, scaling)),
+        World(HEIGHTS).shrunk(rig.scale),
+        batch_for(controller, 1),
+    )
+    figures, ground = Figures(rig, world, 1), world.record
 
     def tick(ticks: int) -> None:
         for _ in range(ticks):
-            crowd.begin_all(batch, controller)
+            crowd.take_ticks(batch)
+            crowd.begin_all(batch, controller, rig.scale)
             crowd.encode_all(batch, controller, ground)
             inputs = normalizer.normalize(batch["inputs"])
             blend = gate.blend(weights, inputs, batch["character.feedback.phase"], NUMPY)
             batch["outputs"] = normalizer.denormalize(forward(weights, inputs, blend, NUMPY))
             crowd.decode_all(batch, controller)
             crowd.lock_all(batch, controller.skeleton, controller.shin_gap, ground)
+            figures.tick(batch)
 
     crowd.stand_all(batch, controller)
     tick(SETTLING_TICKS)
     steps = []
     for (x, z), facing, gait in STEPS:
-        tick(batch.advance(Command((x, z), facing, gait), (), SECONDS, rig.scale))
+        batch.set_command(Command((x, z), facing, gait), ())
+        tick(crowd.begin_steps(batch, SECONDS, rig.scale, 1.0))
         left, ahead = (0, 0) if facing is None else (np.sin(facing), np.cos(facing))
         number = GAITS.get(gait, -1) + 1
         steps.append(ReferenceStep(x=x, z=z, facing_x=left, facing_z=ahead, gait=number, seconds=SECONDS))
-    positions = Poser(rig, world, 1).poses(batch).positions.reshape(-1)
+    positions = figures.poses(batch).positions.reshape(-1)
     return Reference(steps=steps, width=len(HEIGHTS), cell=CELL, heights=HEIGHTS.reshape(-1), positions=positions)

@@ -19,6 +19,7 @@ from locomotion.step.model import (
     IdleMotion,
     Inputs,
     LegFit,
+    Link,
     Outputs,
     Retargeting,
     RigModel,
@@ -26,6 +27,8 @@ from locomotion.step.model import (
 from mocap.base.errors import FootworkError
 from mocap.base.kernels.records import packed
 from mocap.rig.kinematics.ik import Leg, LeggedSkeleton
+from mocap.rig.kinematics.legs import subtree
+from mocap.skeleton import Skeleton
 
 from .container import plain_arrays
 from .network_records import NO_LAYERS
@@ -119,14 +122,27 @@ def _retargeting(old: _Records) -> Retargeting:
     )
 
 
+def _links(body: LeggedSkeleton, own: LeggedSkeleton) -> list[Link]:
+    """It stored no roles, so the head is taken as the highest joint, and the last two on the way to it as the neck."""
+    tree = Skeleton(("",) * len(body.parents), np.array(body.parents), np.array(body.offsets, "f4"), np.zeros(0))
+    way = tree.ancestry[tree.rest.positions[:, 1].argmax()] > 0
+    joints = np.flatnonzero(way & ~tree.ancestry[[leg.hip for leg in body.legs or own.legs]].any(axis=0)).tolist()
+    spine, neck = joints[:-2], joints[-2:]
+    shares = [(1 / len(spine), 0.0) for _ in spine] + [(0.0, 1 / len(neck)) for _ in neck]
+    return [
+        Link(joint=joint, stop=subtree(tree, joint)[1], trunk_share=trunk, neck_share=head)
+        for joint, (trunk, head) in zip(joints, shares, strict=True)
+    ]
+
+
 def _rig(old: _Records, skeleton: LeggedSkeleton) -> RigModel:
     rows = np.r_[old["rig/above"], old["rig/bones"]].reshape(-1, 8)
     above, *bones = (
         Bone(parent=parent, leader=leader, offset=row[:3], frame=row[3:7], scale=row[7])
         for parent, leader, row in zip([-1, *old["rig/parents"]], [-1, *old["rig/leaders"]], rows, strict=True)
     )
-    fit = _retargeting(old) if old.one("retarget/fits") else own_body(skeleton.parents)
-    return RigModel(scale=old.one("scale"), retargeting=fit, above=above, bones=bones)
+    fit = _retargeting(old) if old.one("retarget/fits") else own_body(skeleton.parents, skeleton.leg_length)
+    return RigModel(scale=old.one("scale"), retargeting=fit, links=_links(fit.body, skeleton), above=above, bones=bones)
 
 
 def migrated(content: bytes) -> RuntimeModel:

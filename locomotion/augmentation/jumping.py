@@ -10,6 +10,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from locomotion.balance import centre_of_mass
+from locomotion.step.jumping import PUSH, RECOVERY
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats
 from mocap.clip import FPS, GRAVITY
@@ -17,7 +18,6 @@ from mocap.pose import Pose
 from mocap.rig.kinematics.legs import Legs
 from mocap.skeleton import Skeleton
 
-PUSH, RECOVERY = 0.2, 0.3  # seconds before the flight, and after it
 HEIGHT = 0.36  # of the flight, in leg lengths
 LEAST_LEGS = 0.55  # of its height, that a short-legged body's legs count as there
 TUCK = 0.2  # leg lengths by which the feet are drawn up in the air

@@ -12,9 +12,13 @@ from mocap.pose import Pose
 
 def record(controller: Controller, commands: Iterable[Command]) -> Pose:
     """(frames, count, joints)."""
+    return gathered(controller, map(controller.step, commands))
+
+
+def gathered(controller: Controller, poses: Iterable[Pose]) -> Pose:
+    """The same, of poses that it gives one by one."""
     positions, rotations = bytearray(), bytearray()  # these grow in place; a list of poses would take twice the memory
-    for command in commands:
-        pose = controller.step(command)
+    for pose in poses:
         positions += pose.positions.astype(np.float32).tobytes()
         rotations += pose.rotations.astype(np.float32).tobytes()
     shape = (-1, controller.count, len(controller.skeleton))

@@ -16,12 +16,13 @@ MAX_SECONDS = 3600.0
 MAX_SPEED = 20.0  # m/s
 MAX_METRES = 5000.0  # of a path's length, and of its points from the origin
 
-_SPEED, _METRES = ("m/s", "mps", "m_s"), ("m", "metres", "meters")
+_SPEED, METRES = ("m/s", "mps", "m_s"), ("m", "metres", "meters")
+SECONDS, DEGREES = ("s", "sec", "seconds"), ("degrees", "deg", "°")
 _COMMAND_COLUMNS = (
-    Column("time", ("s", "sec", "seconds")),
+    Column("time", SECONDS),
     Column("vx", _SPEED),
     Column("vz", _SPEED),
-    Column("facing", ("degrees", "deg", "°"), required=False),
+    Column("facing", DEGREES, required=False),
     Column("gait", required=False),
     Column("style", required=False),
 )
@@ -82,7 +83,7 @@ def parse_style(text: str, styles: Sequence[str]) -> Style:
 
 def read_path(path: Path) -> Floats:
     """(points, 2) as (x, z) in metres: at least two, and none the same as the one before."""
-    rows = read_table(path, (Column("x", _METRES), Column("z", _METRES)))
+    rows = read_table(path, (Column("x", METRES), Column("z", METRES)))
     points: list[tuple[float, float]] = []
     length = 0.0
     for row in rows:

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from locomotion.batch import Batch, Poser, body_model, own_body
+from locomotion.batch import Batch
 from locomotion.command import Command
 from locomotion.controller import DT, DebugInfo
 from locomotion.step import crowd
 from locomotion.step.model import ControllerModel
+from locomotion.step.state import OWN_ROOT
 from locomotion.step.trajectory import LEAST_EFFORT
 from locomotion.world.ground import World
 from locomotion.world.obstacles import deflected, kept_out
@@ -33,6 +34,7 @@ class FeatureController(ABC):
 
     STATE: tuple[str, ...] = ("batch",)
     dt = DT
+    can_follow = False
 
     def __init__(self, encoder: Encoder, record: ControllerModel, world: World, count: int, raw: bool) -> None:
         self.skeleton = encoder.skeleton
@@ -43,8 +45,7 @@ class FeatureController(ABC):
         self.styles = tuple(filter(None, encoder.styles))
         self.gait_speeds: Mapping[str, float] = dict(encoder.gait_speeds)
         self.batch = batch_for(record, count)
-        self._encoder, self._record, self._raw = encoder, record, raw
-        self._poser: Poser | None = None
+        self._encoder, self.record, self._raw = encoder, record, raw
         self.reset()
 
     @abstractmethod
@@ -56,7 +57,7 @@ class FeatureController(ABC):
         """(count, outputs)."""
 
     def _decode(self) -> None:
-        crowd.decode_all(self.batch, self._record)
+        crowd.decode_all(self.batch, self.record)
 
     @property
     def position(self) -> Floats:
@@ -70,42 +71,44 @@ class FeatureController(ABC):
         self.batch.clear()
         self.batch.place(position, heading)
         self.batch["character.idle_seconds"] = np.arange(self.count) * STAGGER
-        crowd.stand_all(self.batch, self._record)
+        crowd.stand_all(self.batch, self.record)
         self._begin()
 
     def step(self, command: Command) -> Pose:
-        self.tick(command, self.batch.advance(command, self.styles, DT, 1.0))
-        self._poser = self._poser or Poser(body_model(own_body(self.skeleton.parents)), self.world, self.count)
-        return self._poser.poses(self.batch)
+        self.batch.set_command(command, self.styles)
+        crowd.begin_steps(self.batch, DT, 1.0, 1.0)
+        self.tick(command)
+        return self.batch.poses()
 
-    def tick(self, command: Command, ticks: int) -> None:
-        """By the command that the batch was given."""
-        batch, record, ground = self.batch, self._record, self.world.record
-        for _ in range(ticks):
-            if len(self.world.obstacles):
-                self._begin_among_obstacles()
-            else:
-                crowd.begin_all(batch, record)
-            crowd.encode_all(batch, record, ground)
-            batch["outputs"] = self._next_outputs(batch["inputs"])
-            self._decode()
-            if not self._raw:
-                crowd.lock_all(batch, record.skeleton, record.shin_gap, ground)
+    def tick(self, command: Command, scale: float = 1.0) -> None:
+        """Those that have a tick due, by the command that the batch was given. `scale` is that of their rig."""
+        batch, record, ground = self.batch, self.record, self.world.record
+        crowd.take_ticks(batch)
+        if len(self.world.obstacles) and batch["character.body.mode"][0] == OWN_ROOT:
+            self._begin_among_obstacles()
+        else:
+            crowd.begin_all(batch, record, scale)
+        crowd.encode_all(batch, record, ground)
+        batch["outputs"] = self._next_outputs(batch["inputs"])
+        self._decode()
+        if not self._raw:
+            crowd.lock_all(batch, record.skeleton, record.shin_gap, ground)
 
     def _begin_among_obstacles(self) -> None:
         batch, obstacles = self.batch, self.world.obstacles
         across, along = batch["character.command.x"], batch["character.command.z"]
-        x, z, wanted = batch["character.trajectory.x"], batch["character.trajectory.z"], np.c_[across, along]
+        x, z = batch["character.trajectory.root.x"], batch["character.trajectory.root.z"]
+        wanted = np.c_[across, along]
         across[:], along[:] = deflected(obstacles, np.c_[x, z], wanted, self.lag).T
-        crowd.begin_all(batch, self._record)
+        crowd.begin_all(batch, self.record, 1.0)
         across[:], along[:] = wanted.T
         x[:], z[:] = kept_out(obstacles, np.c_[x, z]).T
 
     def signals(self) -> dict[str, Floats]:
-        return {"contacts": np.clip(self.batch["outputs"][:, self._encoder.contacts], 0, 1)}
+        return {"contacts": np.clip(self.batch["character.now.contacts"][:, : len(self.record.skeleton.legs)], 0, 1)}
 
     def overlays(self) -> dict[str, Floats]:
-        moves = self.batch["character.trajectory.moves"][:, : self._record.handling.moves, :2]
+        moves = self.batch["character.trajectory.moves"][:, : self.record.handling.moves, :2]
         places = moves * (np.arange(moves.shape[1]) > 0)[:, None] + self.position[:, None]
         return {"trajectory": np.insert(places, 1, self.world.height(places), axis=-1)}
 

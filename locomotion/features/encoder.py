@@ -32,6 +32,7 @@ FOOT_WIDTHS = {"heel": 3, "ball": 3, "velocity": 3, "contact": 1}
 class _Frame(Record):
     jump_seconds: Double
     trajectory: state.Trajectory
+    samples: state.GroundSamples  # not active
     controls: Annotated[Items[float], "controls"]
 
 
@@ -163,8 +164,8 @@ class Encoder(Immutable):
         weights, last = np.c_[future.gaits[:, list(self.gaits)], future.styles], self.trajectory.stages
         frames = RecordArray(_Frame, len(weights), weights=weights.shape[1] * (last + 1), controls=self.control_count)
         frames["jump_seconds"] = jump_seconds
-        frames["trajectory.x"], frames["trajectory.z"] = future.position.T
-        frames["trajectory.headings"][:, last] = future.heading
+        frames["trajectory.root.x"], frames["trajectory.root.z"] = future.position.T
+        frames["trajectory.root.headings"][:, last] = future.heading
         frames["trajectory.moves"][:, : self._handling.moves] = future.moves
         frames["trajectory.weights"][:, last :: last + 1] = weights
         _controls(frames, self._inputs, self._handling, world.record)
@@ -186,6 +187,7 @@ class Encoder(Immutable):
 @kernel
 def _controls(frames: Items[_Frame], layout: Inputs, handling: Handling, ground: Ground) -> None:
     for row in range(len(frames)):
-        frame, x, z = frames[row], frames[row].trajectory.x, frames[row].trajectory.z
-        at = Surroundings(ground, x, smooth_height(Surroundings(ground, x, 0.0, z), 0.0, 0.0), z)
+        frame, x, z = frames[row], frames[row].trajectory.root.x, frames[row].trajectory.root.z
+        y = smooth_height(Surroundings(ground, frame.samples, x, 0.0, z, 1.0), 0.0, 0.0)
+        at = Surroundings(ground, frame.samples, x, y, z, 1.0)
         encode_controls(layout, handling, frame.trajectory, frame.jump_seconds, at, frame.controls)

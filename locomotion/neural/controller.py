@@ -19,12 +19,15 @@ class Predictor(Protocol):
 
 
 class NeuralController(FeatureController):
+    can_follow = True
+
     def __init__(self, model: Model, world: World, count: int, raw: bool, predictor: Predictor) -> None:
         self.model, self._predictor = model, predictor
         super().__init__(model.encoder, model.record, world, count, raw)
 
     def _begin(self) -> None:
-        self.tick(Command(), SETTLING_TICKS)
+        for _ in range(SETTLING_TICKS):
+            self.tick(Command())
 
     def _next_outputs(self, inputs: Floats) -> Floats:
         return self._predictor.predict(inputs, self.batch["character.feedback.phase"])

@@ -83,4 +83,4 @@ class _Frame(Record):
 def _feed_back(frames: Items[_Frame], model: ControllerModel) -> None:
     for row in range(len(frames)):
         encode_feedback(model, frames[row].feedback, frames[row].inputs)
-        feed_back(model.outputs, frames[row].feedback, frames[row].outputs)
+        feed_back(model.outputs, frames[row].feedback, frames[row].outputs, 1.0)

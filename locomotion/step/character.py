@@ -1,116 +1,164 @@
-"""One character through the stages. A tick is `begin_tick`, `encode_tick`, the network, `decode_tick`, `lock_feet`."""
+"""One character through the stages. A tick is `begin_tick`, `encode_tick`, the network, `decode_tick`, `lock_tick`."""
 
-from math import isfinite, nan, sqrt
+from math import hypot, isfinite, nan, sqrt
 
 from locomotion.controller import DT
 from locomotion.world.ground import Ground
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Double, Items
-from mocap.base.kernels.vectors import wrap
+from mocap.rig.kinematics.ik import Joint, LeggedSkeleton
 
-from .clock import JUMP, Root, copy_tick, present_joints, present_root
+from .body import copy_root, measure_body
+from .clock import LONGEST_STEP, add_time
 from .decoding import add_idle, decode_contacts, decode_pose
 from .features import encode_controls, encode_feedback, feed_back
-from .ground import Surroundings, smooth_height
-from .model import ControllerModel, Handling, RigModel
-from .retargeting import retarget
-from .state import Character, Tick, Workspace
-from .trajectory import advance_trajectory
+from .following import follow_body, stop_following, warp_pose
+from .footlock import lock_feet
+from .ground import Surroundings, has_probes, probe, smooth_height
+from .jumping import absorb_landing, jump_by_button, jump_with_body, own_flight
+from .model import ControllerModel
+from .sampling import DEEPEST_STEP, HIGHEST_STEP, forget_samples, move_samples, set_level
+from .state import CORRECTED, FOLLOWED, OWN_ROOT, Character
+from .trajectory import advance_root, advance_weights, forecast
 
 SETTLING_TICKS = 20  # taken unseen after a reset, so that the first frame is already a network's own stand
+SKY = 1000.0  # metres above and below zero, between which a root that has no height yet looks for the ground
+SHORTEST_STEP = 1e-5  # seconds, in which a body's velocity can be measured
 
 
 @part
-def around(tick: Tick, ground: Ground) -> Surroundings:
-    return Surroundings(ground, tick.x, tick.y, tick.z)
-
-
-@part
-def place_root(tick: Tick, x: Double, z: Double, heading: Double, ground: Ground) -> None:
-    """With no ground there, it stays as high as it was."""
-    tick.x, tick.z, tick.heading = x, z, heading
-    tick.y += smooth_height(around(tick, ground), 0.0, 0.0)
+def around(character: Character, ground: Ground) -> Surroundings:
+    return Surroundings(ground, character.samples, character.now.x, character.now.y, character.now.z, 1.0)
 
 
 @part
 def stand(model: ControllerModel, character: Character, x: Double, z: Double, heading: Double, idle: Double) -> None:
-    """Of a character that is all zeros, and has yet to settle. `idle` is the seconds into its idle motions."""
-    character.trajectory.x, character.trajectory.z = x, z
+    """Of a character that is all zeros. The ticks that settle it are then due. `idle` is the seconds into its idle."""
+    root = character.trajectory.root
+    root.x, root.z, character.now.x, character.now.z, character.now.heading = x, z, x, z, heading
     for stage in range(model.handling.stages + 1):
-        character.trajectory.headings[stage] = heading
+        root.headings[stage] = heading
     character.command.facing, character.command.gait = nan, -1
-    character.idle_seconds = idle
-    character.jump_seconds = model.inputs.jump_seconds
+    character.idle_seconds, character.jump_seconds = idle, model.inputs.jump_seconds
+    character.tempo, character.tick_seconds, character.due = 1.0, DT, SETTLING_TICKS
+    character.following.stride, character.following.excess = 1.0, 1.0
     for index in range(len(model.outputs.standing_feet)):
         character.feedback.feet[index] = model.outputs.standing_feet[index]
 
 
 @part
-def begin_tick(model: ControllerModel, character: Character) -> None:
-    copy_tick(character.now, character.before)
-    advance_trajectory(model.handling, character.trajectory, character.command)
-    character.idle_seconds += DT
-    lasting, wanted = model.inputs.jump_seconds, character.jump_pressed or character.command.gait == JUMP
-    begins = wanted and character.jump_seconds > lasting - DT / 2
-    character.jump_seconds = 0.0 if begins else min(character.jump_seconds + DT, lasting)
+def begin_step(character: Character, seconds: Double, scale: Double, leg_length: float) -> None:
+    """By the rig's seconds, once its command and its body have been set."""
+    own = min(seconds, LONGEST_STEP) / sqrt(scale) if seconds > 0 else 0.0
+    if character.body.mode == FOLLOWED and own > SHORTEST_STEP:
+        measure_body(character, own, leg_length)
+    character.tempo = max(character.tempo, 1.0)
+    add_time(character, own)
+
+
+@part
+def _past_present(character: Character) -> Double:
+    """The seconds from the present to this tick."""
+    return (character.ahead - character.due) * character.tick_seconds
+
+
+@part
+def _follow_corrected_root(model: ControllerModel, character: Character) -> None:
+    body, root, last = character.body, character.trajectory.root, model.handling.stages
+    advance_root(model.handling, body.root, character.command, character.tick_seconds)
+    body.move, body.heading = (body.root.x - root.x, 0.0, body.root.z - root.z), body.root.headings[last]
+    measure_body(character, character.tick_seconds, model.skeleton.leg_length)
+    follow_body(model, character)
+    root.x, root.z = body.root.x, body.root.z
+    body.corrected_seconds -= character.tick_seconds
+    if body.corrected_seconds <= 0:
+        body.mode = OWN_ROOT
+        copy_root(body.root, root)
+
+
+@part
+def begin_tick(model: ControllerModel, character: Character, scale: Double) -> None:
+    body, root = character.body, character.trajectory.root
+    if body.mode == FOLLOWED:
+        jump_with_body(model, character, sqrt(scale))
+        follow_body(model, character)
+        root.x = body.x + body.velocity[0] * _past_present(character)
+        root.z = body.z + body.velocity[2] * _past_present(character)
+    else:
+        jump_by_button(model, character)
+        if body.mode == CORRECTED:
+            _follow_corrected_root(model, character)
+        else:
+            stop_following(character)
+            advance_root(model.handling, root, character.command, DT)
+    absorb_landing(character)
+    advance_weights(model.handling, character.trajectory.weights, character.command.gait)
+    forecast(model.handling, character.trajectory)
+    character.idle_seconds += character.tick_seconds
     character.jump_pressed = False
 
 
 @part
+def _probed_level(character: Character, ground: Ground, leg_length: float) -> Double:
+    """The ground under a root that no body gives a height."""
+    samples, at = character.samples, around(character, ground)
+    level: float = samples.level - at.y
+    top, bottom = level + HIGHEST_STEP * leg_length, level - 2 * DEEPEST_STEP * leg_length
+    found = probe(at, 0.0, 0.0, top if samples.active else SKY, bottom if samples.active else -SKY).height
+    return at.y + found if isfinite(found) else samples.level
+
+
+@part
+def ground_root(character: Character, ground: Ground, leg_length: float) -> None:
+    """Sets the height of the last tick's root. With no ground there, it stays as high as it was."""
+    body, samples, now, before = character.body, character.samples, character.now, character.before
+    follows = body.mode == FOLLOWED
+    if not (follows or has_probes(ground)):
+        samples.active, samples.hover = False, 0.0
+        now.y += smooth_height(around(character, ground), 0.0, 0.0)
+        return
+    level = (
+        body.y + body.velocity[1] * _past_present(character)
+        if follows
+        else _probed_level(character, ground, leg_length)
+    )
+    steady = samples.active and not (character.following.airborne or character.landing_speed > 0)
+    set_level(samples, level, hypot(now.x - before.x, now.z - before.z), steady, leg_length)
+    now.y = level if follows else level + samples.hover
+    move_samples(samples, now.x, now.y, now.z)
+    if not steady:
+        forget_samples(samples)
+    samples.active = True
+
+
+@part
 def encode_tick(model: ControllerModel, character: Character, ground: Ground, inputs: Items[float]) -> None:
-    trajectory = character.trajectory
-    place_root(character.now, trajectory.x, trajectory.z, trajectory.headings[model.handling.stages], ground)
-    at = around(character.now, ground)
-    encode_controls(model.inputs, model.handling, trajectory, character.jump_seconds, at, inputs)
+    trajectory, now, layout = character.trajectory, character.now, model.inputs
+    now.x, now.z = trajectory.root.x, trajectory.root.z
+    own = character.body.mode == OWN_ROOT
+    now.heading = trajectory.root.headings[model.handling.stages] if own else character.body.heading
+    ground_root(character, ground, model.skeleton.leg_length)
+    encode_controls(layout, model.handling, trajectory, character.jump_seconds, around(character, ground), inputs)
+    for mark in range(layout.jump_marks):
+        inputs[layout.jump + mark] *= character.following.jump_weight
     encode_feedback(model, character.feedback, inputs)
 
 
 @part
-def decode_tick(model: ControllerModel, character: Character, outputs: Items[float]) -> None:
+def decode_tick(model: ControllerModel, character: Character, outputs: Items[float], joints: Items[Joint]) -> None:
     """The idle motions are added to the `outputs`."""
-    layout, now = model.outputs, character.now
-    feed_back(layout, character.feedback, outputs)
+    layout, heading = model.outputs, character.trajectory.root.headings[model.handling.stages]
+    feed_back(layout, character.feedback, outputs, character.following.pace)
     decode_contacts(layout, len(model.skeleton.legs), outputs, character)
     add_idle(layout, model.codec.size, character.idle_seconds, outputs)
-    decode_pose(model.skeleton, model.codec, outputs, layout.pose, now.heading, now.joints)
+    decode_pose(model.skeleton, model.codec, outputs, layout.pose, heading, joints)
+    flight, samples = own_flight(model, character, joints[0].position[1]), character.samples
+    rise: float = samples.level + samples.hover - character.now.y if samples.active else 0.0
+    warp_pose(model.skeleton, character, rise - flight if character.body.mode == FOLLOWED else rise, joints)
 
 
 @part
-def pose_body(rig: RigModel, character: Character, ground: Ground, work: Workspace) -> Root:
-    """Puts the present pose in the workspace's `body`. The `ground` is in the rig's metres."""
-    root = present_root(character, rig.scale)
-    present_joints(character, work.source)
-    retarget(rig.retargeting, rig.scale, work, Surroundings(ground, root.x, root.y, root.z))
-    return root
-
-
-@part
-def _shift_tick(tick: Tick, x: Double, z: Double, turn: Double) -> None:
-    tick.x += x
-    tick.z += z
-    tick.heading += turn
-
-
-@part
-def set_root(handling: Handling, character: Character, x: Double, z: Double, heading: Double, scale: Double) -> None:
-    """Puts the present root elsewhere, and leaves the planted feet where they are."""
-    if isfinite(x + z + heading):
-        root, trajectory = present_root(character, scale), character.trajectory
-        across, along, turn = (x - root.x) / scale, (z - root.z) / scale, wrap(heading - root.heading)
-        _shift_tick(character.before, across, along, turn)
-        _shift_tick(character.now, across, along, turn)
-        trajectory.x += across
-        trajectory.z += along
-        for stage in range(handling.stages + 1):
-            trajectory.headings[stage] += turn
-
-
-@part
-def set_velocity(handling: Handling, character: Character, x: Double, z: Double, scale: Double) -> None:
-    """The goal stays, and the stages lead evenly from it to the velocity, as they would have."""
-    if isfinite(x + z):
-        xs, zs, last = character.trajectory.xs, character.trajectory.zs, handling.stages
-        across, along = x / sqrt(scale) - xs[last], z / sqrt(scale) - zs[last]
-        for stage in range(1, last + 1):
-            xs[stage] += across * stage / last
-            zs[stage] += along * stage / last
+def lock_tick(
+    skeleton: LeggedSkeleton, shin_gap: float, character: Character, ground: Ground, joints: Items[Joint]
+) -> None:
+    lock_feet(skeleton, shin_gap, character.lock, around(character, ground), character.now.contacts, joints)

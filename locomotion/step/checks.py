@@ -4,7 +4,7 @@ from mocap.base.kernels import part
 from mocap.rig.kinematics.ik import LeggedSkeleton
 
 from .model import ControllerModel, Handling, Inputs, Outputs, Retargeting, RigModel
-from .state import FOOT_VALUES, MOST_LEGS, MOST_MOVES, MOST_STAGES
+from .state import FOOT_VALUES, MOST_LEGS, MOST_MOVES, MOST_SITES, MOST_STAGES
 
 MOST_VALUES = 16384  # in any one group, so that no product of two sizes overflows
 LEAST_SCALE = 1e-3  # and its inverse the greatest, which bounds the ticks in a step
@@ -60,6 +60,7 @@ def _inputs_are_sound(layout: Inputs, handling: Handling) -> bool:
     sound = sound and _fits(layout.heights, moves - 1 + len(layout.probes), room)
     sound = sound and _fits(layout.gaits, len(handling.gaits), room) and _fits(layout.styles, handling.styles, room)
     sound = sound and _fits(layout.jump, layout.jump_marks, room)
+    sound = sound and len(layout.probes) <= MOST_SITES - (moves - 1)
     sound = sound and len(layout.lean_table) == 2 * moves * 2 * (moves - 1)
     return sound and (layout.leans < 0 or _fits(layout.leans, 2 * (moves - 1), room))
 
@@ -115,4 +116,6 @@ def rig_is_sound(rig: RigModel, source_joints: int) -> bool:
     for index in range(len(rig.bones)):
         bone = rig.bones[index]
         sound = sound and _is_parent(bone.parent, index) and _in_bounds(bone.leader, -1, joints - 1)
+    for index in range(len(rig.links)):
+        sound = sound and _is_range(rig.links[index].joint, rig.links[index].stop, joints)
     return sound and len(rig.bones) > 0 and rig.above.leader == -1

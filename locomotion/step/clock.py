@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 from locomotion.controller import DT
 from mocap.base.kernels import part
-from mocap.base.kernels.records import Double, Items
-from mocap.base.kernels.vectors import lerp, nlerp, wrap
+from mocap.base.kernels.records import Double
+from mocap.base.kernels.vectors import wrap
 from mocap.clip import Gait
-from mocap.rig.kinematics.ik import Joint
 
-from .state import MOST_LEGS, Character, Tick
+from .state import FOLLOWED, MOST_LEGS, Character
 
 LONGEST_STEP = 60.0  # seconds
 ROUNDING = 1e-6  # of a tick
@@ -38,43 +37,35 @@ def set_command(character: Character, x: Double, z: Double, facing: Double, gait
 
 
 @part
-def add_time(character: Character, seconds: Double, scale: Double) -> None:
-    """Sets how many ticks are due."""
-    if seconds > 0:
-        character.ahead -= min(seconds, LONGEST_STEP) / sqrt(scale) / DT
+def add_time(character: Character, seconds: Double) -> None:
+    """In the controller's seconds. It sets how many ticks are due."""
+    character.tick_seconds = DT / character.tempo
+    character.ahead -= seconds / character.tick_seconds
     character.due = ceil(max(-character.ahead - ROUNDING, 0.0))
     character.ahead += character.due
     if character.ahead < ROUNDING:
         character.ahead = 0.0
-    character.landed, character.lifted = 0, 0
+    character.landed, character.lifted, character.landing_speed = 0, 0, 0.0
 
 
 @part
-def copy_tick(source: Tick, target: Tick) -> None:
-    target.x, target.y, target.z, target.heading = source.x, source.y, source.z, source.heading
+def take_tick(character: Character) -> bool:
+    """Whether one was due. The last then becomes the one before."""
+    if character.due <= 0:
+        return False
+    character.due -= 1
+    before, now = character.before, character.now
+    before.x, before.y, before.z, before.heading = now.x, now.y, now.z, now.heading
     for leg in range(MOST_LEGS):
-        target.contacts[leg] = source.contacts[leg]
-    for index in range(len(source.joints)):
-        old, new = source.joints[index], target.joints[index]
-        new.position, new.rotation = old.position, old.rotation
+        before.contacts[leg] = now.contacts[leg]
+    return True
 
 
 @part
 def present_root(character: Character, scale: Double) -> Root:
     """In the rig's metres."""
-    before, now, back = character.before, character.now, character.ahead
+    before, now, back, body = character.before, character.now, character.ahead, character.body
+    if body.mode == FOLLOWED:
+        return Root(body.x * scale, body.y * scale, body.z * scale, body.heading)
     x, y, z = now.x + back * (before.x - now.x), now.y + back * (before.y - now.y), now.z + back * (before.z - now.z)
     return Root(x * scale, y * scale, z * scale, now.heading + back * wrap(before.heading - now.heading))
-
-
-@part
-def present_joints(character: Character, joints: Items[Joint]) -> None:
-    back: float = character.ahead
-    for index in range(len(character.now.joints)):
-        now, joint = character.now.joints[index], joints[index]
-        if back > 0:
-            before = character.before.joints[index]
-            joint.position = lerp(now.position, before.position, back)
-            joint.rotation = nlerp(now.rotation, before.rotation, back)
-        else:
-            joint.position, joint.rotation = now.position, now.rotation

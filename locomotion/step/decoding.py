@@ -51,7 +51,7 @@ def decode_pose(
 @part
 def decode_contacts(layout: Outputs, legs: int, outputs: Items[float], character: Character) -> None:
     for leg in range(legs):
-        contact = outputs[layout.contact + FOOT_VALUES * leg]
+        contact = 0.0 if character.following.airborne else outputs[layout.contact + FOOT_VALUES * leg]
         down, was_down = contact > DOWN, character.before.contacts[leg] > DOWN
         character.now.contacts[leg] = contact
         if down and not was_down:

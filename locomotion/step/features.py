@@ -7,8 +7,9 @@ from mocap.base.kernels import part
 from mocap.base.kernels.records import Double, Items
 from mocap.base.kernels.vectors import clamp, positive, wrap
 
-from .ground import Surroundings, is_level, smooth_height
+from .ground import Surroundings, is_level
 from .model import ControllerModel, Handling, Inputs, Outputs
+from .sampling import site_rise
 from .state import Feedback, Trajectory
 
 AT_REST = 0.1  # the fed-back feet settle while every "moving" control is under this
@@ -20,11 +21,11 @@ def _encode_ground(
 ) -> None:
     limit, along, across = layout.height_range, cos(heading), sin(heading)
     for move in range(1, moves):
-        rise = smooth_height(at, trajectory.moves[move][0], trajectory.moves[move][1])
+        rise = site_rise(at, move - 1, trajectory.moves[move][0], trajectory.moves[move][1])
         inputs[layout.heights + move - 1] = limit * tanh(rise / limit)
     for probe in range(len(layout.probes)):
         side, front = layout.probes[probe][0], layout.probes[probe][2]
-        rise = smooth_height(at, side * along + front * across, front * along - side * across)
+        rise = site_rise(at, moves - 1 + probe, side * along + front * across, front * along - side * across)
         inputs[layout.heights + moves - 1 + probe] = limit * tanh(rise / limit)
 
 
@@ -39,7 +40,7 @@ def encode_controls(
 ) -> None:
     """The inputs that come from outside. `jump_seconds` is the layout's own outside a jump."""
     moves, last, gaits = handling.moves, handling.stages, len(handling.gaits)
-    heading: float = wrap(trajectory.headings[last])
+    heading: float = wrap(trajectory.root.headings[last])
     along, across = cos(heading), sin(heading)
     for index in range(layout.controls):
         inputs[index] = 0.0
@@ -82,14 +83,18 @@ def encode_feedback(model: ControllerModel, feedback: Feedback, inputs: Items[fl
 
 
 @part
-def feed_back(layout: Outputs, feedback: Feedback, outputs: Items[float]) -> None:
-    """At rest the feet are drawn to the stand, so that they cannot creep, and the phase to the nearer footfall."""
+def feed_back(layout: Outputs, feedback: Feedback, outputs: Items[float], pace: float) -> None:
+    """At rest the feet are drawn to the stand, so that they cannot creep, and the phase to the nearer footfall.
+
+    With a `pace` under 1, the stride goes on by only that share of a tick.
+    """
     for index in range(len(layout.standing_feet)):
         value = outputs[layout.feet + index]
         value += feedback.settling * (layout.standing_feet[index] - value)
+        value += (1 - pace) * (feedback.feet[index] - value)
         feedback.feet[index] = clamp(value, layout.lowest_feet[index], layout.highest_feet[index])
     if layout.has_phase:
         standing = outputs[layout.standing]
         angle: float = 4 * pi * feedback.phase
         rate = positive(outputs[layout.phase_rate]) - layout.stand_pull * standing * standing * sin(angle)
-        feedback.phase = (feedback.phase + rate * DT) % 1
+        feedback.phase = (feedback.phase + rate * pace * DT) % 1

@@ -8,7 +8,7 @@ from math import atan2, hypot, tanh
 
 from locomotion.controller import DT
 from mocap.base.kernels import part
-from mocap.base.kernels.records import Quat, Vec
+from mocap.base.kernels.records import Items, Quat, Vec
 from mocap.base.kernels.vectors import (
     about_y,
     clamp,
@@ -25,12 +25,13 @@ from mocap.base.kernels.vectors import (
     scaled,
     wrap,
 )
-from mocap.rig.kinematics.ik import LeggedSkeleton, Sole, shortfall_of, slide_of, sole_of, translate, two_bone_ik
+from mocap.rig.kinematics.ik import Joint, LeggedSkeleton, Sole, shortfall_of, slide_of, sole_of, translate, two_bone_ik
 from mocap.rig.kinematics.planting import CLEARING_SPEED, MOST_TWIST
 
 from .ground import Surroundings, height, is_level, normal
+from .sampling import sample_feet
 from .shins import avoid_shins
-from .state import FootLock, LockedFoot, Tick
+from .state import FootLock, LockedFoot
 
 SLACK = 0.3  # leg lengths that a foot may be held away from where the pose has it; past that it slips
 STEEPEST_TILT = 0.45  # radians
@@ -121,14 +122,23 @@ def _follow_root(lock: FootLock, at: Surroundings, legs: int) -> None:
 
 
 @part
-def lock_feet(skeleton: LeggedSkeleton, shin_gap: float, lock: FootLock, at: Surroundings, tick: Tick) -> None:
-    """Bends the tick's legs in place, and lowers its body if they would not reach."""
-    joints, legs, shortfall = tick.joints, len(skeleton.legs), 0.0
+def lock_feet(
+    skeleton: LeggedSkeleton,
+    shin_gap: float,
+    lock: FootLock,
+    at: Surroundings,
+    contacts: Items[float],
+    joints: Items[Joint],
+) -> None:
+    """Bends the legs in place, and lowers its body if they would not reach."""
+    legs, shortfall = len(skeleton.legs), 0.0
     _follow_root(lock, at, legs)
+    if at.samples.active and not is_level(at.ground):
+        sample_feet(skeleton, lock, at, contacts, joints)
     for index in range(legs):
         leg, foot = skeleton.legs[index], lock.feet[index]
-        ankle, rotation = joints[leg.ankle].position, joints[leg.ankle].rotation
-        firm = clamp((tick.contacts[index] - FREE_CONTACT) * FIRMING, 0.0, 1.0)
+        ankle, rotation = plus(joints[leg.ankle].position, foot.warp), joints[leg.ankle].rotation
+        firm = clamp((contacts[index] - FREE_CONTACT) * FIRMING, 0.0, 1.0)
         turn = _untwist(foot, rotation, firm if lock.begun else 0.0)
         if not is_level(at.ground):
             midfoot = plus(ankle, rotate(rotation, (0.0, 0.0, MIDFOOT * skeleton.leg_length)))
@@ -140,16 +150,18 @@ def lock_feet(skeleton: LeggedSkeleton, shin_gap: float, lock: FootLock, at: Sur
             foot.heel, foot.ball = sole.heel, sole.ball
         _contact_update(foot, skeleton, at, sole, firm)
         if firm > 0:
-            hip, knee = joints[leg.hip].position, joints[leg.knee].position
-            shortfall = max(shortfall, firm * shortfall_of(hip, knee, ankle, foot.shift, skeleton.easy))
+            hip, knee, shift = joints[leg.hip].position, joints[leg.knee].position, plus(foot.warp, foot.shift)
+            shortfall = max(shortfall, firm * shortfall_of(hip, knee, joints[leg.ankle].position, shift, skeleton.easy))
     sinking = 1 - decay(SINKING_HALF_LIFE, DT)
     lock.wanted_rise = flush_to_zero(lock.wanted_rise + sinking * (-shortfall - lock.wanted_rise))
     lock.rise = flush_to_zero(lock.rise + sinking * (lock.wanted_rise - lock.rise))
     for index in range(legs):
         foot = lock.feet[index]
-        two_bone_ik(joints, skeleton.legs[index], raised(foot.shift, -lock.rise), foot.turn, skeleton.give)
+        two_bone_ik(
+            joints, skeleton.legs[index], raised(plus(foot.warp, foot.shift), -lock.rise), foot.turn, skeleton.give
+        )
     if shin_gap > 0 and legs == 2:
         avoid_shins(skeleton, shin_gap, lock, joints)
     if lock.rise != 0:
-        translate(joints, len(tick.joints), (0.0, lock.rise, 0.0))
+        translate(joints, len(skeleton.parents), (0.0, lock.rise, 0.0))
     lock.begun = True

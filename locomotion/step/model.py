@@ -135,8 +135,18 @@ class Bone(Constants):
     scale: float  # metres in the unit of its children
 
 
+class Link(Constants):
+    """A joint of the spine or the neck that carries no leg. Each is below the one before."""
+
+    joint: int
+    stop: int  # of its range
+    trunk_share: float  # of a turn of the trunk
+    neck_share: float  # and of the head on that
+
+
 class RigModel(Constants):
     scale: Double  # the rig's metres in one of the controller's. Time is scaled by its square root
     retargeting: Retargeting
+    links: Items[Link]
     above: Bone  # the parent of the first bone
     bones: Items[Bone]

@@ -40,7 +40,7 @@ from mocap.rig.kinematics.ik import (
     two_bone_ik,
 )
 
-from .ground import Surroundings, height, is_level
+from .ground import Surroundings, height, is_level, level_height
 from .model import Retargeting
 from .state import Workspace
 
@@ -49,14 +49,14 @@ SHORTEST_FOOT, STEEPEST_FOOT = 0.05, 0.9  # in leg lengths; and the sine of a ra
 
 
 @part
-def _reach(body: LeggedSkeleton, work: Workspace, rise: float) -> None:
+def _reach(body: LeggedSkeleton, work: Workspace, joints: Items[Joint], rise: float) -> None:
     """Takes the ankles to where they are to go, and raises the body."""
     for index in range(len(body.legs)):
         leg = body.legs[index]
-        shift = minus(work.ankles[index], work.body[leg.ankle].position)
-        two_bone_ik(work.body, leg, raised(shift, -rise), IDENTITY, body.give)
+        shift = minus(work.ankles[index], joints[leg.ankle].position)
+        two_bone_ik(joints, leg, raised(shift, -rise), IDENTITY, body.give)
     if rise != 0:
-        translate(work.body, len(body.parents), (0.0, rise, 0.0))
+        translate(joints, len(body.parents), (0.0, rise, 0.0))
 
 
 @part
@@ -71,7 +71,7 @@ def _hull_height(fit: Retargeting, first: int, stop: int, joints: Items[Joint], 
             back = inverse(joints[owner].rotation)
             origin, across, up = joints[owner].position, rotate(back, (1.0, 0.0, 0.0)), rotate(back, UP)
             ahead = cross(across, up)
-        under = -at.y
+        under = level_height(at)
         if not level:
             under = height(at, origin[0] + dot(across, point.offset), origin[2] + dot(ahead, point.offset))
         above: float = origin[1] + dot(up, point.offset) - under
@@ -141,9 +141,9 @@ def _matching_span(fit: Retargeting, leg: int, source: Items[Joint]) -> Vec:
 
 
 @part
-def _copy_rotations(fit: Retargeting, work: Workspace) -> None:
+def _copy_rotations(fit: Retargeting, work: Workspace, joints: Items[Joint]) -> None:
     """Turns the body's joints as the source's are, with the arms spread, and puts the hips at the origin."""
-    body, joints, reverses = fit.body, work.body, False
+    body, reverses = fit.body, False
     for joint in range(len(body.parents)):
         joints[joint].rotation = multiply(work.source[fit.sources[joint]].rotation, fit.bends[joint])
     for index in range(len(fit.arms)):
@@ -171,9 +171,9 @@ def _copy_rotations(fit: Retargeting, work: Workspace) -> None:
 
 
 @part
-def _pitch_back(body: LeggedSkeleton, work: Workspace) -> None:
+def _pitch_back(body: LeggedSkeleton, work: Workspace, joints: Items[Joint]) -> None:
     """On four legs, puts each end of the back as high as its own pair of legs holds it."""
-    joints, back, lift = work.body, ZERO, 0.0
+    back, lift = ZERO, 0.0
     for index in range(len(body.legs)):
         leg, side = body.legs[index], -0.5 if index < 2 else 0.5
         back = plus_scaled(back, joints[leg.hip].position, side)
@@ -185,21 +185,21 @@ def _pitch_back(body: LeggedSkeleton, work: Workspace) -> None:
 
 
 @part
-def _place_hips(fit: Retargeting, work: Workspace) -> None:
+def _place_hips(fit: Retargeting, work: Workspace, joints: Items[Joint]) -> None:
     """The legs hang over the same place as the source's, and from as high as their own bend puts them."""
     body, shift = fit.body, ZERO
     for index in range(len(body.legs)):
         leg = body.legs[index]
-        apart = minus(work.source[fit.source.legs[index].hip].position, work.body[leg.hip].position)
-        below = work.ankles[index][1] - work.body[leg.ankle].position[1]
+        apart = minus(work.source[fit.source.legs[index].hip].position, joints[leg.hip].position)
+        below = work.ankles[index][1] - joints[leg.ankle].position[1]
         shift = plus_scaled(shift, (apart[0], below, apart[2]), 1 / len(body.legs))
-    translate(work.body, len(body.parents), shift)
+    translate(joints, len(body.parents), shift)
 
 
 @part
-def _pelvis_rise(fit: Retargeting, work: Workspace, at: Surroundings) -> float:
+def _pelvis_rise(fit: Retargeting, work: Workspace, joints: Items[Joint], at: Surroundings) -> float:
     """The body sinks until its legs reach, short of its belly touching."""
-    body, joints = fit.body, work.body
+    body = fit.body
     soft, total = SOFT * body.leg_length, 0.0
     for index in range(len(body.legs)):
         leg = body.legs[index]
@@ -213,41 +213,41 @@ def _pelvis_rise(fit: Retargeting, work: Workspace, at: Surroundings) -> float:
 
 
 @part
-def _bend_toes(body: LeggedSkeleton, work: Workspace) -> None:
+def _bend_toes(body: LeggedSkeleton, work: Workspace, joints: Items[Joint]) -> None:
     for index in range(len(body.legs)):
-        bend_toe(body, work.body, body.legs[index], work.grounds[index])
+        bend_toe(body, joints, body.legs[index], work.grounds[index])
 
 
 @part
-def retarget(fit: Retargeting, scale: float, work: Workspace, at: Surroundings) -> None:
-    """From the workspace's `source`, which is overwritten, to its `body`. `at` is in the rig's metres."""
+def retarget(fit: Retargeting, work: Workspace, joints: Items[Joint], at: Surroundings) -> None:
+    """From the workspace's `source`, which is overwritten, to the body's `joints`. `at` has the rig's scale."""
     body, legs = fit.body, len(fit.legs)
-    if scale != 1:
+    if at.scale != 1:
         for joint in range(len(work.source)):
-            work.source[joint].position = scaled(work.source[joint].position, scale)
+            work.source[joint].position = scaled(work.source[joint].position, at.scale)
     if fit.own_motion:
         for joint in range(len(work.source)):
-            work.body[joint].position = work.source[joint].position
-            work.body[joint].rotation = work.source[joint].rotation
+            joints[joint].position = work.source[joint].position
+            joints[joint].rotation = work.source[joint].rotation
         for index in range(legs):
-            ankle = work.body[body.legs[index].ankle].position
-            work.ankles[index] = raised(ankle, _sole_depth(fit, index, work.body, at))
+            ankle = joints[body.legs[index].ankle].position
+            work.ankles[index] = raised(ankle, _sole_depth(fit, index, joints, at))
         if legs > 0:
-            _reach(body, work, 0.0)
+            _reach(body, work, joints, 0.0)
         return
     for joint in range(len(fit.from_usual)):
         work.source[joint].rotation = multiply(work.source[joint].rotation, fit.from_usual[joint])
     for index in range(legs):
         _place_ankle(fit, index, work, at)
-    _copy_rotations(fit, work)
+    _copy_rotations(fit, work, joints)
     if legs == 4:
-        _pitch_back(body, work)
-    _place_hips(fit, work)
-    _reach(body, work, _pelvis_rise(fit, work, at))
-    _bend_toes(body, work)
+        _pitch_back(body, work, joints)
+    _place_hips(fit, work, joints)
+    _reach(body, work, joints, _pelvis_rise(fit, work, joints, at))
+    _bend_toes(body, work, joints)
     for index in range(legs):
-        depth = _sole_depth(fit, index, work.body, at)
+        depth = _sole_depth(fit, index, joints, at)
         work.ankles[index] = raised(work.ankles[index], depth)
         work.grounds[index] += depth  # so that the toes stay as bent
-    _reach(body, work, 0.0)  # soft IK also stops a little short at first
-    _bend_toes(body, work)
+    _reach(body, work, joints, 0.0)  # soft IK also stops a little short at first
+    _bend_toes(body, work, joints)

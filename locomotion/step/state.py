@@ -6,6 +6,8 @@ from mocap.base.kernels.records import Double, Items, Quat, Record, Vec
 from mocap.rig.kinematics.ik import Joint
 
 MOST_LEGS, MOST_STAGES, MOST_MOVES = 4, 8, 8
+MOST_SITES, FOOT_SAMPLES = 16, 4
+OWN_ROOT, CORRECTED, FOLLOWED = 0, 1, 2  # who moves the root: the stick, the stick and then the game, or the game
 FOOT_VALUES = 10  # that are fed back for each leg
 
 
@@ -16,7 +18,7 @@ class Command(Record):
     gait: int  # a Gait, or -1 to go by speed
 
 
-class Trajectory(Record):
+class RootMotion(Record):
     """Each channel is a chain of filters: its goal, and then its stages, of which the last is its value."""
 
     x: Double
@@ -24,6 +26,10 @@ class Trajectory(Record):
     xs: Annotated[Items[Double], MOST_STAGES + 1]  # of the velocity
     zs: Annotated[Items[Double], MOST_STAGES + 1]
     headings: Annotated[Items[Double], MOST_STAGES + 1]
+
+
+class Trajectory(Record):
+    root: RootMotion
     weights: Annotated[Items[float], "weights"]  # a chain for each gait, and then for each style
     moves: Annotated[Items[Vec], MOST_MOVES]  # x, z and heading: the rate now, then the change by each time ahead
 
@@ -42,11 +48,11 @@ class Tick(Record):
     z: Double
     heading: Double
     contacts: Annotated[Items[float], MOST_LEGS]
-    joints: Annotated[Items[Joint], "joints"]  # measured from the root, along the world's axes
 
 
 class LockedFoot(Record):
-    shift: Vec  # from where the pose has it
+    warp: Vec  # from where the pose has it to where it is wanted, which an earlier stage may set
+    shift: Vec  # from there
     velocity: Vec  # of the shift
     twist: float  # radians about the vertical
     twist_rate: float
@@ -72,27 +78,113 @@ class FootLock(Record):
     begun: bool
 
 
+class GroundSample(Record):
+    """A plane that stands for the ground under part of a foot."""
+
+    place: Vec  # on it
+    slope_x: float
+    slope_z: float
+    found: bool  # whether the last probe hit anything
+    hit: float  # and how high
+    fresh: bool  # whether that probe still counts
+
+
+class GroundSamples(Record):
+    """What a few probes a tick have shown. It stands for the ground while it is `active`."""
+
+    active: bool
+    count: int  # of the ticks that have been sampled, which take turns at the probes
+    x: Double  # where its places are measured from
+    y: Double
+    z: Double
+    level: Double  # the height that the character stands at
+    hover: float  # how far above that its trunk takes the ground to be, so that steps do not jolt it
+    grade: float  # metres up for each that it has lately travelled
+    feet: Annotated[Items[GroundSample], FOOT_SAMPLES]
+    hits: Annotated[Items[float], MOST_SITES]  # the rise to each place that a network is told of
+    rises: Annotated[Items[float], MOST_SITES]  # the same, smoothed
+
+
+class Body(Record):
+    """The game's own, at the present."""
+
+    mode: int
+    x: Double
+    y: Double
+    z: Double
+    heading: Double
+    grounded: bool
+    faces_travel: bool
+    placed: bool  # whether it was put where it is, so that its move says nothing of its velocity
+    move: Vec  # of its own, since time last passed
+    velocity: Vec
+    last_velocity: Vec  # as it was measured, even if that was taken for a teleport
+    corrected_seconds: float  # for which a root that the game corrected is still followed
+    root: RootMotion  # that root
+
+
+class Following(Record):
+    """How the motion is bent to fit a body."""
+
+    velocity: Vec  # the body's, smoothed
+    lead: Vec  # the change of it that is foreseen
+    excess: float  # its speed over the fastest that the controller has that way
+    stride: float  # by which steps are lengthened
+    warp: float  # radians by which the legs are to turn towards the travel
+    twist: float  # radians from the legs' heading to the body's
+    airborne: bool
+    air_seconds: float
+    jump_weight: float  # how far the network is told of the jump
+    pace: float  # the share of a tick by which the stride goes on
+    hips: float  # their usual height
+    fall_speed: float
+    impact: float  # metres that a landing still asks the body to sink
+    wanted_dip: float  # that, filtered once and twice
+    dip: float
+
+
 class Character(Record):
     ahead: Double  # ticks by which the last one is past the present
+    tempo: Double  # by which its ticks are quickened
+    tick_seconds: Double  # that each of those now due stands for
     idle_seconds: Double
     jump_seconds: Double  # since a jump began, up to the length of one
     due: int  # ticks that the clock is waiting for
     jump_pressed: bool  # since the last tick
     landed: int  # a bit for each foot that did so in the last step
     lifted: int
+    landing_speed: float  # if a jump or a fall ended in the last step
+    carried_turn: float  # radians that a platform has turned it since its figure's last tick
     command: Command
     trajectory: Trajectory
     feedback: Feedback
     before: Tick
     now: Tick
     lock: FootLock
+    samples: GroundSamples
+    body: Body
+    following: Following
+
+
+class Figure(Record):
+    """A character on its rig. Poses are of the rig's body, from the root and along the world's axes."""
+
+    begun: bool
+    before: Annotated[Items[Joint], "body_joints"]
+    now: Annotated[Items[Joint], "body_joints"]
+
+
+class Instance(Record):
+    """All that the C runtime keeps of one."""
+
+    character: Character
+    figure: Figure
 
 
 class Workspace(Record):
-    """Room to make a pose in, which any number of characters may use in turn."""
+    """Room for a tick, in which nothing is kept for the next."""
 
-    source: Annotated[Items[Joint], "joints"]  # the controller's own, between two ticks
-    body: Annotated[Items[Joint], "body_joints"]  # the rig's body
+    source: Annotated[Items[Joint], "joints"]  # the controller's own pose, from the root and along the world's axes
     ankles: Annotated[Items[Vec], MOST_LEGS]  # where the body's are to go
     grounds: Annotated[Items[float], MOST_LEGS]  # under its toes
 

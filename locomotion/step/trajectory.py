@@ -13,7 +13,7 @@ from mocap.base.kernels.records import Double, Items
 from mocap.base.kernels.vectors import NEGLIGIBLE, positive, wrap
 
 from .model import Handling
-from .state import Command, Trajectory
+from .state import Command, RootMotion, Trajectory
 
 LEAST_EFFORT = 0.75  # people reverse harder than they set off, as a stand has no lean to begin with
 TIE = 1e-9  # radians, so that an exact reversal turns the same way whatever the rounding
@@ -37,15 +37,21 @@ def set_styles(handling: Handling, trajectory: Trajectory, shares: Items[float])
 
 
 @part
-def _set_goals(handling: Handling, trajectory: Trajectory, command: Command) -> None:
+def speed_limit(handling: Handling, angle: Double) -> Double:
+    """For travel at an angle to the heading."""
+    forwards = max(cos(angle), 0.0) ** handling.falloff
+    return handling.side_speed + (handling.top_speed - handling.side_speed) * forwards
+
+
+@part
+def _set_goals(handling: Handling, root: RootMotion, command: Command) -> None:
     """Within what the character can do."""
-    xs, zs, headings, last = trajectory.xs, trajectory.zs, trajectory.headings, handling.stages
+    xs, zs, headings, last = root.xs, root.zs, root.headings, handling.stages
     speed, course = hypot(command.x, command.z), atan2(command.x, command.z)
     heading, limit = course if speed >= handling.slowest else headings[0], handling.top_speed
     if isfinite(command.facing):
         heading = command.facing
-        forwards = max(cos(course - heading), 0.0) ** handling.falloff
-        limit = handling.side_speed + (handling.top_speed - handling.side_speed) * forwards
+        limit = speed_limit(handling, course - heading)
     share = min(limit / speed, 1.0) if speed >= handling.slowest else 0.0
     effort = min(hypot(xs[last], zs[last]), speed * share) / handling.full_effort
     most = min(max(effort, LEAST_EFFORT), 1.0) * handling.acceleration * DT
@@ -58,12 +64,10 @@ def _set_goals(handling: Handling, trajectory: Trajectory, command: Command) -> 
     turn = smoothed + wrap(heading - smoothed + TIE) - TIE - headings[0]
     most = handling.cornering * DT / max(hypot(xs[0], zs[0]), handling.pivot_speed)
     headings[0] += min(max(turn, -most), most)
-    for gait in range(len(handling.gaits)):
-        trajectory.weights[gait * (last + 1)] = 1.0 if command.gait == handling.gaits[gait] else 0.0
 
 
 @part
-def _filtered(value: Double, goal: Double, share: Double) -> Double:
+def filtered(value: Double, goal: Double, share: Double) -> Double:
     """Left to dwindle, the gap would turn denormal, which is slow."""
     return goal if abs(goal - value) < NEGLIGIBLE else value + share * (goal - value)
 
@@ -78,25 +82,32 @@ def forecast(handling: Handling, trajectory: Trajectory) -> None:
         turn: Double = 0.0
         for stage in range(width):
             weight = handling.forecasts[move * width + stage]
-            x += weight * trajectory.xs[stage]
-            z += weight * trajectory.zs[stage]
-            turn += handling.forecasts[(handling.moves + move) * width + stage] * trajectory.headings[stage]
+            x += weight * trajectory.root.xs[stage]
+            z += weight * trajectory.root.zs[stage]
+            turn += handling.forecasts[(handling.moves + move) * width + stage] * trajectory.root.headings[stage]
         trajectory.moves[move] = x, z, turn
 
 
 @part
-def advance_trajectory(handling: Handling, trajectory: Trajectory, command: Command) -> None:
-    _set_goals(handling, trajectory, command)
-    xs, zs, headings, weights = trajectory.xs, trajectory.zs, trajectory.headings, trajectory.weights
-    last, gaits = handling.stages, len(handling.gaits)
+def advance_root(handling: Handling, root: RootMotion, command: Command, seconds: Double) -> None:
+    """By a tick, which stands for so many seconds of travel."""
+    _set_goals(handling, root, command)
+    xs, zs, headings, last = root.xs, root.zs, root.headings, handling.stages
     quick, slow = filter_share(handling.velocity_lag, last), filter_share(handling.facing_lag, last)
     for stage in range(1, last + 1):
-        xs[stage] = _filtered(xs[stage], xs[stage - 1], quick)
-        zs[stage] = _filtered(zs[stage], zs[stage - 1], quick)
-        headings[stage] = _filtered(headings[stage], headings[stage - 1], slow)
+        xs[stage] = filtered(xs[stage], xs[stage - 1], quick)
+        zs[stage] = filtered(zs[stage], zs[stage - 1], quick)
+        headings[stage] = filtered(headings[stage], headings[stage - 1], slow)
+    root.x += xs[last] * seconds
+    root.z += zs[last] * seconds
+
+
+@part
+def advance_weights(handling: Handling, weights: Items[float], gait: int) -> None:
+    last, gaits = handling.stages, len(handling.gaits)
+    quick, slow = filter_share(handling.velocity_lag, last), filter_share(handling.facing_lag, last)
+    for chain in range(gaits):
+        weights[chain * (last + 1)] = 1.0 if gait == handling.gaits[chain] else 0.0
     for chain in range(gaits + handling.styles):
         for index in range(chain * (last + 1) + 1, (chain + 1) * (last + 1)):
-            weights[index] = _filtered(weights[index], weights[index - 1], quick if chain < gaits else slow)
-    trajectory.x += xs[last] * DT
-    trajectory.z += zs[last] * DT
-    forecast(handling, trajectory)
+            weights[index] = filtered(weights[index], weights[index - 1], quick if chain < gaits else slow)

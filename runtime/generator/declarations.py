@@ -50,9 +50,7 @@ class Declarations:
 
     def function(self, function: FunctionType) -> str:
         name, module = function.__name__.lstrip("_"), sys.modules[function.__module__]
-        if self._is_new(name, function, module, function.__code__.co_firstlineno) and not vars(function).get(
-            "is_native"
-        ):
+        if self._is_new(name, function, module, function.__code__.co_firstlineno):
             self.functions.append(Function(function, self).lines(name))
         return name
 

@@ -60,9 +60,11 @@ class Function(Expressions):
             self.refuse(node, "needs annotations on all its parameters and its result, and no defaults")
         self._result = kinds.pop("return")
         parameters = ", ".join(self._declare(each, kind, node) for each, kind in kinds.items())
+        head = f"static inline {declared(self.program, self._result, name)}({parameters or 'void'})"
+        if vars(self.function).get("is_native"):
+            return [*comment(inspect.getdoc(self.function)), f"{head};"]
         body = self._block(node.body[bool(self.function.__doc__) :])
-        head = f"static inline {declared(self.program, self._result, name)}({parameters or 'void'}) {{"
-        return [*comment(inspect.getdoc(self.function)), head, *body, "}"]
+        return [*comment(inspect.getdoc(self.function)), f"{head} {{", *body, "}"]
 
     def _declare(self, name: str, kind: Kind, node: Any) -> str:
         if name in RESERVED:

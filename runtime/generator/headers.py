@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from footwork.engines import runtime_model
-from locomotion.step import bones, character, clock, footlock, state, trajectory
+from locomotion.step import body, bones, character, clock, figure, state, trajectory
 from locomotion.world import ground
 from pfnn import phase
 
@@ -16,13 +16,13 @@ from .functions import INDENT
 RUNTIME = Path(__file__).resolve().parents[1]
 WIDTH = 120
 FUNCTIONS: tuple[Any, ...] = (
-    *(clock.set_command, clock.add_time, clock.present_root, trajectory.set_styles, phase.expert_share),
-    *(character.stand, character.begin_tick, character.encode_tick, character.decode_tick, footlock.lock_feet),
-    *(character.pose_body, bones.world_bones, bones.local_bones, character.set_root, character.set_velocity),
+    *(clock.set_command, clock.take_tick, clock.present_root, trajectory.set_styles, phase.expert_share),
+    *(character.stand, character.begin_step, character.begin_tick, character.encode_tick, character.decode_tick),
+    *(character.lock_tick, figure.tick_figure, figure.present_pose, bones.world_bones, bones.local_bones),
+    *(body.set_body, body.carry_body, body.release_body, body.set_root, body.set_velocity),
     runtime_model.model_is_sound,
 )
 CONSTANTS = (
-    (character, "SETTLING_TICKS"),
     (ground, "BLUR"),
     (ground, "BLUR_REACH"),
     (runtime_model, "FILE_VERSION"),
@@ -49,7 +49,7 @@ def generated() -> dict[Path, str]:
         program.function(function)
     for module, name in CONSTANTS:
         program.constant(module, name)
-    program.layout(state.Character)
+    program.layout(state.Instance)
     program.layout(state.Workspace)
     fields = program.field_table(runtime_model.RuntimeModel)
     texts = {

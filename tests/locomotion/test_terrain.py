@@ -5,9 +5,11 @@ from scipy.interpolate import RegularGridInterpolator
 from scipy.ndimage import gaussian_filter
 
 from locomotion.step import ground
+from locomotion.step.state import GroundSamples
 from locomotion.world.ground import World
 from locomotion.world.terrain import PRESETS, load_terrain, random_patch
 from mocap.base.errors import FootworkError
+from mocap.base.kernels.records import RecordArray
 
 RNG = np.random.default_rng(0)
 X, Z = np.linspace(-0.55, 0.55, 12), np.linspace(-0.3, 0.3, 7)
@@ -26,7 +28,13 @@ def test_the_far_corner_of_a_large_grid_is_within_it():
 
 
 def test_the_normal_of_a_plane():
-    normal = ground.normal(ground.Surroundings(World(0.5 * X - 0.2 * Z[:, None]).record, 0, 0, 0), 0.1, 0.05)
+    normal = ground.normal(
+        ground.Surroundings(
+            World(0.5 * X - 0.2 * Z[:, None]).record, RecordArray(GroundSamples, 1).rows[0], 0, 0, 0, 1
+        ),
+        0.1,
+        0.05,
+    )
     assert np.allclose(normal, np.array([-0.5, 1, 0.2]) / np.sqrt(1.29), atol=1e-5)
 
 

@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from footwork.methods import controller_file
 from locomotion.command import Command
 from locomotion.controller import Controller
 from locomotion.drivers.paths import WALKING_SPEED
-from locomotion.drivers.scripts import record
+from locomotion.drivers.scripts import gathered, record
 from locomotion.drivers.tables import MAX_METRES, MAX_SECONDS, MAX_SPEED, parse_style, read_commands, read_path
 from locomotion.world.terrain import load_terrain
 from mocap.base.errors import FootworkError, at, naming
@@ -27,10 +28,12 @@ CROWD_SECONDS, MOST_CHARACTERS = 20.0, 20_000
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("controller", help="a trained file, a graph, a creature, or a bundled name such as mann")
-    source = parser.add_mutually_exclusive_group(required=True)
+    source = parser.add_mutually_exclusive_group()
     source.add_argument("--commands", type=Path, metavar="C.csv", help="rows of time,vx,vz,facing,gait,style")
     source.add_argument("--path", type=Path, metavar="P.csv", help="rows of x,z in metres")
     source.add_argument("--crowd", type=at_least_one, metavar="N", help="this many characters walk to random goals")
+    track = "follow bodies: rows of time,x,y,z,facing,grounded,id. --commands may give the stick, gait and style"
+    parser.add_argument("--track", type=Path, metavar="T.csv", help=track)
     start = "with --commands: where it stands at first, and its degrees about +Y from +Z (default 0 0 0)"
     parser.add_argument("--start", type=float, nargs=3, metavar=("X", "Z", "FACING"), help=start)
     parser.add_argument("--speed", type=positive, metavar="V", help=f"m/s along the path (default {WALKING_SPEED})")
@@ -50,9 +53,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from footwork.controllers.rigging import open_controller, open_rig
+    from locomotion.drivers.tracks import followed, read_track
 
     _check_options(args)
-    sources = (controller_file(args.controller), args.commands, args.path, args.terrain, args.rig)
+    sources = (controller_file(args.controller), args.commands, args.path, args.track, args.terrain, args.rig)
+    track = args.track and read_track(args.track)
+    if track and track.is_crowd:
+        args.crowd = len(track.bodies)
+        _check_crowd(args)
     for file in files_of(args.output, args.crowd):
         check_writable(file, [Path(source) for source in sources if source])
     world, rig = load_terrain(args.terrain), args.rig and open_rig(args.rig)
@@ -60,17 +68,29 @@ def run(args: argparse.Namespace) -> None:
     controller = open_controller(
         args.controller, args.crowd or 1, world, rig, body_only=True, raw=args.raw, precomputed=args.precomputed
     )
-    drive = _crowd if args.crowd else _path if args.path else _script
     with naming(Path(args.controller)):
         style = parse_style(args.style or "", controller.styles)
-    poses = record(controller, (replace(each, style=each.style or style) for each in drive(controller, args)))
+    if track:
+        _check_length(controller, track.seconds, args.track)
+        given = _script(controller, args) if args.commands else ()
+        commands: Iterator[Command] = chain(given, repeat(Command()))
+    else:
+        commands = (_crowd if args.crowd else _path if args.path else _script)(controller, args)
+    styled = (replace(each, style=each.style or style) for each in commands)
+    if track:
+        with naming(Path(args.controller)):
+            poses = gathered(controller, followed(controller, track, styled))
+    else:
+        poses = record(controller, styled)
     write_motion(controller, poses if args.crowd else poses[:, 0], args.output, keep_animations=args.keep_animations)
 
 
 def _check_options(args: argparse.Namespace) -> None:
     check_suffix(args.output)
-    if args.keep_animations:
-        check_keeping(args.output, args.rig, args.crowd)
+    if not (args.commands or args.path or args.crowd or args.track):
+        raise FootworkError("needs one of --commands, --path, --crowd and --track")
+    if args.track and (args.path or args.crowd or args.start):
+        raise FootworkError("--track has its own places and bodies, and goes with no --path, --crowd or --start")
     if args.start and not args.commands:
         raise FootworkError("--start goes with --commands; a path and a crowd have their own starts")
     if args.start and not (np.hypot(*args.start[:2]) <= MAX_METRES and np.isfinite(args.start[2])):
@@ -81,6 +101,12 @@ def _check_options(args: argparse.Namespace) -> None:
         raise FootworkError(f"--speed must be from {SLOWEST_SPEED:g} to {MAX_SPEED:g} m/s, not {args.speed:g}")
     if (args.seconds or args.seed is not None) and not args.crowd:
         raise FootworkError("--seconds and --seed go with --crowd; a commands file and a path have their own lengths")
+    _check_crowd(args)
+
+
+def _check_crowd(args: argparse.Namespace) -> None:
+    if args.keep_animations:
+        check_keeping(args.output, args.rig, args.crowd)
     if args.crowd and args.crowd > MOST_CHARACTERS:
         raise FootworkError(f"--crowd must be from 1 to {MOST_CHARACTERS}, not {args.crowd}")
 

@@ -168,8 +168,8 @@ class RecordArray(Generic[Item]):
         for name, _, offset in spans_of(self._record):
             words[:, offset // 4 : offset // 4 + 2] = self._leaves[name][1] - offset, self._leaves[name][2]
 
-    def clear(self) -> None:
-        self.memory[:] = 0
+    def clear(self, rows: Any = slice(None)) -> None:
+        self.memory[rows] = 0
         self._write_spans()
 
     def __len__(self) -> int:

@@ -59,6 +59,17 @@ def decay(half_life: float, seconds: float) -> float:
 
 
 @part
+def approach(value: float, goal: float, half_life: float, seconds: float) -> float:
+    return goal + flush_to_zero((value - goal) * decay(half_life, seconds))
+
+
+@part
+def smoothstep(value: float, start: float, stop: float) -> float:
+    share = clamp((value - start) / (stop - start), 0.0, 1.0)
+    return share * share * (3 - 2 * share)
+
+
+@part
 def wrap(angle: Double) -> Double:
     return (angle + pi) % (2 * pi) - pi
 

@@ -115,7 +115,7 @@ def shortfall_of(hip: Vec, knee: Vec, ankle: Vec, shift: Vec, easy: float) -> fl
 
 
 @part
-def _turn_about(joints: Items[Joint], first: int, stop: int, turn: Quat, old: Vec, new: Vec) -> None:
+def turn_about(joints: Items[Joint], first: int, stop: int, turn: Quat, old: Vec, new: Vec) -> None:
     """Turns a range of joints about the point `old`, and takes that to `new`."""
     for index in range(first, stop):
         joint = joints[index]
@@ -131,9 +131,9 @@ def _turn_bone(joints: Items[Joint], first: int, stop: int, skip: int, resume: i
     pivot.position = new
     pivot.rotation = multiply(turn, pivot.rotation)
     if first + 1 < skip:
-        _turn_about(joints, first + 1, skip, turn, old, new)
+        turn_about(joints, first + 1, skip, turn, old, new)
     if resume < stop:
-        _turn_about(joints, resume, stop, turn, old, new)
+        turn_about(joints, resume, stop, turn, old, new)
 
 
 @part

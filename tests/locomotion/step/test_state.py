@@ -32,7 +32,7 @@ def test_every_array_with_a_row_for_each_character_is_declared(name):
     for crowd in (three, two):
         crowd.step(footwork.Command((0, 1)))
     ours, theirs, declared = arrays_in(three.inner), arrays_in(two.inner), state_of(three.inner)
-    rows = {path: array for path, array in ours.items() if array.shape != theirs[path].shape and "_poser" not in path}
+    rows = {path: array for path, array in ours.items() if array.shape != theirs[path].shape}
     assert rows and all(len(array) == 3 for array in declared)
     assert [path for path, array in rows.items() if not any(np.shares_memory(array, each) for each in declared)] == []
 

@@ -1,0 +1,83 @@
+"""The clock that a network's jump runs by: from a button, or from a body that leaves the ground and lands."""
+
+from math import sin, tanh
+
+from locomotion.controller import DT
+from mocap.base.kernels import part
+from mocap.base.kernels.vectors import approach, clamp, positive
+
+from .clock import JUMP
+from .model import ControllerModel
+from .state import Character
+
+PUSH, RECOVERY = 0.2, 0.3  # seconds of a jump before its flight, and after it
+GRACE = 0.1  # seconds off the ground, as on stairs, that are no fall
+TAKE_OFF_SPEED = 1.0  # m/s upwards, which is a jump at once
+FLIGHT_SPEED = 3.0  # m/s up or down, at which most of the flight's pose is reached
+FLIGHT_START, FLIGHT_END = 0.15, 0.8  # the shares of a flight that the fastest rise and fall are given
+FLAILING, FLAILING_RATE = 0.1, 7.0  # the share of a flight by which a long fall sways, and its radians a second
+FLIGHT_HALF_LIFE, TAKE_OFF_HALF_LIFE = 0.05, 0.03  # seconds
+TOUCH_DOWN = 3.0  # times as fast as usual, at which the rest of a flight is played once the body has landed
+SOFT_LANDING, DIP_SECONDS, DEEPEST_DIP = 3.0, 0.04, 0.4  # a faster fall in m/s dips so much for each, to so many legs
+IMPACT_HALF_LIFE, DIP_HALF_LIFE, HIPS_HALF_LIFE = 0.13, 0.025, 0.15  # seconds
+
+
+@part
+def jump_by_button(model: ControllerModel, character: Character) -> None:
+    lasting, wanted = model.inputs.jump_seconds, character.jump_pressed or character.command.gait == JUMP
+    begins = wanted and character.jump_seconds > lasting - DT / 2
+    character.jump_seconds = 0.0 if begins else min(character.jump_seconds + DT, lasting)
+    following = character.following
+    following.airborne, following.jump_weight, following.pace = False, 1.0, 1.0
+
+
+@part
+def _fly(model: ControllerModel, character: Character) -> None:
+    """The pose goes by how fast the body rises or falls, so a flight lasts as long as it must."""
+    following, rising = character.following, character.body.velocity[1]
+    flight: float = model.inputs.jump_seconds - PUSH - RECOVERY
+    if not following.airborne:
+        following.airborne, following.jump_weight, following.fall_speed = True, 0.0, 0.0
+        character.jump_seconds = PUSH + FLIGHT_START * flight
+    share = FLIGHT_START + (FLIGHT_END - FLIGHT_START) * (0.5 - 0.5 * tanh(rising / FLIGHT_SPEED))
+    share -= FLAILING * sin(FLAILING_RATE / 2 * positive(following.air_seconds - flight)) ** 2
+    seconds = approach(character.jump_seconds, PUSH + share * flight, FLIGHT_HALF_LIFE, DT)
+    following.pace = clamp((seconds - character.jump_seconds) / DT, 0.0, 1.0) if following.air_seconds < flight else 0.0
+    following.jump_weight = approach(following.jump_weight, 1.0, TAKE_OFF_HALF_LIFE, DT)
+    following.fall_speed = positive(-rising)
+    character.jump_seconds = seconds
+
+
+@part
+def jump_with_body(model: ControllerModel, character: Character, speed_scale: float) -> None:
+    """`speed_scale` is the rig's m/s in one of the controller's."""
+    body, following, lasting = character.body, character.following, model.inputs.jump_seconds
+    following.air_seconds = 0.0 if body.grounded else following.air_seconds + character.tick_seconds
+    if not body.grounded and (following.airborne or following.air_seconds > GRACE or body.velocity[1] > TAKE_OFF_SPEED):
+        _fly(model, character)
+        return
+    if following.airborne:
+        character.landing_speed = max(following.fall_speed * speed_scale, 1e-3)
+        deepest = DEEPEST_DIP * model.skeleton.leg_length
+        following.impact = deepest * tanh(DIP_SECONDS * positive(following.fall_speed - SOFT_LANDING) / deepest)
+    following.airborne, following.pace = False, 1.0
+    seconds = character.jump_seconds
+    character.jump_seconds = min(max(min(seconds + TOUCH_DOWN * DT, lasting - RECOVERY), seconds + DT), lasting)
+
+
+@part
+def absorb_landing(character: Character) -> None:
+    following = character.following
+    following.wanted_dip = approach(following.wanted_dip, following.impact, DIP_HALF_LIFE, DT)
+    following.dip = approach(following.dip, following.wanted_dip, DIP_HALF_LIFE, DT)
+    following.impact = approach(following.impact, 0.0, IMPACT_HALF_LIFE, DT)
+
+
+@part
+def own_flight(model: ControllerModel, character: Character, hips: float) -> float:
+    """How far the network's own jump has lifted hips that are so high. The body has done that already."""
+    following = character.following
+    if character.jump_seconds >= model.inputs.jump_seconds:
+        following.hips = approach(following.hips, hips, HIPS_HALF_LIFE, DT) if following.hips > 0 else hips
+        return 0.0
+    return positive(hips - following.hips) if character.jump_seconds < model.inputs.jump_seconds - RECOVERY else 0.0
