@@ -19,7 +19,7 @@ from .model_file import runtime_file
 WEB = Path(__file__).with_name("web")
 THREE_VERSION = "0.170.0"
 THREE = f"https://cdn.jsdelivr.net/npm/three@{THREE_VERSION}/"
-MODULES = ("footwork", "footwork-three", "page", "page-input", "page-menus")
+MODULES = ("footwork", "footwork-three", "page", "page-capsule", "page-input", "page-level", "page-menus")
 
 
 def _text(content: bytes) -> str:
@@ -47,10 +47,11 @@ def write_page(source: Path, rig_file: Path | None, out: Path) -> None:
     imports |= {name: f"data:text/javascript;base64,{_text((WEB / f'{name}.js').read_bytes())}" for name in MODULES}
     files = {"wasm": (WEB / "footwork.wasm").read_bytes(), "model": model, "glb": _glb(rig)}
     assets = {name: _text(content) for name, content in files.items()}
+    facts = {"crouches": Gait.CROUCH in hero.model.encoder.gaits, "leg": float(rig.body.leg_length)}
     page = Template((WEB / "page.html").read_text("utf-8")).substitute(
         title=html.escape(out.stem),
         imports=json.dumps({"imports": imports}),
-        assets=json.dumps({**assets, "crouches": Gait.CROUCH in hero.model.encoder.gaits, **_speeds(hero, rig)}),
+        assets=json.dumps({**assets, **facts, **_speeds(hero, rig)}),
     )
     with atomic(out) as scratch:
         scratch.write_text(page, "utf-8", errors="replace")

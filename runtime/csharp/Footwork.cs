@@ -44,6 +44,52 @@ namespace Footwork
         public Gait Gait;
     }
 
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Point
+    {
+        public double X, Y, Z;
+    }
+
+    /// <summary>The game's own capsule, by its foot, at the end of the coming step. A Heading of NaN is along its
+    /// travel.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Body
+    {
+        public double X, Y, Z, Heading;
+        /// <summary>How much of its move since the last step was a platform's doing, and how far that turned.</summary>
+        public double CarriedX, CarriedY, CarriedZ, CarriedTurn;
+        public bool Grounded, Teleported;
+
+        public Body(double x, double y, double z, double heading, bool grounded = true) : this()
+        {
+            X = x;
+            Y = y;
+            Z = z;
+            Heading = heading;
+            Grounded = grounded;
+        }
+    }
+
+    /// <summary>A normal of zero is straight up.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Hit
+    {
+        public float Height, NormalX, NormalY, NormalZ;
+    }
+
+    /// <summary>Casts straight down from a point for `reach` metres, and gives null if nothing is there.</summary>
+    public delegate Hit? Probe(double x, double y, double z, double reach);
+
+    /// <summary>LandingSpeed is downwards, if a jump or fall ended in the last step. The points are the
+    /// soles.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Status
+    {
+        public bool Airborne;
+        public float LandingSpeed;
+        public Point Left, Right, LeftFront, RightFront;
+    }
+
     /// <summary>Heading is radians about +Y, from +Z towards +X. Landed and Lifted have a bit for each foot.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public struct Root
@@ -168,10 +214,13 @@ namespace Footwork
     /// <summary>What characters walk on, in the model's axes.</summary>
     public sealed class Ground : SafeHandle
     {
-        static readonly Native.Height Callback = Sample;
+        static readonly Native.Height HeightCallback = Sample;
+        static readonly Native.Probe ProbeCallback = Cast;
+        const int Room = 32; // bytes for the native ground, and as many for the field or the probes after it
         [ThreadStatic]
         static ExceptionDispatchInfo failure; // of a callback: it must not unwind the native frames
         readonly Func<double, double, float> height;
+        readonly Probe probe;
         internal readonly int Mirror;
         GCHandle self;
 
@@ -179,32 +228,35 @@ namespace Footwork
         /// From x and z to the height there. One that is not finite is no ground. If it throws, the call that asked
         /// goes on with no ground, and then throws that exception.
         /// </summary>
-        public Ground(Model model, Func<double, double, float> height)
-            : base(Marshal.AllocHGlobal(3 * IntPtr.Size), true)
+        public Ground(Model model, Func<double, double, float> height) : this(model, 0)
         {
             if (height == null) throw new ArgumentNullException("height");
             this.height = height;
-            Mirror = model.Mirror;
-            self = GCHandle.Alloc(this, GCHandleType.Weak);
-            Marshal.Copy(
-                new[] { Marshal.GetFunctionPointerForDelegate(Callback), IntPtr.Zero, GCHandle.ToIntPtr(self) }, 0,
-                handle, 3);
+            Marshal.Copy(new[] { Marshal.GetFunctionPointerForDelegate(HeightCallback), IntPtr.Zero, User() }, 0,
+                         handle, 3);
+        }
+
+        /// <summary>For levels, such as bridges and ledges. It is asked a few times a step, and may throw
+        /// too.</summary>
+        public Ground(Model model, Probe probe) : this(model, 0)
+        {
+            if (probe == null) throw new ArgumentNullException("probe");
+            this.probe = probe;
+            Marshal.Copy(new[] { Marshal.GetFunctionPointerForDelegate(ProbeCallback), User() }, 0, handle + Room, 2);
+            Native.footwork_probe_ground(handle + Room, handle);
         }
 
         /// <summary>A grid [z, x], centred on the origin, with `cell` metres between heights. It is copied.</summary>
-        public Ground(Model model, float[,] heights, double cell) : base(IntPtr.Zero, true)
+        public Ground(Model model, float[,] heights, double cell) : this(model, checked(8 * heights.Length))
         {
-            int depth = heights.GetLength(0), width = heights.GetLength(1), bytes = checked(4 * heights.Length);
+            int depth = heights.GetLength(0), width = heights.GetLength(1), bytes = 4 * heights.Length;
             if (depth < 2 || width < 2 || !(Check.Finite(cell, "cell") > 0))
                 throw new ArgumentException("needs at least 2 by 2 heights, and a cell above zero");
-            Mirror = model.Mirror;
             var rows = new float[heights.Length];
             for (int index = 0; index < rows.Length; index++)
             {
                 rows[index] = heights[index / width, model.Mirror < 0 ? width - 1 - index % width : index % width];
             }
-            const int Room = 32; // for the ground, and then for the field, before the heights
-            SetHandle(Marshal.AllocHGlobal(checked(2 * Room + 2 * bytes)));
             IntPtr field = handle + Room, own = field + Room, smooth = own + bytes;
             Marshal.Copy(rows, 0, own, rows.Length);
             var described =
@@ -213,6 +265,14 @@ namespace Footwork
             Native.footwork_blur(model, field, smooth, rows);
             Native.footwork_field_ground(field, handle);
         }
+
+        Ground(Model model, int bytes) : base(IntPtr.Zero, true)
+        {
+            Mirror = model.Mirror;
+            SetHandle(Marshal.AllocHGlobal(checked(2 * Room + bytes)));
+        }
+
+        IntPtr User() { return GCHandle.ToIntPtr(self = GCHandle.Alloc(this, GCHandleType.Weak)); }
 
         public override bool IsInvalid
         {
@@ -243,6 +303,28 @@ namespace Footwork
                 failure = ExceptionDispatchInfo.Capture(error);
             }
             return float.NaN;
+        }
+
+#if ENABLE_IL2CPP
+        [AOT.MonoPInvokeCallback(typeof(Native.Probe))]
+#endif
+        static int Cast(IntPtr user, double x, double y, double z, double reach, ref Hit hit)
+        {
+            try
+            {
+                var ground = (Ground)GCHandle.FromIntPtr(user).Target;
+                Hit? found = failure == null ? ground.probe(ground.Mirror * x, y, z, reach) : null;
+                if (found == null || float.IsNaN(found.Value.Height) || float.IsInfinity(found.Value.Height)) return 0;
+                hit = found.Value;
+                hit.NormalX *= ground.Mirror;
+                if (hit.NormalX == 0 && hit.NormalZ == 0) hit.NormalY = 1;
+                return 1;
+            }
+            catch (Exception error)
+            {
+                failure = ExceptionDispatchInfo.Capture(error);
+                return 0;
+            }
         }
 
         /// <summary>After each native call that was given it.</summary>
@@ -302,6 +384,36 @@ namespace Footwork
             ground?.Rethrow();
         }
 
+        /// <summary>Needed where the ground has levels.</summary>
+        public void Reset(int who, Body body)
+        {
+            body = Mirrored(body);
+            Native.footwork_reset_on_body(Model, ref states[Start(who)], GroundAddress, ref body, who);
+            ground?.Rethrow();
+        }
+
+        /// <summary>Before each step, to follow the game's own body. Null gives the character its own root
+        /// again.</summary>
+        public void SetBody(int who, Body? body)
+        {
+            Body given = Mirrored(body.GetValueOrDefault());
+            if (body == null) Native.footwork_set_body(Model, ref states[Start(who)], IntPtr.Zero);
+            else Native.footwork_set_body(Model, ref states[Start(who)], ref given);
+        }
+
+        Body Mirrored(Body body)
+        {
+            body.X = mirror * Check.Finite(body.X, "X");
+            Check.Finite(body.Y, "Y");
+            Check.Finite(body.Z, "Z");
+            body.Heading = double.IsNaN(body.Heading) ? double.NaN : mirror * Check.Finite(body.Heading, "Heading");
+            body.CarriedX = mirror * Check.Finite(body.CarriedX, "CarriedX");
+            Check.Finite(body.CarriedY, "CarriedY");
+            Check.Finite(body.CarriedZ, "CarriedZ");
+            body.CarriedTurn = mirror * Check.Finite(body.CarriedTurn, "CarriedTurn");
+            return body;
+        }
+
         /// <summary>A share for each of the model's styles.</summary>
         public void SetStyles(int who, float[] shares)
         {
@@ -348,8 +460,7 @@ namespace Footwork
             if (local != null) Check.Length(local, Model.Joints.Length, "local");
             if (world != null) Check.Length(world, Model.Joints.Length, "world");
             Root root;
-            Native.footwork_pose(Model, ref states[Start(who)], GroundAddress, out root, local, world);
-            ground?.Rethrow();
+            Native.footwork_pose(Model, ref states[Start(who)], IntPtr.Zero, out root, local, world);
             root.X *= mirror;
             root.Heading *= mirror;
             for (int joint = 0; local != null && joint < local.Length; joint++)
@@ -365,6 +476,17 @@ namespace Footwork
                 world[joint].QZ *= mirror;
             }
             return root;
+        }
+
+        public Status Status(int who)
+        {
+            Status status;
+            Native.footwork_status(Model, ref states[Start(who)], out status);
+            status.Left.X *= mirror;
+            status.Right.X *= mirror;
+            status.LeftFront.X *= mirror;
+            status.RightFront.X *= mirror;
+            return status;
         }
 
         /// <summary>A snapshot of them all, for rollback.</summary>
@@ -430,6 +552,8 @@ namespace Footwork
 
         [UnmanagedFunctionPointer(C)]
         public delegate float Height(IntPtr user, double x, double z);
+        [UnmanagedFunctionPointer(C)]
+        public delegate int Probe(IntPtr user, double x, double y, double z, double reach, ref Hit hit);
 
         [StructLayout(LayoutKind.Sequential)]
         public struct HeightField
@@ -463,6 +587,17 @@ namespace Footwork
         public static extern void footwork_blur(Model model, IntPtr field, IntPtr smooth, float[] scratch);
         [DllImport(Library, CallingConvention = C)]
         public static extern void footwork_field_ground(IntPtr field, IntPtr ground);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void footwork_probe_ground(IntPtr probes, IntPtr ground);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void footwork_set_body(Model model, ref double character, ref Body body);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void footwork_set_body(Model model, ref double character, IntPtr none);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void footwork_reset_on_body(Model model, ref double character, IntPtr ground,
+                                                         ref Body body, double idleSeconds);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void footwork_status(Model model, ref double character, out Status status);
         [DllImport(Library, CallingConvention = C)]
         public static extern UIntPtr footwork_character_size(Model model);
         [DllImport(Library, CallingConvention = C)]

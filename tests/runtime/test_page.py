@@ -32,7 +32,7 @@ game.hero.scene.updateMatrixWorld(true);
 const drawn = game.hero.bones.map((bone) => bone.matrixWorld.elements.slice(12, 15));
 return [game.characters.root().position, drawn, [...game.characters.world()]];
 """
-PICTURE = "game.advance(0); game.draw(); return game.renderer.domElement.toDataURL();"
+PICTURE = "performance.now = () => 0; nextFrame(); return game.renderer.domElement.toDataURL();"
 
 
 class Files(SimpleHTTPRequestHandler):
@@ -63,6 +63,9 @@ def browser(site):
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
     options.add_argument("--window-size=800,640")
     with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
+        # The page's own clock never ticks, so that a test plays as many frames on any machine.
+        stopped = "requestAnimationFrame = (callback) => { window.nextFrame = callback; };"
+        driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": stopped})
         yield driver
 
 
@@ -71,13 +74,12 @@ def opened(browser, site, *arguments, name="hero"):
     assert main(["export", *map(str, arguments), "-o", str(page)]) == 0
     (folder / "served.html").write_text(page.read_text("utf-8").replace(THREE, f"{address}package/"), "utf-8")
     browser.get(f"{address}served.html?{page.stat().st_mtime_ns}")
-    stop_the_clock(browser)
+    wait_for_the_game(browser)
 
 
-def stop_the_clock(browser):
-    """So that a test plays as many frames on any machine."""
+def wait_for_the_game(browser):
     WebDriverWait(browser, 60).until(lambda _: browser.execute_script("return Boolean(window.game)"))
-    browser.execute_script("game.renderer.setAnimationLoop(null); game.input.yaw = 0; game.characters.reset(0);")
+    browser.execute_script("game.input.yaw = 0")
 
 
 def play(browser, seconds):
@@ -118,7 +120,7 @@ def test_keys_walk_a_textured_character_over_the_hills(browser, site, shared):
     feet = [browser.execute_script("return game.characters.model.joints").index(f"foot.{side}") for side in "lr"]
     leads = [np.diff(play(browser, 0.25)[1][feet, 2])[0] for _ in range(12)]
     webdriver.ActionChains(browser).key_down("\ue008").perform()
-    root, _ = play(browser, 2)
+    root, _ = play(browser, 7)
     webdriver.ActionChains(browser).key_up("w").key_up("\ue008").perform()
     assert min(leads) < -0.1 and max(leads) > 0.1 and root[2] > 4 and abs(root[0]) < 0.01 and abs(root[1]) > 0.005
     np.testing.assert_allclose(play(browser, 2)[0], play(browser, 1)[0], atol=0.01)
@@ -146,6 +148,32 @@ def test_touch_a_gamepad_and_the_style_picker_drive_the_bare_skeleton(browser, s
     assert root[2] > 7 and poses[1].max() > 1.5 * poses[0].max()
 
 
+def test_the_capsule_jumps_on_boxes_and_no_wall_ends_the_level(browser, site):
+    opened(browser, site, "mann")
+
+    def put(x, z):
+        browser.execute_script(
+            "game.capsule.position.set(...arguments).multiplyScalar(game.capsule.level.size)", x, 0, z
+        )
+        return browser.execute_script("return game.capsule.level.size")
+
+    size = put(-2.8, 0)
+    with held(browser, "s"):
+        root, _ = play(browser, 3)
+        np.testing.assert_allclose(root / size, (-2.8, 0, -1.9), atol=0.02)  # against a box half a size high
+        webdriver.ActionChains(browser).send_keys(" ").perform()
+        assert play(browser, 0.25)[1][:, 1].min() > 0.4 * size
+        play(browser, 0.75)
+    root, bones = play(browser, 1)
+    assert root[1] == pytest.approx(0.5 * size) and abs(bones[:, 1].min() - root[1]) < 0.05
+    put(0, 0)
+    with held(browser, "\ue008", "w"):
+        root, bones = play(browser, 30)
+    assert root[2] > 70 and abs(bones[:, 1].min() - root[1]) < 0.3
+    ground = picture(browser)[-20:].reshape(-1, 3)
+    assert (ground[:, 1] > ground[:, 2] + 10).all()  # green, and not the sky
+
+
 def test_props_can_be_hidden_and_the_address_remembers_them(browser, site, shared):
     opened(browser, site, "mann", "--rig", shared / "characters/knight.glb")
     browser.execute_script("game.input.yaw = Math.PI")
@@ -157,7 +185,7 @@ def test_props_can_be_hidden_and_the_address_remembers_them(browser, site, share
         labels[name].click()
     assert 0.0005 < (np.abs(armed - picture(browser)).max(axis=-1) > 30).mean() < 0.03
     browser.refresh()
-    stop_the_clock(browser)
+    wait_for_the_game(browser)
     shown = "return arguments[0].map((name) => game.hero.scene.getObjectByName(name).visible)"
     assert browser.execute_script(shown, ["2H_Sword", "1H_Sword", "Round_Shield"]) == [False, False, True]
 

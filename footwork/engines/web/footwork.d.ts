@@ -13,6 +13,12 @@ export interface Ground {
   readonly address: number;
 }
 
+export interface Hit {
+  height: number;
+  /** Straight up by default. */
+  normal?: ArrayLike<number>;
+}
+
 export interface Model {
   /** The rig's, parents first. */
   readonly joints: string[];
@@ -30,6 +36,11 @@ export interface Model {
    * goes on with no ground, and then throws that error.
    */
   ground(height: (x: number, z: number) => number | null | undefined): Ground;
+  /**
+   * A ground with levels, such as bridges and ledges. `probe` casts straight down from a point for `reach` metres, and
+   * gives what it meets, its height alone, or nothing. It is asked a few times a step, and may throw as `ground` may.
+   */
+  probes(probe: (x: number, y: number, z: number, reach: number) => Hit | number | null | undefined): Ground;
   /** Standing at the origin. With no ground, the floor is level at zero. */
   characters(count?: number, ground?: Ground | null): Characters;
 }
@@ -40,6 +51,29 @@ export interface Command {
   /** A heading. With none, or NaN, it faces along its travel. */
   facing?: number | null;
   gait?: Gait | null;
+}
+
+/** The game's own capsule, as it is at the end of the step. */
+export interface Body {
+  /** Of its foot. */
+  position: ArrayLike<number>;
+  /** With none, or NaN, it faces along its travel. */
+  heading?: number | null;
+  /** True by default. */
+  grounded?: boolean;
+  /** It was put there. A move that no body could make counts as that too. */
+  teleported?: boolean;
+  /** How much of its move since the last step was a platform's doing, and how far that platform turned. */
+  carried?: ArrayLike<number>;
+  carriedTurn?: number;
+}
+
+export interface Status {
+  airborne: boolean;
+  /** Downwards, if a jump or a fall ended in the last step. Otherwise 0. */
+  landingSpeed: number;
+  /** Where each foot's sole is, in the world. */
+  feet: [number, number, number][];
 }
 
 export interface Root {
@@ -56,12 +90,18 @@ export interface Characters {
   readonly model: Model;
   readonly count: number;
   reset(who: number, x?: number, z?: number, heading?: number, idleSeconds?: number): void;
+  /** Needed where the ground has levels. */
+  resetOnBody(who: number, body: Body, idleSeconds?: number): void;
   /** A style's name, or shares of several. It stays until it is set again. */
   setStyle(who: number, style: string | Record<string, number> | null): void;
   /** After your own collisions, or before each step to drive the root yourself. */
   setRoot(who: number, x: number, z: number, heading: number, velocity?: ArrayLike<number> | null): void;
-  /** One command for all, or one for each, and any frame time: 1/60 by default, and over a minute counts as one. */
-  step(commands: Command | Command[], seconds?: number): void;
+  /**
+   * One command for all, or one for each, and any frame time: 1/60 by default, and over a minute counts as one. A
+   * character with a body follows it, and its command may then be empty.
+   */
+  step(commands: Command | Command[], seconds?: number, bodies?: Body | (Body | null)[] | null): void;
+  status(who?: number): Status;
   root(who?: number): Root;
   /** For each joint, a translation and a quaternion in its parent's frame, as the rig's nodes take them. */
   local(who?: number, out?: Float32Array): Float32Array;

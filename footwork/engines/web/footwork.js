@@ -1,9 +1,13 @@
 // Footwork's runtime for JavaScript. footwork.d.ts describes it, and runtime/footwork.h the functions under it.
 
 const GAITS = { stand: 1, walk: 2, run: 3, crouch: 4, jump: 5, pace: 7, trot: 8, canter: 9, gallop: 10 };
-const COMMAND_FIELDS = ["velocity", "facing", "gait"];
+const COMMAND_FIELDS = ["velocity", "facing", "gait"],
+  BODY_FIELDS = ["position", "heading", "grounded", "teleported", "carried", "carriedTurn"];
 // The sizes of footwork.h's structures, in bytes.
 const COMMAND = 40,
+  BODY = 72,
+  STATUS = 104,
+  PROBES = 8,
   ROOT = 56,
   LOCAL = 28,
   WORLD = 40,
@@ -32,6 +36,23 @@ function record(value, name, fields) {
     throw new TypeError(`${name} must be an object such as {${fields.join(", ")}}, not ${shown(value)}`);
   for (const field in value) if (field) choice(field, `part of ${name}`, fields);
   return value;
+}
+
+// None is along the travel, which the module takes as NaN.
+function headingOf(value, name) {
+  return value === undefined || value === null || Number.isNaN(value) ? NaN : number(value, name);
+}
+
+function flag(value, name) {
+  if (typeof value !== "boolean") throw new TypeError(`${name} must be true or false, not ${shown(value)}`);
+  return Number(value);
+}
+
+// One value for all, or one for each.
+function ofCharacter(values, who, count, name) {
+  if (!Array.isArray(values)) return values;
+  if (values.length !== count) throw new RangeError(`needs one ${name} or ${count}, not ${values.length}`);
+  return values[who];
 }
 
 function choice(value, name, choices) {
@@ -70,15 +91,27 @@ class Runtime {
 
   // An error that unwound the module would leave its stack pointer behind. So it waits for `rethrow`, and until then
   // there is no ground.
-  guarded(callback, missing) {
+  guarded(method, missing) {
     return (...given) => {
       try {
-        if (!this.#errors.length) return callback(...given);
+        if (!this.#errors.length) return method.apply(this, given);
       } catch (error) {
         this.#errors.push(error);
       }
       return missing;
     };
+  }
+
+  height(ground, x, z) {
+    return heightOf(this.grounds.get(ground)(x, z));
+  }
+
+  probe(ground, x, y, z, reach, hit) {
+    const found = this.grounds.get(ground)(x, y, z, reach),
+      { height, normal = [0, 1, 0] } = found?.height === undefined ? { height: found } : found;
+    if (!Number.isFinite(heightOf(height))) return 0;
+    this.view(Float32Array, hit, 4).set([height, ...vector(normal, "normal", 3)]);
+    return 1;
   }
 
   rethrow() {
@@ -104,7 +137,7 @@ class Runtime {
 export async function load(model, wasm = new URL("footwork.wasm", import.meta.url)) {
   const runtime = new Runtime();
   const [content, code] = await Promise.all([bytesOf(model), bytesOf(wasm)]);
-  const host = { height: runtime.guarded((ground, x, z) => heightOf(runtime.grounds.get(ground)(x, z)), NaN) };
+  const host = { height: runtime.guarded(runtime.height, NaN), probe: runtime.guarded(runtime.probe, 0) };
   const c = (runtime.c = (await WebAssembly.instantiate(code, { host })).instance.exports);
   c._initialize();
   const bytes = runtime.allocate(content.length),
@@ -156,13 +189,24 @@ class Model {
     return { runtime, address: ground };
   }
 
-  ground(height) {
-    if (typeof height !== "function") throw new TypeError(`a ground needs a function, not ${shown(height)}`);
+  #groundOf(callback) {
+    if (typeof callback !== "function") throw new TypeError(`a ground needs a function, not ${shown(callback)}`);
     const runtime = this.#runtime,
       address = runtime.allocate(GROUND);
-    runtime.grounds.set(address, height);
-    runtime.c.footwork_host_ground(address);
+    runtime.grounds.set(address, callback);
     return { runtime, address };
+  }
+
+  ground(height) {
+    const ground = this.#groundOf(height);
+    this.#runtime.c.footwork_host_ground(ground.address);
+    return ground;
+  }
+
+  probes(probe) {
+    const ground = this.#groundOf(probe);
+    this.#runtime.c.footwork_host_probes(this.#runtime.allocate(PROBES), ground.address);
+    return ground;
   }
 
   characters(count = 1, ground = null) {
@@ -187,6 +231,8 @@ class Characters {
     const sizes = {
       states: count * size,
       commands: count * COMMAND,
+      bodies: count * BODY,
+      status: STATUS,
       root: ROOT,
       local: joints * LOCAL,
       world: joints * WORLD,
@@ -215,6 +261,32 @@ class Characters {
     this.#runtime.rethrow();
   }
 
+  resetOnBody(who, body, idleSeconds = who) {
+    const state = this.#state(who),
+      at = this.#writeBody(who, body);
+    this.#runtime.c.footwork_reset_on_body(this.#model, state, this.#ground, at, number(idleSeconds, "idleSeconds"));
+    this.#runtime.rethrow();
+  }
+
+  #writeBody(who, body) {
+    const {
+      position,
+      heading,
+      grounded = true,
+      teleported = false,
+      carried = [0, 0, 0],
+      carriedTurn = 0,
+    } = record(body, "a body", BODY_FIELDS);
+    const at = this.#at.bodies + who * BODY,
+      numbers = this.#runtime.view(Float64Array, at, 8);
+    numbers.set(vector(position, "position", 3));
+    numbers[3] = headingOf(heading, "heading");
+    numbers.set(vector(carried, "carried", 3), 4);
+    numbers[7] = number(carriedTurn, "carriedTurn");
+    this.#runtime.view(Int32Array, at + 64, 2).set([flag(grounded, "grounded"), flag(teleported, "teleported")]);
+    return at;
+  }
+
   setStyle(who, style) {
     const state = this.#state(who),
       names = this.model.styles,
@@ -232,38 +304,35 @@ class Characters {
     this.#runtime.c.footwork_set_root(this.#model, state, ...place, velocity ? this.#at.arguments : 0);
   }
 
-  step(commands, seconds = TICK) {
+  #writeCommand(who, command) {
+    const { velocity = [0, 0], facing, gait = null } = record(command, "a command", COMMAND_FIELDS);
+    const at = this.#at.commands + who * COMMAND,
+      numbers = this.#runtime.view(Float64Array, at, 4),
+      heading = headingOf(facing, "facing");
+    numbers.set(vector(velocity, "velocity", 2));
+    numbers[2] = Math.sin(heading) || 0;
+    numbers[3] = Math.cos(heading) || 0;
+    if (gait !== null && gait !== "") choice(gait, "gait", Object.keys(GAITS));
+    this.#runtime.view(Int32Array, at + 32, 1)[0] = gait ? GAITS[gait] : 0;
+  }
+
+  step(commands, seconds = TICK, bodies = null) {
+    const { c } = this.#runtime,
+      states = this.#state(0),
+      followed = [];
     number(seconds, "seconds", 0);
-    const states = this.#state(0),
-      each = Array.isArray(commands);
-    if (each && commands.length !== this.count)
-      throw new RangeError(`needs one command or ${this.count}, not ${commands.length}`);
-    const numbers = this.#runtime.view(Float64Array, this.#at.commands),
-      integers = this.#runtime.view(Int32Array, this.#at.commands);
     for (let who = 0; who < this.count; who++) {
-      const {
-        velocity = [0, 0],
-        facing = null,
-        gait = null,
-      } = record(each ? commands[who] : commands, "a command", COMMAND_FIELDS);
-      const at = (who * COMMAND) / 8,
-        faces = facing !== null && !Number.isNaN(facing);
-      vector(velocity, "velocity", 2);
-      if (faces) number(facing, "facing");
-      if (gait !== null && gait !== "") choice(gait, "gait", Object.keys(GAITS));
-      numbers[at] = velocity[0];
-      numbers[at + 1] = velocity[1];
-      numbers[at + 2] = faces ? Math.sin(facing) : 0;
-      numbers[at + 3] = faces ? Math.cos(facing) : 0;
-      integers[2 * at + 8] = gait ? GAITS[gait] : 0;
+      const body = ofCharacter(bodies, who, this.count, "body");
+      this.#writeCommand(who, ofCharacter(commands, who, this.count, "command"));
+      followed.push(body === null ? 0 : this.#writeBody(who, body));
     }
-    this.#runtime.c.footwork_step(this.#model, states, this.count, this.#at.commands, seconds, this.#ground);
+    followed.forEach((body, who) => c.footwork_set_body(this.#model, this.#state(who), body));
+    c.footwork_step(this.#model, states, this.count, this.#at.commands, seconds, this.#ground);
     this.#runtime.rethrow();
   }
 
   #pose(who, root, local, world) {
-    this.#runtime.c.footwork_pose(this.#model, this.#state(who), this.#ground, root, local, world);
-    this.#runtime.rethrow();
+    this.#runtime.c.footwork_pose(this.#model, this.#state(who), 0, root, local, world);
   }
 
   #checkRoom(out) {
@@ -282,6 +351,17 @@ class Characters {
     const named = (bits) => feet.filter((_, foot) => (bits >> foot) & 1);
     const contacts = [...runtime.view(Float32Array, at + 32, feet.length)];
     return { position: [x, y, z], heading, contacts, landed: named(landed), lifted: named(lifted) };
+  }
+
+  status(who = 0) {
+    const runtime = this.#runtime,
+      at = this.#at.status;
+    runtime.c.footwork_status(this.#model, this.#state(who), at);
+    return {
+      airborne: Boolean(runtime.view(Int32Array, at, 1)[0]),
+      landingSpeed: runtime.view(Float32Array, at + 4, 1)[0],
+      feet: this.model.feet.map((_, foot) => [...runtime.view(Float64Array, at + 8 + 24 * foot, 3)]),
+    };
   }
 
   local(who = 0, out = new Float32Array(7 * this.model.joints.length)) {

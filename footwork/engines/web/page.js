@@ -1,57 +1,22 @@
-// The page that `footwork export -o hero.html` writes: one character on uneven ground.
+// The page that `footwork export -o hero.html` writes: a small game, whose character follows its capsule.
 import * as THREE from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { load } from "footwork";
 import { ThreeCharacter } from "footwork-three";
+import { Capsule } from "page-capsule";
 import { Input } from "page-input";
+import { Level } from "page-level";
 import { offerCrouch, propPicker, stylePicker } from "page-menus";
 
-const SKY = 0xbcd3e6,
-  CELLS = 241,
-  CELL = 0.25,
-  MARGIN = 2; // the last two are in the character's sizes
+const SKY = 0xbcd3e6;
+const CAMERA_RATE = 8; // a second, at which its height catches up
 const LONGEST_FRAME = 0.25; // seconds; a tab that was hidden does not catch up
 
 const decoded = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
 
-// Level in the middle, and rolling further out. `size` is 1 for a person.
-function heightAt(x, z, size) {
-  [x, z] = [x / size, z / size];
-  const hills =
-    0.55 * Math.sin(0.33 * x + 1) * Math.cos(0.27 * z) +
-    0.22 * Math.sin(0.71 * z + 0.4 * x) +
-    0.05 * Math.sin(1.9 * x - 1.3 * z);
-  return size * hills * THREE.MathUtils.smoothstep(Math.hypot(x, z), 1, 7);
-}
-
-function terrain(size) {
-  const side = (CELLS - 1) * CELL * size,
-    geometry = new THREE.PlaneGeometry(side, side, CELLS - 1, CELLS - 1).rotateX(-Math.PI / 2);
-  const points = geometry.attributes.position,
-    heights = new Float32Array(points.count);
-  for (let index = 0; index < points.count; index++)
-    points.setY(index, (heights[index] = heightAt(points.getX(index), points.getZ(index), size)));
-  geometry.computeVertexNormals();
-  const [light, dark] = [
-    [143, 168, 116, 255],
-    [128, 154, 104, 255],
-  ];
-  const map = new THREE.DataTexture(new Uint8Array([...light, ...dark, ...dark, ...light]), 2, 2);
-  Object.assign(map, {
-    wrapS: THREE.RepeatWrapping,
-    wrapT: THREE.RepeatWrapping,
-    colorSpace: THREE.SRGBColorSpace,
-    needsUpdate: true,
-  });
-  map.repeat.setScalar(side / size / 2);
-  const mesh = new THREE.Mesh(geometry, new THREE.MeshLambertMaterial({ map }));
-  mesh.receiveShadow = true;
-  return { mesh, heights, reach: side / 2 - MARGIN * size };
-}
-
 function lights(scene, size) {
   const sun = new THREE.DirectionalLight(0xfff4e0, 2.2),
-    reach = 3 * size;
+    reach = 4 * size;
   Object.assign(sun.shadow.camera, {
     left: -reach,
     right: reach,
@@ -67,7 +32,7 @@ function lights(scene, size) {
   return sun;
 }
 
-export async function play({ wasm, model: content, glb, crouches, walk, run }) {
+export async function play({ wasm, model: content, glb, crouches, leg, walk, run }) {
   const [model, gltf] = await Promise.all([
     load(decoded(content), decoded(wasm)),
     new GLTFLoader().parseAsync(decoded(glb).buffer, ""),
@@ -80,8 +45,9 @@ export async function play({ wasm, model: content, glb, crouches, walk, run }) {
   gltf.scene.updateMatrixWorld(true);
   const extent = new THREE.Box3().setFromObject(gltf.scene, true).getSize(new THREE.Vector3());
   const size = Math.max(extent.y, 0.7 * extent.z) / 1.7,
-    ground = terrain(size);
-  const characters = model.characters(1, model.heightField(ground.heights, CELLS, CELL * size));
+    level = new Level(size, leg),
+    capsule = new Capsule(level);
+  const characters = model.characters(1, model.probes(level.probe.bind(level)));
   const hero = new ThreeCharacter(characters, 0, gltf.scene);
 
   const scene = new THREE.Scene(),
@@ -89,7 +55,7 @@ export async function play({ wasm, model: content, glb, crouches, walk, run }) {
   const camera = new THREE.PerspectiveCamera(45, 1, 0.05 * size, 100 * size),
     sun = lights(scene, size);
   Object.assign(scene, { background: new THREE.Color(SKY), fog: new THREE.Fog(SKY, 8 * size, 30 * size) });
-  scene.add(ground.mesh, gltf.scene);
+  scene.add(level.scene, gltf.scene);
   renderer.shadowMap.enabled = true;
   document.body.prepend(renderer.domElement);
   const resize = () => {
@@ -106,34 +72,34 @@ export async function play({ wasm, model: content, glb, crouches, walk, run }) {
   const input = new Input(renderer.domElement);
   input.yaw = Math.PI - 0.5; // from the front, a little to one side
 
-  let facing = null;
+  const target = new THREE.Vector3(0, 0.55 * extent.y, 0);
   function advance(seconds) {
-    const { velocity, pressed } = input.read(seconds, walk, run);
-    facing = pressed.has("facing") ? (facing ?? characters.root().heading) : null;
-    characters.step({ velocity, facing, gait: ["jump", "crouch"].find((gait) => pressed.has(gait)) }, seconds);
-    const {
-        position: [x, , z],
-        heading,
-      } = characters.root(),
-      kept = [x, z].map((each) => THREE.MathUtils.clamp(each, -ground.reach, ground.reach));
-    if (kept[0] !== x || kept[1] !== z) characters.setRoot(0, ...kept, heading);
+    const { velocity, pressed } = input.read(seconds, walk, run),
+      turns = !pressed.has("facing"),
+      gait = crouches && pressed.has("crouch") ? "crouch" : null;
+    if (pressed.has("jump")) capsule.jump();
+    capsule.move(velocity, turns, seconds);
+    characters.step({ velocity, facing: turns ? null : capsule.heading, gait }, seconds, capsule.body);
     hero.update();
-    const target = gltf.scene.position.clone().setY(gltf.scene.position.y + 0.55 * extent.y),
-      away = (4.3 * size * input.zoom) / Math.min(Math.sqrt(camera.aspect), 1);
-    camera.position.setFromSphericalCoords(away, Math.PI / 2 - input.pitch, input.yaw + Math.PI).add(target);
-    camera.position.y = Math.max(camera.position.y, heightAt(camera.position.x, camera.position.z, size) + 0.4 * size);
+
+    const { x, y, z } = capsule.position,
+      away = (4.3 * size * input.zoom) / Math.min(Math.sqrt(camera.aspect), 1),
+      eye = camera.position;
+    level.showAround(x, z);
+    target.set(x, THREE.MathUtils.damp(target.y, y + 0.55 * extent.y, CAMERA_RATE, seconds), z);
+    eye.setFromSphericalCoords(away, Math.PI / 2 - input.pitch, input.yaw + Math.PI).add(target);
+    eye.y = Math.max(eye.y, level.under(eye.x, Infinity, eye.z).height + 0.3 * size);
     camera.lookAt(target);
     sun.target.position.copy(target);
     sun.position.copy(target).addScaledVector(new THREE.Vector3(4, 8, 5), size);
   }
-  const draw = () => renderer.render(scene, camera);
 
   let before = performance.now();
   renderer.setAnimationLoop(() => {
     const now = performance.now();
-    advance(Math.min((now - before) / 1000, LONGEST_FRAME));
-    draw();
+    advance(THREE.MathUtils.clamp((now - before) / 1000, 0, LONGEST_FRAME));
+    renderer.render(scene, camera);
     before = now;
   });
-  return { characters, hero, input, renderer, camera, advance, draw };
+  return { characters, hero, capsule, input, renderer, camera, advance };
 }

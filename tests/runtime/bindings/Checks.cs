@@ -59,16 +59,22 @@ static class Checks
 
     public static void errors()
     {
+        Errors(height => new Ground(model, (x, z) => height()));
+        Errors(height => new Ground(model, (x, y, z, reach) => new Hit { Height = height() }));
+    }
+
+    static void Errors(Func<Func<float>, Ground> ground)
+    {
         Exception error = null;
         int thrown = 0;
-        var hero = new Characters(model, 1,
-                                  new Ground(model, (x, z) =>
-                                                    {
-                                                        if (error == null) return 7;
-                                                        thrown++;
-                                                        throw error;
-                                                    }));
-        var holed = new Characters(model, 1, new Ground(model, (x, z) => error == null ? 7 : float.NaN));
+        Func<float> failing = () =>
+        {
+            if (error == null) return 7;
+            thrown++;
+            throw error;
+        };
+        var hero = new Characters(model, 1, ground(failing));
+        var holed = new Characters(model, 1, ground(() => error == null ? 7 : float.NaN));
         error = new IOException("no ray");
         for (int time = 0; time < 20; time++)
         {
@@ -107,6 +113,8 @@ static class Checks
             calls.Add(() => hero.Step(bad, Ahead));
             calls.Add(() => hero.Step(0.1, new Command { VelocityX = bad }));
             calls.Add(() => hero.Reset(0, bad, 0, 0));
+            calls.Add(() => hero.Reset(0, new Body(0, bad, 0, 0)));
+            calls.Add(() => hero.SetBody(0, new Body(0, 0, 0, 0) { CarriedTurn = bad }));
             calls.Add(() => hero.SetRoot(0, 0, 0, bad));
             calls.Add(() => hero.SetRoot(0, 0, 0, 0, bad, 0));
             calls.Add(() => hero.SetStyles(0, Array.ConvertAll(model.Styles, style => (float)bad)));

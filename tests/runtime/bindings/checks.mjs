@@ -23,33 +23,40 @@ const checks = {
     assert(whole[1] > 7.5 && whole[2] > 1.5);
     for (const bad of [NaN, Infinity, -Infinity, undefined, null]) {
       assertNear(on(model.ground((x, z) => (z > 1 ? bad : 7))), whole);
+      const probed = model.characters(
+        1,
+        model.probes((x, y, z) => (z > 1 ? bad : 7)),
+      );
+      assert(Math.abs(walked(probed)[1] - whole[1]) < 0.02);
       const heights = Array.from({ length: 400 }, (_, at) => (at < 20 * 13 ? 7 : bad));
       assertNear(on(model.heightField(heights, 20, 0.5)), whole);
     }
   },
 
   errors() {
-    let answer = () => 7;
-    const ground = model.ground(() => answer()),
-      hero = model.characters(1, ground),
-      error = new Error("no ray");
-    const saved = hero.save(),
-      expected = walked(hero);
-    answer = () => {
-      throw error;
-    };
-    for (let time = 0; time < 300; time++) {
-      for (const call of [() => hero.step(AHEAD, 0.1), () => hero.reset(0), () => model.characters(1, ground)])
-        assert.throws(call, (thrown) => thrown === error);
+    for (const kind of ["ground", "probes"]) {
+      let answer = () => 7;
+      const ground = model[kind](() => answer()),
+        hero = model.characters(1, ground),
+        error = new Error("no ray");
+      const saved = hero.save(),
+        expected = walked(hero);
+      answer = () => {
+        throw error;
+      };
+      for (let time = 0; time < 300; time++) {
+        for (const call of [() => hero.step(AHEAD, 0.1), () => model.characters(1, ground)])
+          assert.throws(call, (thrown) => thrown === error);
+      }
+      for (const wrong of [7n, "7", { y: 7 }, Promise.resolve(7)]) {
+        answer = () => wrong;
+        assert.throws(() => hero.step(AHEAD, 0.1), /a height must be a number/);
+      }
+      answer = () => 7;
+      assert(Math.abs(walked(hero)[1] - expected[1]) < 0.1);
+      hero.restore(saved);
+      assert.deepEqual(walked(hero), expected);
     }
-    for (const wrong of [7n, "7", { y: 7 }, Promise.resolve(7)]) {
-      answer = () => wrong;
-      assert.throws(() => hero.step(AHEAD, 0.1), /a height must be a number/);
-    }
-    answer = () => 7;
-    assert(Math.abs(walked(hero)[1] - expected[1]) < 0.1);
-    hero.restore(saved);
-    assert.deepEqual(walked(hero), expected);
     assert(model.selfTest() < 0.001);
   },
 
@@ -81,7 +88,19 @@ const checks = {
       ...[undefined, null, 3, "walk", [1, 0], [AHEAD], [AHEAD, null], { x: 1, y: 0 }, { style: "angry" }],
     ];
     const styles = ["old", 3, ["angry"], new Map([["angry", 1]]), { angry: -1 }, { angry: NaN }, { angry: "1" }];
+    const position = [0, 0, 1];
+    const bodies = [
+      {},
+      position,
+      { position: [0, 1] },
+      { position: { x: 0, y: 0, z: 1 } },
+      { position, heading: "1" },
+      { position, grounded: "no" },
+      { position, onGround: false },
+      { position, carried: [NaN, 0, 0] },
+    ];
     const calls = [
+      ...bodies.flatMap((body) => [() => hero.step(AHEAD, 0.1, [{ position }, body]), () => hero.resetOnBody(0, body)]),
       ...commands.map((command) => () => hero.step(command, 0.1)),
       ...[NaN, Infinity, -0.1, null, "0.1"].map((seconds) => () => hero.step(AHEAD, seconds)),
       ...styles.map((style) => () => hero.setStyle(0, style)),

@@ -1,0 +1,30 @@
+// node follow.mjs MODEL < ROWS, as test_following.py describes them.
+import { readFileSync } from "node:fs";
+import { load } from "../../../footwork/engines/web/footwork.js";
+
+const wasm = readFileSync(new URL("../../../footwork/engines/web/footwork.wasm", import.meta.url));
+const model = await load(readFileSync(process.argv[2]), wasm);
+const [[slopeX, slopeZ, bridge, onBody], ...rows] = readFileSync(0, "utf8")
+  .trim()
+  .split("\n")
+  .map((line) => line.split(" ").map(Number));
+const probes = model.probes((x, y, z, reach) => {
+  const floor = slopeX * x + slopeZ * z,
+    height = y > floor + bridge ? floor + bridge : floor;
+  return height <= y && height >= y - reach ? { height, normal: [-slopeX, 1, -slopeZ] } : null;
+});
+const hero = model.characters(1, bridge ? probes : model.ground((x, z) => slopeX * x + slopeZ * z));
+if (onBody) hero.resetOnBody(0, { position: [0, 0, 0], heading: 0 });
+for (const [seconds, vx, vz, follows, x, y, z, heading, cx, cy, cz, carriedTurn, grounded, teleported] of rows) {
+  const body = {
+    position: [x, y, z],
+    heading,
+    carried: [cx, cy, cz],
+    carriedTurn,
+    grounded: grounded > 0,
+    teleported: teleported > 0,
+  };
+  hero.step({ velocity: [vx, vz] }, seconds, follows ? body : null);
+  const { airborne, landingSpeed, feet } = hero.status();
+  console.log([+airborne, landingSpeed, 0, ...feet.flat(), ...hero.world().filter((_, at) => at % 7 < 3)].join(" "));
+}
