@@ -4,27 +4,17 @@
 
 #include "internal.h"
 
-size_t footwork_character_size(const FootworkModel *model) { return model->character_size; }
+#define STAGE(name) plain_##name
+#define STAGE_LINKAGE static
+#include "stages.h"
 
-/* Of characters that `take_tick` has been true of. */
-static void tick(const FootworkModel *model, Character *const *characters, int count, const FootworkGround *game) {
-    const ControllerModel *controller = &model->data.controller;
-    Ground ground = {game, model->data.rig.scale};
-    struct { Workspace work; Joint spans[MOST_JOINTS + 1]; } room;
-    Row rows[BLOCK];
-    lay_out_workspace(&room.work, controller->skeleton.parents.count);
-    for (int row = 0; row < count; row++) {
-        begin_tick(controller, characters[row], ground.scale);
-        encode_tick(controller, characters[row], &ground, rows[row]);
-    }
-    fw_predict(model, characters, count, rows);
-    for (int row = 0; row < count; row++) {
-        Joint *joints = ITEMS(Joint, room.work.source);
-        decode_tick(controller, characters[row], rows[row], joints);
-        lock_tick(&controller->skeleton, controller->shin_gap, characters[row], &ground, joints);
-        tick_figure(&model->data.rig, characters[row], &((Instance *)characters[row])->figure, &ground, &room.work);
-    }
-}
+#ifdef HAS_AVX2
+#define FASTEST(name) (model->vectors == NARROW ? plain_##name : fw_avx2_##name)
+#else
+#define FASTEST(name) plain_##name
+#endif
+
+size_t footwork_character_size(const FootworkModel *model) { return model->character_size; }
 
 void footwork_set_body(const FootworkModel *model, FootworkCharacter *own, const FootworkBody *body) {
     double scale = model->data.rig.scale;
@@ -46,7 +36,7 @@ static void reset(const FootworkModel *model, FootworkCharacter *own, const Foot
     lay_out_instance(instance, weight_count(&controller->handling), model->data.rig.retargeting.body.parents.count);
     stand(controller, character, x / model->data.rig.scale, z / model->data.rig.scale, heading, idle_seconds);
     footwork_set_body(model, own, body);
-    while (take_tick(character)) tick(model, &character, 1, ground);
+    while (take_tick(character)) FASTEST(tick)(model, &character, 1, ground);
     character->landed = character->lifted = 0;
 }
 
@@ -62,6 +52,10 @@ void footwork_reset_on_body(const FootworkModel *model, FootworkCharacter *chara
 
 void footwork_set_styles(const FootworkModel *model, FootworkCharacter *character, const float *shares) {
     set_styles(&model->data.controller.handling, &((Character *)character)->trajectory, (float *)shares);
+}
+
+void footwork_set_detail(const FootworkModel *model, FootworkCharacter *character, int detail) {
+    set_detail((Character *)character, detail == FOOTWORK_FAR ? model->data.far_layer.ticks : 1);
 }
 
 void footwork_set_root(const FootworkModel *model, FootworkCharacter *own, double x, double z, double heading,
@@ -81,41 +75,37 @@ static void take_command(Character *character, const FootworkCommand *command, d
 void footwork_step(const FootworkModel *model, FootworkCharacter *characters, int count,
                    const FootworkCommand *commands, double seconds, const FootworkGround *ground) {
     for (int round = 0, due = 1; due; round++) {
-        Character *block[BLOCK];
-        int waiting = due = 0;
+        Character *blocks[2][BLOCK]; /* near and far */
+        int waiting[2] = {0, 0};
+        due = 0;
         for (int index = 0; index < count; index++) {
             Character *character = (void *)((char *)characters + (size_t)index * model->character_size);
             if (!round) {
                 take_command(character, &commands[index], model->data.rig.scale);
                 begin_step(character, seconds, model->data.rig.scale, model->data.controller.skeleton.leg_length);
             }
-            if (take_tick(character)) {
-                block[waiting++] = character;
-                due |= character->due;
-            }
-            if (waiting == BLOCK || (waiting && index == count - 1)) {
-                tick(model, block, waiting, ground);
-                waiting = 0;
-            }
+            if (!take_tick(character)) continue;
+            int detail = character->skipped > 0;
+            due |= character->due;
+            blocks[detail][waiting[detail]++] = character;
+            if (waiting[detail] == BLOCK) FASTEST(tick)(model, blocks[detail], BLOCK, ground), waiting[detail] = 0;
+        }
+        for (int detail = 0; detail < 2; detail++) {
+            if (waiting[detail]) FASTEST(tick)(model, blocks[detail], waiting[detail], ground);
         }
     }
 }
 
 void footwork_pose(const FootworkModel *model, const FootworkCharacter *own, const FootworkGround *ground,
                    FootworkRoot *root, FootworkLocalTransform *local, FootworkWorldTransform *world) {
-    const RigModel *rig = &model->data.rig;
     Character *character = (Character *)own;
-    Root now = present_root(character, rig->scale);
-    Joint room[MOST_JOINTS];
+    Root now = present_root(character, model->data.rig.scale);
     (void)ground;
     if (root) {
         *root = (FootworkRoot){{now.x, now.y, now.z}, wrap(now.heading), {0}, character->landed, character->lifted};
         for (int leg = 0; leg < MOST_LEGS; leg++) root->contacts[leg] = clamp(character->now.contacts[leg], 0, 1);
     }
-    if (!local && !world) return;
-    Joint *body = present_pose(character, &((Instance *)own)->figure, room);
-    if (local) local_bones(rig, body, now, (Joint *)local);
-    if (world) world_bones(rig, body, now, (WorldJoint *)world);
+    if (local || world) FASTEST(pose_bones)(model, (Instance *)own, &now, (Joint *)local, (WorldJoint *)world);
 }
 
 void footwork_status(const FootworkModel *model, const FootworkCharacter *own, FootworkStatus *status) {

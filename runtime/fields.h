@@ -80,6 +80,8 @@ static const Field FIELDS[] = {
     {"network.gate.second", offsetof(RuntimeModel, network.gate.second), sizeof(float), 1},
     {"network.gate.third", offsetof(RuntimeModel, network.gate.third), sizeof(float), 1},
     {"network.logit_bound", offsetof(RuntimeModel, network.logit_bound), sizeof(float), 0},
+    {"far_layer.ticks", offsetof(RuntimeModel, far_layer.ticks), sizeof(int32_t), 0},
+    {"far_layer.weights", offsetof(RuntimeModel, far_layer.weights), sizeof(float), 1},
     {"rig.scale", offsetof(RuntimeModel, rig.scale), sizeof(double), 0},
     {"rig.retargeting.source.parents", offsetof(RuntimeModel, rig.retargeting.source.parents), sizeof(int32_t), 1},
     {"rig.retargeting.source.offsets", offsetof(RuntimeModel, rig.retargeting.source.offsets), sizeof(Vec), 1},

@@ -106,6 +106,11 @@ FOOTWORK_API void footwork_reset(const FootworkModel *model, FootworkCharacter *
 /* A share for each style, to be eased into. What they leave of 1 goes to the default, and more is scaled down. */
 FOOTWORK_API void footwork_set_styles(const FootworkModel *model, FootworkCharacter *character, const float *shares);
 
+/* Far away, a character costs about a third as much: its pose is made some 15 times a second, and interpolated. It may
+ * answer the stick, and report a footstep, up to that interval off. Change it at any time; a reset makes it near. */
+enum { FOOTWORK_NEAR, FOOTWORK_FAR };
+FOOTWORK_API void footwork_set_detail(const FootworkModel *model, FootworkCharacter *character, int detail);
+
 /* The game's own body, such as a capsule, as it is at the end of the coming step. */
 typedef struct {
     double position[3];  /* of its foot */

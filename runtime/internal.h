@@ -2,6 +2,17 @@
 #ifndef FOOTWORK_INTERNAL_H
 #define FOOTWORK_INTERNAL_H
 
+#if (defined(__GNUC__) || defined(__clang__)) && !defined(FOOTWORK_PORTABLE)
+#define HAS_VECTORS
+#ifdef __x86_64__
+#define HAS_AVX2
+#endif
+#if !defined(__clang__) && defined(__OPTIMIZE__)
+/* Strict C stops GCC fusing a * b + c, and its own vectors of a few floats are slower than none. */
+#pragma GCC optimize("fp-contract=fast", "no-tree-vectorize")
+#endif
+#endif
+
 #include "builtins.h"
 #include "footwork.h"
 
@@ -51,7 +62,11 @@ static inline int weight_count(const Handling *handling) {
     return (handling->gaits.count + handling->styles) * (handling->stages + 1);
 }
 
-/* network.c: from inputs to outputs, in place, for up to BLOCK characters */
+/* avx2.c */
+void fw_avx2_tick(const FootworkModel *model, Character *const *characters, int count, const FootworkGround *game);
+void fw_avx2_pose_bones(const FootworkModel *model, Instance *own, const Root *root, Joint *local, WorldJoint *world);
+
+/* network.c: from inputs to outputs, in place, for up to BLOCK characters of one detail */
 Vectors fw_widest_vectors(void);
 void fw_predict(const FootworkModel *model, Character *const *characters, int count, Row *rows);
 

@@ -19,7 +19,7 @@ typedef float Floats __attribute__((vector_size(4 * LANES), aligned(4), may_alia
 typedef int32_t Integers __attribute__((vector_size(4 * LANES)));
 
 /* Under zero it is exp(x) - 1, as a power of two times the Taylor series of what that leaves. */
-static INLINE TARGET Floats NAMED(elu)(Floats x) {
+static ALWAYS_INLINE TARGET Floats NAMED(elu)(Floats x) {
     Integers negative = x < 0, deep = x < -80;
     Floats below = (Floats)(((Integers)x & negative & ~deep) | ((Integers)SPLAT(-80.0f) & deep));
     Integers power = __builtin_convertvector(below * 1.442695041f - 0.5f, Integers);
@@ -30,11 +30,11 @@ static INLINE TARGET Floats NAMED(elu)(Floats x) {
 }
 #else
 typedef float Floats;
-static INLINE float NAMED(elu)(float x) { return x < 0 ? expf(x) - 1 : x; }
+static inline float NAMED(elu)(float x) { return x < 0 ? exp_float(x) - 1 : x; }
 #endif
 
 /* `rows` and `columns` are constants wherever this is inlined. */
-static INLINE TARGET void NAMED(tile)(const Layer *layer, int first, int rows, int columns, Row *inputs, Blend *blends,
+static ALWAYS_INLINE TARGET void NAMED(tile)(const Layer *layer, int first, int rows, int columns, Row *inputs, Blend *blends,
                                       Row *outputs) {
     int count = layer->inputs, panel = first / layer->experts, expert = first % layer->experts;
     const float *weights[LONE_COLUMNS];

@@ -13,15 +13,14 @@ typedef struct {
     const float *weights;
 } Layer;
 
-#if (defined(__GNUC__) || defined(__clang__)) && !defined(FOOTWORK_PORTABLE)
-#define HAS_VECTORS
-#define INLINE inline __attribute__((always_inline))
+#ifdef HAS_VECTORS
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
 #define LANES 4
 #define LONE_COLUMNS 2
 #define TILE_ROWS 2
 #else
-#define INLINE inline
+#define ALWAYS_INLINE inline
 #define UNROLLED
 #define LANES 1
 #define LONE_COLUMNS 1
@@ -39,7 +38,7 @@ typedef struct {
 #define FUSED(a, b, c) ((a) * (b) + (c))
 #include "layer.h"
 
-#if defined(HAS_VECTORS) && defined(__x86_64__)
+#ifdef HAS_AVX2
 #include <cpuid.h>
 
 #define NAMED(name) avx2_##name
@@ -77,11 +76,11 @@ Vectors fw_widest_vectors(void) { return NARROW; }
 #endif
 
 /* From `first`, through `second` and `third`, to `second`. */
-static void forward(const FootworkModel *model, const Layers *layers, int count, Blend *blends, Row *first, Row *second,
-                    Row *third) {
+static void forward(const FootworkModel *model, const Layers *layers, const Span *last, int count, Blend *blends,
+                    Row *first, Row *second, Row *third) {
     Row *const rows[LAYERS + 1] = {first, second, third, second};
     const int sizes[LAYERS + 1] = {layers->inputs, layers->hidden, layers->hidden, layers->outputs};
-    const Span *weights[LAYERS] = {&layers->first, &layers->second, &layers->third};
+    const Span *weights[LAYERS] = {&layers->first, &layers->second, last};
     for (int index = 0; index < LAYERS; index++) {
         int columns = (sizes[index + 1] + PANEL - 1) / PANEL * layers->experts;
         Layer layer = {sizes[index], layers->experts, columns, ITEMS(float, *weights[index])};
@@ -93,7 +92,8 @@ static void forward(const FootworkModel *model, const Layers *layers, int count,
 static void bounded_softmax(const float *logits, int experts, float bound, float *blend) {
     float total = 0;
     for (int expert = 0; expert < experts; expert++) {
-        total += blend[expert] = expf(logits[expert] / sqrtf(1 + logits[expert] * logits[expert] / (bound * bound)));
+        float logit = logits[expert];
+        total += blend[expert] = exp_float(logit / sqrtf(1 + logit * logit / (bound * bound)));
     }
     for (int expert = 0; expert < experts; expert++) blend[expert] /= total;
 }
@@ -117,14 +117,15 @@ void fw_predict(const FootworkModel *model, Character *const *characters, int co
         blends[row][0] = 1; /* of the gate's one expert */
         ELEMENTWISE(network->layers.inputs, AT(rows[row]) = (AT(rows[row]) - AT(mean)) / AT(scale));
     }
-    if (!has_phase) forward(model, &network->gate, count, blends, rows, second, third);
+    if (!has_phase) forward(model, &network->gate, &network->gate.third, count, blends, rows, second, third);
     for (int row = 0; row < count; row++) {
         if (!has_phase) bounded_softmax(second[row], experts, network->logit_bound, blends[row]);
         for (int expert = 0; has_phase && expert < experts; expert++) {
             blends[row][expert] = expert_share(characters[row]->feedback.phase, expert);
         }
     }
-    forward(model, &network->layers, count, blends, rows, second, third);
+    const Span *last = characters[0]->skipped ? &model->data.far_layer.weights : &network->layers.third;
+    forward(model, &network->layers, last, count, blends, rows, second, third);
     mean = ITEMS(float, network->output_mean), scale = ITEMS(float, network->output_scale);
     for (int row = 0; row < count; row++) {
         ELEMENTWISE(network->layers.outputs, AT(rows[row]) = AT(second[row]) * AT(scale) + AT(mean));

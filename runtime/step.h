@@ -75,7 +75,7 @@
 #define AT_REST 0.1 /* the fed-back feet settle while every "moving" control is under this */
 #define FOOT_VALUES 10 /* that are fed back for each leg */
 #define DOWN 0.5 /* the contact above which a foot is down */
-#define FAINTEST_IDLE 0.0001 /* any less would move nothing by a hundredth of a millimetre */
+#define FAINTEST_IDLE 0.01 /* a share of them that is taken for none, as a network's is never quite zero */
 #define HIPS_HALF_LIFE 0.15 /* seconds */
 #define LOOK_AHEAD 0.05 /* seconds ahead of a swinging foot at which it probes */
 #define REFRESH 4 /* ticks between probes under feet that have not moved */
@@ -122,6 +122,7 @@
 #define FURTHEST 1000000000.0 /* metres */
 #define LEAST_CORRECTION 0.0001 /* metres or radians */
 #define CORRECTION_SECONDS 1.0 /* for which a root is followed as a body, after the game last moved it */
+#define SCATTER 7.618 /* turns a second, which spreads any evenly spaced clocks evenly */
 #define MOST_VALUES 16384 /* in any one group, so that no product of two sizes overflows */
 #define MOST_MOVES 8
 #define MOST_SITES 16
@@ -130,6 +131,7 @@
 #define MOST_EXPERTS 16 /* what fits on the runtime's stack */
 #define MOST_WIDTH 1024 /* what fits on the runtime's stack */
 #define PANEL 16 /* outputs whose weights lie together */
+#define MOST_FAR_TICKS 6
 #define MOST_REFERENCE 1024 /* steps, and heights along a side */
 #define BLUR 0.25 /* metres: the Gaussian that smooths the ground, and where it is cut off */
 #define BLUR_REACH 0.8 /* metres: the Gaussian that smooths the ground, and where it is cut off */
@@ -267,6 +269,9 @@ typedef struct {
     double idle_seconds;
     double jump_seconds; /* since a jump began, up to the length of one */
     int32_t due; /* ticks that the clock is waiting for */
+    int32_t skipped; /* ticks that get no pose before each one that does. There are none at near detail */
+    int32_t far_skipped; /* as many as the game has asked for */
+    int32_t near_ticks; /* that it takes first, so that a crowd's poses are not all made in one frame */
     int32_t jump_pressed; /* since the last tick */
     int32_t landed; /* a bit for each foot that did so in the last step */
     int32_t lifted;
@@ -407,6 +412,7 @@ typedef struct {
     double y;
     double z;
     float scale;
+    float seconds; /* of the controller's, since the last pose */
 } Surroundings;
 
 typedef struct {
@@ -531,6 +537,12 @@ typedef struct {
     float logit_bound;
 } Network;
 
+/* Takes the place of the network's third, and moves the pose on by several ticks at once. */
+typedef struct {
+    int32_t ticks;
+    SPAN(float) weights;
+} FarLayer;
+
 typedef struct {
     SPAN(uint8_t) letters; /* UTF-8, with a zero after each name, and one more */
     SPAN(int32_t) starts;
@@ -558,6 +570,7 @@ typedef struct {
 typedef struct {
     ControllerModel controller;
     Network network;
+    FarLayer far_layer;
     RigModel rig;
     Names joints;
     Names styles;
@@ -593,7 +606,7 @@ static inline int32_t take_tick(Character *character) {
     if (character->due <= 0) {
         return 0;
     }
-    character->due = character->due - 1;
+    character->due = character->due - (character->skipped + 1);
     Tick *before = &character->before;
     Tick *now = &character->now;
     before->x = now->x;
@@ -606,15 +619,20 @@ static inline int32_t take_tick(Character *character) {
     return 1;
 }
 
-static inline double wrap(double angle) {
+/* How far the present is from the last pose towards the one before. */
+static INLINE double share_back(Character *character) {
+    return character->ahead / (character->skipped + 1);
+}
+
+static INLINE double wrap(double angle) {
     return mod_double(angle + PI, 2 * PI) - PI;
 }
 
 /* In the rig's metres. */
-static inline Root present_root(Character *character, double scale) {
+static INLINE Root present_root(Character *character, double scale) {
     Tick *before = &character->before;
     Tick *now = &character->now;
-    double back = character->ahead;
+    double back = share_back(character);
     Body *body = &character->body;
     if (body->mode == FOLLOWED) {
         return (Root){body->x * scale, body->y * scale, body->z * scale, body->heading};
@@ -625,7 +643,7 @@ static inline Root present_root(Character *character, double scale) {
     return (Root){x * scale, y * scale, z * scale, now->heading + back * wrap(before->heading - now->heading)};
 }
 
-static inline float positive(float value) {
+static INLINE float positive(float value) {
     return value > 0 ? value : 0.0f;
 }
 
@@ -643,7 +661,7 @@ static inline void set_styles(const Handling *handling, Trajectory *trajectory, 
 }
 
 /* The weight of one control point, at a phase in cycles. */
-static inline float expert_share(double phase, int32_t expert) {
+static INLINE float expert_share(double phase, int32_t expert) {
     float away = (float)abs_double(mod_double(phase * EXPERTS - expert + 2, EXPERTS) - 2);
     return away < 1 ? 1 + away * away * (1.5f * away - 2.5f) : -0.5f * (away - 1) * (2 - away) * (2 - away);
 }
@@ -674,15 +692,15 @@ static inline void stand(const ControllerModel *model, Character *character, dou
     }
 }
 
-static inline Vec scaled(Vec a, float by) {
+static INLINE Vec scaled(Vec a, float by) {
     return (Vec){a.x * by, a.y * by, a.z * by};
 }
 
-static inline Vec minus(Vec a, Vec b) {
+static INLINE Vec minus(Vec a, Vec b) {
     return (Vec){a.x - b.x, a.y - b.y, a.z - b.z};
 }
 
-static inline int32_t is_off_course(Vec move, Vec velocity, float seconds, float leg_length) {
+static INLINE int32_t is_off_course(Vec move, Vec velocity, float seconds, float leg_length) {
     Vec value1 = minus(move, scaled(velocity, seconds));
     float x = value1.x;
     float y = value1.y;
@@ -707,11 +725,11 @@ static inline void move_tick(Tick *tick, double x, double y, double z, double tu
     tick->heading = tick->heading + turn;
 }
 
-static inline Quat about_y(float angle) {
-    return (Quat){0.0f, sinf(angle / 2), 0.0f, cosf(angle / 2)};
+static INLINE Quat about_y(float angle) {
+    return (Quat){0.0f, sin_float(angle / 2), 0.0f, cos_float(angle / 2)};
 }
 
-static inline Vec rotate(Quat q, Vec vector) {
+static INLINE Vec rotate(Quat q, Vec vector) {
     float x = q.x;
     float y = q.y;
     float z = q.z;
@@ -799,7 +817,7 @@ static inline void measure_body(Character *character, float seconds, float leg_l
     body->move = ZERO;
     body->placed = 0;
     if (body->faces_travel && hypot_float(body->velocity.x, body->velocity.z) > (float)SLOWEST_TRAVEL) {
-        body->heading = body->heading + wrap(atan2f(body->velocity.x, body->velocity.z) - body->heading);
+        body->heading = body->heading + wrap(atan2_float(body->velocity.x, body->velocity.z) - body->heading);
     }
 }
 
@@ -808,6 +826,11 @@ static inline void add_time(Character *character, double seconds) {
     character->tick_seconds = DT / character->tempo;
     character->ahead = character->ahead - seconds / character->tick_seconds;
     character->due = (int)ceil(max_double(-character->ahead - ROUNDING, 0.0));
+    if (character->due > 0) {
+        character->skipped = character->near_ticks <= 0 ? character->far_skipped : 0;
+        character->near_ticks = max_int(character->near_ticks - character->due, 0);
+        character->due = (int)ceilf((float)character->due / (character->skipped + 1)) * (character->skipped + 1);
+    }
     character->ahead = character->ahead + character->due;
     if (character->ahead < ROUNDING) {
         character->ahead = 0.0;
@@ -828,21 +851,21 @@ static inline void begin_step(Character *character, double seconds, double scale
 }
 
 /* The share that is left. */
-static inline float decay(float half_life, float seconds) {
-    return expf((float)-LN_2 * seconds / half_life);
+static INLINE float decay(float half_life, float seconds) {
+    return exp_float((float)-LN_2 * seconds / half_life);
 }
 
 /* Left to dwindle, a spring's state would turn denormal, which is slow. */
-static inline float flush_to_zero(float value) {
+static INLINE float flush_to_zero(float value) {
     return abs_float(value) < (float)NEGLIGIBLE ? 0.0f : value;
 }
 
-static inline float approach(float value, float goal, float half_life, float seconds) {
+static INLINE float approach(float value, float goal, float half_life, float seconds) {
     return goal + flush_to_zero((value - goal) * decay(half_life, seconds));
 }
 
 /* What is not a number gives `lowest`, so that the result is always safe as an index. */
-static inline float clamp(float value, float lowest, float highest) {
+static INLINE float clamp(float value, float lowest, float highest) {
     float above = value > lowest ? value : lowest;
     return above < highest ? above : highest;
 }
@@ -860,8 +883,8 @@ static inline void fly(const ControllerModel *model, Character *character) {
     }
     float share = (float)FLIGHT_START + (float)(FLIGHT_END - FLIGHT_START) * (0.5f - 0.5f * tanh_float(rising /
             (float)FLIGHT_SPEED));
-    share = share - (float)FLAILING * powf(sinf((float)(FLAILING_RATE / 2) * positive(following->air_seconds - flight)),
-            2);
+    share = share - (float)FLAILING * powf(sin_float((float)(FLAILING_RATE / 2) * positive(following->air_seconds -
+            flight)), 2);
     float seconds = approach((float)character->jump_seconds, (float)PUSH + share * flight, (float)FLIGHT_HALF_LIFE,
             (float)DT);
     following->pace = following->air_seconds < flight ? clamp((float)((seconds - character->jump_seconds) / DT), 0.0f,
@@ -895,26 +918,26 @@ static inline void jump_with_body(const ControllerModel *model, Character *chara
             DT), lasting);
 }
 
-static inline Vec lerp(Vec a, Vec b, float share) {
+static INLINE Vec lerp(Vec a, Vec b, float share) {
     return (Vec){a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share, a.z + (b.z - a.z) * share};
 }
 
-static inline float length(Vec a) {
+static INLINE float length(Vec a) {
     float x = a.x;
     float y = a.y;
     float z = a.z;
     return sqrtf(x * x + y * y + z * z);
 }
 
-static inline float dot(Vec a, Vec b) {
+static INLINE float dot(Vec a, Vec b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
-static inline Vec plus_scaled(Vec a, Vec b, float by) {
+static INLINE Vec plus_scaled(Vec a, Vec b, float by) {
     return (Vec){a.x + b.x * by, a.y + b.y * by, a.z + b.z * by};
 }
 
-static inline Vec unit(Vec a) {
+static INLINE Vec unit(Vec a) {
     float x = a.x;
     float y = a.y;
     float z = a.z;
@@ -922,13 +945,13 @@ static inline Vec unit(Vec a) {
     return (Vec){x * by, y * by, z * by};
 }
 
-static inline float smoothstep(float value, float start, float stop) {
+static INLINE float smoothstep(float value, float start, float stop) {
     float share = clamp((value - start) / (stop - start), 0.0f, 1.0f);
     return share * share * (3 - 2 * share);
 }
 
 /* Towards the stick, if it is known and the body answers it; and else as the body has been going. */
-static inline Vec foreseen_change(const Handling *handling, Vec velocity, Vec acceleration, Command *command) {
+static INLINE Vec foreseen_change(const Handling *handling, Vec velocity, Vec acceleration, Command *command) {
     Vec change = scaled(acceleration, (float)handling->velocity_lag);
     float speed = length(velocity);
     /* not past a stop */
@@ -943,13 +966,13 @@ static inline Vec foreseen_change(const Handling *handling, Vec velocity, Vec ac
 }
 
 /* For travel at an angle to the heading. */
-static inline double speed_limit(const Handling *handling, double angle) {
-    double forwards = pow(max_double(cos(angle), 0.0), handling->falloff);
+static INLINE double speed_limit(const Handling *handling, double angle) {
+    double forwards = pow(max_double(cos_double(angle), 0.0), handling->falloff);
     return handling->side_speed + (handling->top_speed - handling->side_speed) * forwards;
 }
 
 /* How far the legs turn, for travel at an angle to the body. */
-static inline float orientation_warp(const Handling *handling, Vec velocity, float angle) {
+static INLINE float orientation_warp(const Handling *handling, Vec velocity, float angle) {
     float wanted = clamp(angle, (float)-ORIENTATION_WARP, (float)ORIENTATION_WARP);
     if (abs_float(angle) > (float)BACKWARD) {
         wanted = clamp(angle > 0 ? angle - (float)PI : angle + (float)PI, (float)-BACKWARD_WARP, (float)BACKWARD_WARP);
@@ -958,12 +981,12 @@ static inline float orientation_warp(const Handling *handling, Vec velocity, flo
 }
 
 /* Of its gap to the one before it, that each stage of a chain closes in a tick. */
-static inline double filter_share(double lag, int32_t stages) {
+static INLINE double filter_share(double lag, int32_t stages) {
     return DT / (lag / stages + DT);
 }
 
 /* Left to dwindle, the gap would turn denormal, which is slow. */
-static inline double filtered(double value, double goal, double share) {
+static INLINE double filtered(double value, double goal, double share) {
     return abs_double(goal - value) < NEGLIGIBLE ? goal : value + share * (goal - value);
 }
 
@@ -979,7 +1002,7 @@ static inline void follow_body(const ControllerModel *model, Character *characte
     Vec velocity = lerp((Vec){body->velocity.x, 0.0f, body->velocity.z}, before, decay((float)VELOCITY_HALF_LIFE,
             seconds));
     float speed = length(velocity);
-    float course = atan2f(velocity.x, velocity.z);
+    float course = atan2_float(velocity.x, velocity.z);
     following->velocity = speed > 1e-06f ? velocity : ZERO;
     Vec change = foreseen_change(handling, velocity, scaled(minus(velocity, before), 1 / seconds), &character->command);
     Vec lead = lerp(change, following->lead, decay((float)LEAD_HALF_LIFE, seconds));
@@ -1015,7 +1038,7 @@ static inline void follow_body(const ControllerModel *model, Character *characte
 }
 
 /* The seconds from the present to this tick. */
-static inline double past_present(Character *character) {
+static INLINE double past_present(Character *character) {
     return (character->ahead - character->due) * character->tick_seconds;
 }
 
@@ -1037,7 +1060,7 @@ static inline void set_goals(const Handling *handling, RootMotion *root, Command
     double *headings = root->headings;
     int32_t last = handling->stages;
     double speed = hypot_double(command->x, command->z);
-    double course = atan2(command->x, command->z);
+    double course = atan2_double(command->x, command->z);
     double heading = speed >= handling->slowest ? course : headings[0];
     double limit = handling->top_speed;
     if (isfinite(command->facing)) {
@@ -1136,25 +1159,7 @@ static inline void advance_weights(const Handling *handling, float *weights, int
     }
 }
 
-/* Sets the moves from the stages. */
-static inline void forecast(const Handling *handling, Trajectory *trajectory) {
-    int32_t width = handling->stages + 1;
-    for (int move = 0, move_end = handling->moves; move < move_end; move++) {
-        double x = 0.0;
-        double z = 0.0;
-        double turn = 0.0;
-        for (int stage = 0, stage_end = width; stage < stage_end; stage++) {
-            double weight = ITEMS(double, handling->forecasts)[move * width + stage];
-            x = x + weight * trajectory->root.xs[stage];
-            z = z + weight * trajectory->root.zs[stage];
-            turn = turn + ITEMS(double, handling->forecasts)[(handling->moves + move) * width + stage] *
-                    trajectory->root.headings[stage];
-        }
-        trajectory->moves[move] = (Vec){(float)x, (float)z, (float)turn};
-    }
-}
-
-static inline void begin_tick(const ControllerModel *model, Character *character, double scale) {
+static inline void advance(const ControllerModel *model, Character *character, double scale) {
     Body *body = &character->body;
     RootMotion *root = &character->trajectory.root;
     if (body->mode == FOLLOWED) {
@@ -1173,16 +1178,43 @@ static inline void begin_tick(const ControllerModel *model, Character *character
     }
     absorb_landing(character);
     advance_weights(&model->handling, ITEMS(float, character->trajectory.weights), character->command.gait);
-    forecast(&model->handling, &character->trajectory);
     character->idle_seconds = character->idle_seconds + character->tick_seconds;
     character->jump_pressed = 0;
+}
+
+/* Sets the moves from the stages. */
+static inline void forecast(const Handling *handling, Trajectory *trajectory) {
+    int32_t width = handling->stages + 1;
+    for (int move = 0, move_end = handling->moves; move < move_end; move++) {
+        double x = 0.0;
+        double z = 0.0;
+        double turn = 0.0;
+        for (int stage = 0, stage_end = width; stage < stage_end; stage++) {
+            double weight = ITEMS(double, handling->forecasts)[move * width + stage];
+            x = x + weight * trajectory->root.xs[stage];
+            z = z + weight * trajectory->root.zs[stage];
+            turn = turn + ITEMS(double, handling->forecasts)[(handling->moves + move) * width + stage] *
+                    trajectory->root.headings[stage];
+        }
+        trajectory->moves[move] = (Vec){(float)x, (float)z, (float)turn};
+    }
+}
+
+/* The root takes the skipped ticks too, so it goes the same way at any detail. */
+static inline void begin_tick(const ControllerModel *model, Character *character, double scale) {
+    for (int _ = 0, __end = character->skipped + 1; _ < __end; _++) {
+        advance(model, character, scale);
+    }
+    forecast(&model->handling, &character->trajectory);
 }
 
 /* Whether the game answers probes, in place of giving heights. */
 static inline int32_t has_probes(const Ground *ground);
 
-static inline Surroundings around(Character *character, const Ground *ground) {
-    return (Surroundings){ground, &character->samples, character->now.x, character->now.y, character->now.z, 1.0f};
+static INLINE Surroundings around(Character *character, const Ground *ground, float scale) {
+    Tick *now = &character->now;
+    return (Surroundings){ground, &character->samples, now->x, now->y, now->z, scale, (float)((character->skipped + 1) *
+            DT)};
 }
 
 static inline int32_t is_level(const Ground *ground);
@@ -1192,7 +1224,7 @@ static inline int32_t has_smooth_heights(const Ground *ground);
 static inline float query_smooth_height(const Ground *ground, double x, double z);
 
 /* Of level ground. */
-static inline float level_height(Surroundings at) {
+static INLINE float level_height(Surroundings at) {
     return (float)(((at.samples->active ? at.samples->level : 0.0) - at.y) * at.scale);
 }
 
@@ -1210,14 +1242,14 @@ static inline GroundSample *nearest_sample(GroundSamples *samples, float x, floa
     return &samples->feet[nearest];
 }
 
-static inline float plane_height(GroundSample *sample, float x, float z) {
+static INLINE float plane_height(GroundSample *sample, float x, float z) {
     return sample->place.y + sample->slope_x * (x - sample->place.x) + sample->slope_z * (z - sample->place.z);
 }
 
 static inline float query_height(const Ground *ground, double x, double z);
 
 /* What a foot stands on. */
-static inline float height(Surroundings at, float x, float z) {
+static INLINE float height(Surroundings at, float x, float z) {
     if (is_level(at.ground)) {
         return level_height(at);
     }
@@ -1250,11 +1282,22 @@ static inline float smooth_height(Surroundings at, float x, float z) {
     return total / 9;
 }
 
+/* Of a body, from the present to this tick. Its jump up a stair does not go on through the skipped ticks. */
+static INLINE double coming_rise(Character *character) {
+    float x = character->body.velocity.x;
+    float y = character->body.velocity.y;
+    float z = character->body.velocity.z;
+    if (character->skipped > 0 && character->body.grounded && abs_float(y) > hypot_float(x, z)) {
+        return 0.0;
+    }
+    return y * past_present(character);
+}
+
 /* With the height in the world. */
 static inline Hit query_probe(const Ground *ground, double x, double y, double z, double reach);
 
 /* What is under a place, between two heights. Level ground has nothing to find. */
-static inline Hit probe(Surroundings at, float x, float z, float top, float bottom) {
+static INLINE Hit probe(Surroundings at, float x, float z, float top, float bottom) {
     Hit hit = (Hit){(float)NAN, 0.0f, 0.0f};
     if (has_probes(at.ground)) {
         hit = query_probe(at.ground, at.x + x, at.y + top, at.z + z, top - bottom);
@@ -1276,9 +1319,9 @@ static inline Hit probe(Surroundings at, float x, float z, float top, float bott
 }
 
 /* The ground under a root that no body gives a height. */
-static inline double probed_level(Character *character, const Ground *ground, float leg_length) {
+static INLINE double probed_level(Character *character, const Ground *ground, float leg_length) {
     GroundSamples *samples = &character->samples;
-    Surroundings at = around(character, ground);
+    Surroundings at = around(character, ground, 1.0f);
     float level = (float)(samples->level - at.y);
     float top = level + (float)HIGHEST_STEP * leg_length;
     float bottom = level - (float)(2 * DEEPEST_STEP) * leg_length;
@@ -1288,7 +1331,8 @@ static inline double probed_level(Character *character, const Ground *ground, fl
 }
 
 /* A capsule climbs a stair at once. The trunk goes up the grade of the last few instead. */
-static inline void set_level(GroundSamples *samples, double level, float travel, int32_t grounded, float leg_length) {
+static inline void set_level(GroundSamples *samples, double level, float travel, int32_t grounded, float leg_length,
+        float seconds) {
     if (grounded) {
         float unexpected = (float)(level - samples->level - samples->grade * travel);
         samples->hover = clamp(samples->hover - unexpected, (float)-MOST_HOVER * leg_length, (float)MOST_HOVER *
@@ -1300,7 +1344,7 @@ static inline void set_level(GroundSamples *samples, double level, float travel,
     } else {
         samples->grade = 0.0f;
     }
-    samples->hover = approach(samples->hover, 0.0f, (float)HOVER_HALF_LIFE, (float)DT);
+    samples->hover = approach(samples->hover, 0.0f, (float)HOVER_HALF_LIFE, seconds);
     samples->level = level;
     samples->count = (samples->count + 1) & 16777215;
 }
@@ -1327,13 +1371,13 @@ static inline void ground_root(Character *character, const Ground *ground, float
     if (!(follows || has_probes(ground))) {
         samples->active = 0;
         samples->hover = 0.0f;
-        now->y = now->y + smooth_height(around(character, ground), 0.0f, 0.0f);
+        now->y = now->y + smooth_height(around(character, ground, 1.0f), 0.0f, 0.0f);
         return;
     }
-    double level = follows ? body->y + body->velocity.y * past_present(character) : probed_level(character, ground,
-            leg_length);
+    double level = follows ? body->y + coming_rise(character) : probed_level(character, ground, leg_length);
     int32_t steady = samples->active && !(character->following.airborne || character->landing_speed > 0);
-    set_level(samples, level, (float)hypot_double(now->x - before->x, now->z - before->z), steady, leg_length);
+    set_level(samples, level, (float)hypot_double(now->x - before->x, now->z - before->z), steady, leg_length,
+            (float)((character->skipped + 1) * DT));
     now->y = follows ? level : level + samples->hover;
     move_samples(samples, now->x, now->y, now->z);
     if (!steady) {
@@ -1342,12 +1386,12 @@ static inline void ground_root(Character *character, const Ground *ground, float
     samples->active = 1;
 }
 
-static inline int32_t is_turn(int32_t count, int32_t index, int32_t period) {
+static INLINE int32_t is_turn(int32_t count, int32_t index, int32_t period) {
     return mod_float((float)(count - index + 0.5), (float)period) < 1;
 }
 
 /* How far the smoothed ground rises from the root to one of the places that a network is told of. */
-static inline float site_rise(Surroundings at, int32_t site, float x, float z) {
+static INLINE float site_rise(Surroundings at, int32_t site, float x, float z) {
     GroundSamples *samples = at.samples;
     if (!samples->active) {
         return smooth_height(at, x, z);
@@ -1358,15 +1402,15 @@ static inline float site_rise(Surroundings at, int32_t site, float x, float z) {
         float found = probe(at, x, z, level + reach, level - reach).height;
         samples->hits[site] = isfinite(found) ? found - level - samples->hover : 0.0f;
     }
-    samples->rises[site] = approach(samples->rises[site], samples->hits[site], (float)SITE_HALF_LIFE, (float)DT);
+    samples->rises[site] = approach(samples->rises[site], samples->hits[site], (float)SITE_HALF_LIFE, at.seconds);
     return samples->rises[site];
 }
 
 static inline void encode_ground(const Inputs *layout, int32_t moves, Trajectory *trajectory, Surroundings at, float
         heading, float *inputs) {
     float limit = layout->height_range;
-    float along = cosf(heading);
-    float across = sinf(heading);
+    float along = cos_float(heading);
+    float across = sin_float(heading);
     for (int move = 1, move_end = moves; move < move_end; move++) {
         float rise = site_rise(at, move - 1, trajectory->moves[move].x, trajectory->moves[move].y);
         inputs[layout->heights + move - 1] = limit * tanh_float(rise / limit);
@@ -1386,8 +1430,8 @@ static inline void encode_controls(const Inputs *layout, const Handling *handlin
     int32_t last = handling->stages;
     int32_t gaits = handling->gaits.count;
     float heading = (float)wrap(trajectory->root.headings[last]);
-    float along = cosf(heading);
-    float across = sinf(heading);
+    float along = cos_float(heading);
+    float across = sin_float(heading);
     for (int index = 0, index_end = layout->controls; index < index_end; index++) {
         inputs[index] = 0.0f;
     }
@@ -1424,7 +1468,7 @@ static inline void encode_controls(const Inputs *layout, const Handling *handlin
     if (jump_seconds < layout->jump_seconds) {
         for (int mark = 0, mark_end = layout->jump_marks; mark < mark_end; mark++) {
             float away = (float)abs_double(jump_seconds / layout->mark_seconds - 1 - mark);
-            inputs[layout->jump + mark] = away < 1 ? 0.5f + 0.5f * cosf(away * (float)PI) : 0.0f;
+            inputs[layout->jump + mark] = away < 1 ? 0.5f + 0.5f * cos_float(away * (float)PI) : 0.0f;
         }
     }
 }
@@ -1451,7 +1495,8 @@ static inline void encode_tick(const ControllerModel *model, Character *characte
     int32_t own = character->body.mode == OWN_ROOT;
     now->heading = own ? trajectory->root.headings[model->handling.stages] : character->body.heading;
     ground_root(character, ground, model->skeleton.leg_length);
-    encode_controls(layout, &model->handling, trajectory, character->jump_seconds, around(character, ground), inputs);
+    encode_controls(layout, &model->handling, trajectory, character->jump_seconds, around(character, ground, 1.0f),
+            inputs);
     for (int mark = 0, mark_end = layout->jump_marks; mark < mark_end; mark++) {
         inputs[layout->jump + mark] = inputs[layout->jump + mark] * character->following.jump_weight;
     }
@@ -1461,7 +1506,7 @@ static inline void encode_tick(const ControllerModel *model, Character *characte
 /* At rest the feet are drawn to the stand, so that they cannot creep, and the phase to the nearer footfall.
  *
  * With a `pace` under 1, the stride goes on by only that share of a tick. */
-static inline void feed_back(const Outputs *layout, Feedback *feedback, float *outputs, float pace) {
+static inline void feed_back(const Outputs *layout, Feedback *feedback, float *outputs, float pace, double seconds) {
     for (int index = 0, index_end = layout->standing_feet.count; index < index_end; index++) {
         float value = outputs[layout->feet + index];
         value = value + feedback->settling * (ITEMS(float, layout->standing_feet)[index] - value);
@@ -1472,8 +1517,9 @@ static inline void feed_back(const Outputs *layout, Feedback *feedback, float *o
     if (layout->has_phase) {
         float standing = outputs[layout->standing];
         float angle = (float)(4 * PI * feedback->phase);
-        float rate = positive(outputs[layout->phase_rate]) - layout->stand_pull * standing * standing * sinf(angle);
-        feedback->phase = mod_double(feedback->phase + rate * pace * (float)DT, 1);
+        float rate = positive(outputs[layout->phase_rate]) - layout->stand_pull * standing * standing *
+                sin_float(angle);
+        feedback->phase = mod_double(feedback->phase + rate * pace * seconds, 1);
     }
 }
 
@@ -1494,12 +1540,13 @@ static inline void decode_contacts(const Outputs *layout, int32_t legs, float *o
 
 /* The slight motions that keep a stand alive. They are too small to learn or to match beside steps. */
 static inline void add_idle(const Outputs *layout, int32_t size, double seconds, float *outputs) {
-    float standing = outputs[layout->standing] * outputs[layout->standing];
-    if (standing > (float)FAINTEST_IDLE) {
+    float standing = (outputs[layout->standing] * outputs[layout->standing] - (float)FAINTEST_IDLE) / (float)(1 -
+            FAINTEST_IDLE);
+    if (standing > 0) {
         for (int motion = 0, motion_end = layout->idle_motions.count; motion < motion_end; motion++) {
             float cycles = (float)mod_double(seconds / ITEMS(IdleMotion, layout->idle_motions)[motion].period +
                     ITEMS(IdleMotion, layout->idle_motions)[motion].phase, 1);
-            float sway = standing * sinf((float)(2 * PI) * cycles);
+            float sway = standing * sin_float((float)(2 * PI) * cycles);
             for (int index = 0, index_end = size; index < index_end; index++) {
                 outputs[layout->pose + index] = outputs[layout->pose + index] + sway * ITEMS(float,
                         layout->idle_poses)[motion * size + index];
@@ -1509,11 +1556,11 @@ static inline void add_idle(const Outputs *layout, int32_t size, double seconds,
 }
 
 /* Exact however many turns have been made, and with no change of sign between them. */
-static inline Quat from_heading(double heading) {
+static INLINE Quat from_heading(double heading) {
     return about_y((float)(2 * wrap(heading / 2)));
 }
 
-static inline Quat normalized(Quat q) {
+static INLINE Quat normalized(Quat q) {
     float x = q.x;
     float y = q.y;
     float z = q.z;
@@ -1522,7 +1569,7 @@ static inline Quat normalized(Quat q) {
     return (Quat){x * by, y * by, z * by, w * by};
 }
 
-static inline Vec plus(Vec a, Vec b) {
+static INLINE Vec plus(Vec a, Vec b) {
     return (Vec){a.x + b.x, a.y + b.y, a.z + b.z};
 }
 
@@ -1555,7 +1602,7 @@ static inline void decode_pose(const LeggedSkeleton *skeleton, const Codec *code
 }
 
 /* How far the network's own jump has lifted hips that are so high. The body has done that already. */
-static inline float own_flight(const ControllerModel *model, Character *character, float hips) {
+static INLINE float own_flight(const ControllerModel *model, Character *character, float hips) {
     Following *following = &character->following;
     if (character->jump_seconds >= model->inputs.jump_seconds) {
         following->hips = following->hips > 0 ? approach(following->hips, hips, (float)HIPS_HALF_LIFE, (float)DT) :
@@ -1571,7 +1618,7 @@ static inline void translate(Joint *joints, int32_t count, Vec by) {
     }
 }
 
-static inline Vec raised(Vec a, float by) {
+static INLINE Vec raised(Vec a, float by) {
     return (Vec){a.x, a.y + by, a.z};
 }
 
@@ -1593,7 +1640,7 @@ static inline void warp_pose(const LeggedSkeleton *skeleton, Character *characte
 static inline void decode_tick(const ControllerModel *model, Character *character, float *outputs, Joint *joints) {
     const Outputs *layout = &model->outputs;
     double heading = character->trajectory.root.headings[model->handling.stages];
-    feed_back(layout, &character->feedback, outputs, character->following.pace);
+    feed_back(layout, &character->feedback, outputs, character->following.pace, (character->skipped + 1) * DT);
     decode_contacts(layout, model->skeleton.legs.count, outputs, character);
     add_idle(layout, model->codec.size, character->idle_seconds, outputs);
     decode_pose(&model->skeleton, &model->codec, outputs, layout->pose, heading, joints);
@@ -1618,7 +1665,7 @@ static inline void follow_root(FootLock *lock, Surroundings at, int32_t legs) {
     lock->z = at.z;
 }
 
-static inline Sole sole_of(const Leg *leg, Vec ankle, Quat foot) {
+static INLINE Sole sole_of(const Leg *leg, Vec ankle, Quat foot) {
     Vec heel = plus(ankle, rotate(foot, leg->heel));
     Vec ball = plus(ankle, rotate(foot, leg->ball));
     return (Sole){raised(heel, -leg->heel_height), raised(ball, -leg->ball_height)};
@@ -1640,7 +1687,7 @@ static inline void sample(GroundSample *sample, Surroundings at, Vec place, int3
         sample->slope_z = hit.slope_z;
         sample->fresh = 1;
     }
-    sample->place = (Vec){x, approach(shown, sample->found ? sample->hit : level, (float)SAMPLE_HALF_LIFE, (float)DT),
+    sample->place = (Vec){x, approach(shown, sample->found ? sample->hit : level, (float)SAMPLE_HALF_LIFE, at.seconds),
             z};
 }
 
@@ -1655,7 +1702,7 @@ static inline void sample_feet(const LeggedSkeleton *skeleton, FootLock *lock, S
         Sole sole = sole_of(leg, plus(joints[leg->ankle].position, foot->warp), joints[leg->ankle].rotation);
         Vec place = sole.heel;
         if (index < legs) {
-            float ticks = lock->begun ? (1 - clamp(contacts[own], 0.0f, 1.0f)) * (float)LOOK_AHEAD / (float)DT : 0.0f;
+            float ticks = lock->begun ? (1 - clamp(contacts[own], 0.0f, 1.0f)) * (float)LOOK_AHEAD / at.seconds : 0.0f;
             place = plus_scaled(sole.ball, minus(sole.ball, foot->ball), ticks);
         }
         int32_t due = is_turn(at.samples->count, REFRESH * index, REFRESH * FOOT_SAMPLES);
@@ -1664,31 +1711,30 @@ static inline void sample_feet(const LeggedSkeleton *skeleton, FootLock *lock, S
 }
 
 /* The velocity, a tick on, of a critically damped spring that takes an offset to zero. */
-static inline float released(float offset, float velocity) {
-    float left = decay((float)RELEASE_HALF_LIFE, (float)DT);
-    return left * left * velocity - (1 - left) * (1 - left) * offset / (float)DT;
+static INLINE float released(float offset, float velocity, float seconds) {
+    float left = decay((float)RELEASE_HALF_LIFE, seconds);
+    return left * left * velocity - (1 - left) * (1 - left) * offset / seconds;
 }
 
 /* The turn that undoes the twisting of a foot that is down flat. */
-static inline Quat untwist(LockedFoot *foot, Quat rotation, float firm) {
+static inline Quat untwist(LockedFoot *foot, Quat rotation, float firm, float seconds) {
     float x = rotation.x;
     float y = rotation.y;
     float z = rotation.z;
     float w = rotation.w;
-    float yaw = atan2f(2 * (w * y - x * z), 1 - 2 * (y * y + z * z));
+    float yaw = atan2_float(2 * (w * y - x * z), 1 - 2 * (y * y + z * z));
     float upright = 1 - 2 * (x * x + z * z);
-    float turning = (float)(wrap(yaw - foot->yaw) / DT);
-    float loose = released(foot->twist, foot->twist_rate);
+    float turning = (float)(wrap(yaw - foot->yaw) / seconds);
+    float loose = released(foot->twist, foot->twist_rate, seconds);
     float held = firm * clamp((upright - (float)PITCHED) / (float)(LEVEL - PITCHED), 0.0f, 1.0f);
     foot->twist_rate = flush_to_zero(loose - held * (loose + turning));
-    foot->twist = flush_to_zero(clamp(foot->twist + foot->twist_rate * (float)DT, (float)-MOST_TWIST,
-            (float)MOST_TWIST));
+    foot->twist = flush_to_zero(clamp(foot->twist + foot->twist_rate * seconds, (float)-MOST_TWIST, (float)MOST_TWIST));
     foot->yaw = yaw;
     return about_y(foot->twist);
 }
 
 /* It takes no `scale`. */
-static inline Vec normal(Surroundings at, float x, float z) {
+static INLINE Vec normal(Surroundings at, float x, float z) {
     if (at.samples->active) {
         GroundSample *sample = nearest_sample(at.samples, x, z);
         return unit((Vec){-sample->slope_x, 1.0f, -sample->slope_z});
@@ -1698,29 +1744,23 @@ static inline Vec normal(Surroundings at, float x, float z) {
             (float)SLOPE_SPAN)});
 }
 
-static inline float closing_speed(float gap, float half_life) {
-    return gap * ((1 - decay(half_life, (float)DT)) / (float)DT);
-}
-
 /* From axis times angle in radians. */
-static inline Quat from_vector(Vec vector) {
+static INLINE Quat from_vector(Vec vector) {
     float angle = length(vector) + (float)TINY;
-    float by = sinf(angle / 2) / angle;
-    return (Quat){vector.x * by, vector.y * by, vector.z * by, cosf(angle / 2)};
+    float by = sin_float(angle / 2) / angle;
+    return (Quat){vector.x * by, vector.y * by, vector.z * by, cos_float(angle / 2)};
 }
 
-static inline Quat align_to_slope(LockedFoot *foot, Surroundings at, Vec midfoot) {
+static INLINE Quat align_to_slope(LockedFoot *foot, Surroundings at, Vec midfoot) {
     Vec up = normal(at, midfoot.x + foot->shift.x, midfoot.z + foot->shift.z);
     float within = 1 / max_float(hypot_float(up.x, up.z) / (float)STEEPEST_TILT, 1.0f);
-    foot->tilt_x = flush_to_zero(foot->tilt_x + closing_speed(up.z * within - foot->tilt_x, (float)TILT_HALF_LIFE) *
-            (float)DT);
-    foot->tilt_z = flush_to_zero(foot->tilt_z + closing_speed(-up.x * within - foot->tilt_z, (float)TILT_HALF_LIFE) *
-            (float)DT);
+    foot->tilt_x = approach(foot->tilt_x, up.z * within, (float)TILT_HALF_LIFE, at.seconds);
+    foot->tilt_z = approach(foot->tilt_z, -up.x * within, (float)TILT_HALF_LIFE, at.seconds);
     return from_vector((Vec){foot->tilt_x, 0.0f, foot->tilt_z});
 }
 
 /* The rotation `b`, then `a`. */
-static inline Quat multiply(Quat a, Quat b) {
+static INLINE Quat multiply(Quat a, Quat b) {
     float ax = a.x;
     float ay = a.y;
     float az = a.z;
@@ -1734,21 +1774,25 @@ static inline Quat multiply(Quat a, Quat b) {
 }
 
 /* How far the point that a foot rolls on moved between two soles. */
-static inline Vec slide_of(Sole before, Sole after, float leg_length) {
+static INLINE Vec slide_of(Sole before, Sole after, float leg_length) {
     float on_ball = 0.5f + 0.5f * tanh_float((after.heel.y - after.ball.y) / ((float)ROLLING * leg_length));
     return lerp(minus(after.heel, before.heel), minus(after.ball, before.ball), on_ball);
+}
+
+static INLINE float closing_speed(float gap, float half_life, float seconds) {
+    return gap * ((1 - decay(half_life, seconds)) / seconds);
 }
 
 /* Moves on the offset that undoes a foot's slide, sets it on the ground, and keeps it clear in its swing. */
 static inline void contact_update(LockedFoot *foot, const LeggedSkeleton *skeleton, Surroundings at, Sole sole, float
         firm) {
-    Vec sliding = scaled(slide_of((Sole){foot->heel, foot->ball}, sole, skeleton->leg_length), (float)(1 / DT));
+    Vec sliding = scaled(slide_of((Sole){foot->heel, foot->ball}, sole, skeleton->leg_length), 1 / at.seconds);
     float x = foot->shift.x;
     float y = foot->shift.y;
     float z = foot->shift.z;
-    float rate_x = (1 - firm) * released(x, foot->velocity.x) - firm * sliding.x;
-    float rate_z = (1 - firm) * released(z, foot->velocity.z) - firm * sliding.z;
-    Vec held = (Vec){x + rate_x * (float)DT, y, z + rate_z * (float)DT};
+    float rate_x = (1 - firm) * released(x, foot->velocity.x, at.seconds) - firm * sliding.x;
+    float rate_z = (1 - firm) * released(z, foot->velocity.z, at.seconds) - firm * sliding.z;
+    Vec held = (Vec){x + rate_x * at.seconds, y, z + rate_z * at.seconds};
     Vec value1 = scaled(held, 1 / max_float(length(held) / ((float)SLACK * skeleton->leg_length), 1.0f));
     x = value1.x;
     y = value1.y;
@@ -1757,14 +1801,14 @@ static inline void contact_update(LockedFoot *foot, const LeggedSkeleton *skelet
     Vec ball = sole.ball;
     float lift = min_float(heel.y - height(at, heel.x + x, heel.z + z), ball.y - height(at, ball.x + x, ball.z + z));
     float wanted = skeleton->clearance * tanh_float(hypot_float(sliding.x, sliding.z) / (float)CLEARING_SPEED);
-    float clearing = released(y, foot->velocity.y) + closing_speed(positive(wanted - lift - y),
-            (float)CLEARING_HALF_LIFE);
-    float rate_y = (1 - firm) * clearing - firm * closing_speed(lift + y, (float)GROUNDING_HALF_LIFE);
+    float clearing = released(y, foot->velocity.y, at.seconds);
+    clearing = clearing + closing_speed(positive(wanted - lift - y), (float)CLEARING_HALF_LIFE, at.seconds);
+    float rate_y = (1 - firm) * clearing - firm * closing_speed(lift + y, (float)GROUNDING_HALF_LIFE, at.seconds);
     /* A foot that is about to hit the ground is braked over a few ticks; stopped at once, its knee would snap. */
-    float falling = positive(positive(foot->lift - lift) / (float)DT - rate_y);
-    rate_y = rate_y + closing_speed(positive((float)FORESIGHT * falling - (lift + y + rate_y * (float)DT)),
-            (float)BRAKING_HALF_LIFE);
-    y = max_float(y + rate_y * (float)DT, -lift - (float)GIVE * skeleton->leg_length);
+    float falling = positive(positive(foot->lift - lift) / at.seconds - rate_y);
+    float foreseen = positive((float)FORESIGHT * falling - (lift + y + rate_y * at.seconds));
+    rate_y = rate_y + closing_speed(foreseen, (float)BRAKING_HALF_LIFE, at.seconds);
+    y = max_float(y + rate_y * at.seconds, -lift - (float)GIVE * skeleton->leg_length);
     foot->shift = (Vec){flush_to_zero(x), flush_to_zero(y), flush_to_zero(z)};
     foot->velocity = (Vec){flush_to_zero(rate_x), flush_to_zero(rate_y), flush_to_zero(rate_z)};
     foot->heel = heel;
@@ -1773,7 +1817,7 @@ static inline void contact_update(LockedFoot *foot, const LeggedSkeleton *skelet
 }
 
 /* How far the hip must sink for the ankle to move by `shift` on no more than `easy` of the leg's reserve. */
-static inline float shortfall_of(Vec hip, Vec knee, Vec ankle, Vec shift, float easy) {
+static INLINE float shortfall_of(Vec hip, Vec knee, Vec ankle, Vec shift, float easy) {
     Vec span = minus(ankle, hip);
     Vec value1 = plus(span, shift);
     float x = value1.x;
@@ -1784,7 +1828,7 @@ static inline float shortfall_of(Vec hip, Vec knee, Vec ankle, Vec shift, float 
     return positive(-y - sqrtf(max_float(reach * reach - x * x - z * z, (float)LEAST_DROP * reach * reach)));
 }
 
-static inline Vec cross(Vec a, Vec b) {
+static INLINE Vec cross(Vec a, Vec b) {
     float ax = a.x;
     float ay = a.y;
     float az = a.z;
@@ -1795,7 +1839,7 @@ static inline Vec cross(Vec a, Vec b) {
 }
 
 /* The shortest turn from direction `a` to direction `b`; of any length, and opposite ones too. */
-static inline Quat between(Vec a, Vec b) {
+static INLINE Quat between(Vec a, Vec b) {
     float size = sqrtf(dot(a, a) * dot(b, b)) + (float)(NEGLIGIBLE * NEGLIGIBLE);
     Vec axis = cross(a, b);
     float w = size + dot(a, b);
@@ -1870,9 +1914,8 @@ static inline void two_bone_ik(Joint *joints, const Leg *leg, Vec shift, Quat fo
     turn_bone(joints, leg->ankle, leg->ankle_stop, leg->ankle_stop, leg->ankle_stop, foot_turn, new_ankle);
 }
 
-/* From the right shin to the left one where they are nearest, if both go on as they are going. */
-static inline Vec shin_gap_ahead(const LeggedSkeleton *skeleton, FootLock *lock, Joint *joints, float seconds) {
-    float back = -seconds / (float)DT;
+/* From the right shin to the left one where they are nearest, so far towards the last pose, or away from it. */
+static inline Vec shin_gap_ahead(const LeggedSkeleton *skeleton, FootLock *lock, Joint *joints, float back) {
     Vec left_knee = lerp(joints[ITEMS(Leg, skeleton->legs)[0].knee].position, lock->feet[0].knee, back);
     Vec right_knee = lerp(joints[ITEMS(Leg, skeleton->legs)[1].knee].position, lock->feet[1].knee, back);
     Vec left = minus(lerp(joints[ITEMS(Leg, skeleton->legs)[0].ankle].position, lock->feet[0].ankle, back), left_knee);
@@ -1888,11 +1931,12 @@ static inline Vec shin_gap_ahead(const LeggedSkeleton *skeleton, FootLock *lock,
 }
 
 /* Changes the offsets' velocities, which only a free foot keeps, and a little the offsets themselves. */
-static inline void avoid_shins(const LeggedSkeleton *skeleton, float gap, FootLock *lock, Joint *joints) {
+static inline void avoid_shins(const LeggedSkeleton *skeleton, float gap, FootLock *lock, Joint *joints, float seconds)
+        {
     Vec last = shin_gap_ahead(skeleton, lock, joints, 0.0f);
     Vec nearest = last;
     for (int look = 1; look < 3; look++) {
-        Vec later = shin_gap_ahead(skeleton, lock, joints, (float)(look * SHIN_FORESIGHT));
+        Vec later = shin_gap_ahead(skeleton, lock, joints, (float)(-look * SHIN_FORESIGHT) / seconds);
         Vec passing = minus(later, last);
         Vec miss = plus_scaled(last, passing, clamp(-dot(last, passing) / (dot(passing, passing) + 1e-12f), 0.0f,
                 1.0f));
@@ -1902,12 +1946,12 @@ static inline void avoid_shins(const LeggedSkeleton *skeleton, float gap, FootLo
         last = later;
     }
     float overlap = lock->begun ? positive(gap - length(nearest)) : 0.0f;
-    float by = (1 - decay((float)AVOIDANCE_HALF_LIFE, (float)DT)) * overlap / (hypot_float(nearest.x, nearest.z) +
+    float by = (1 - decay((float)AVOIDANCE_HALF_LIFE, seconds)) * overlap / (hypot_float(nearest.x, nearest.z) +
             (float)SOFTENING * gap);
     for (int side = 0; side < 2; side++) {
         LockedFoot *foot = &lock->feet[side];
         Vec push = scaled((Vec){nearest.x, 0.0f, nearest.z}, side == 0 ? by : -by);
-        foot->velocity = plus_scaled(foot->velocity, push, (float)(1 / DT));
+        foot->velocity = plus_scaled(foot->velocity, push, 1 / seconds);
         foot->shift = plus_scaled(foot->shift, push, (float)YIELDING);
         foot->knee = joints[ITEMS(Leg, skeleton->legs)[side].knee].position;
         foot->ankle = joints[ITEMS(Leg, skeleton->legs)[side].ankle].position;
@@ -1929,7 +1973,7 @@ static inline void lock_feet(const LeggedSkeleton *skeleton, float shin_gap, Foo
         Vec ankle = plus(joints[leg->ankle].position, foot->warp);
         Quat rotation = joints[leg->ankle].rotation;
         float firm = clamp((contacts[index] - (float)FREE_CONTACT) * (float)FIRMING, 0.0f, 1.0f);
-        Quat turn = untwist(foot, rotation, lock->begun ? firm : 0.0f);
+        Quat turn = untwist(foot, rotation, lock->begun ? firm : 0.0f, at.seconds);
         if (!is_level(at.ground)) {
             Vec midfoot = plus(ankle, rotate(rotation, (Vec){0.0f, 0.0f, (float)MIDFOOT * skeleton->leg_length}));
             Quat slope = align_to_slope(foot, at, midfoot);
@@ -1950,7 +1994,7 @@ static inline void lock_feet(const LeggedSkeleton *skeleton, float shin_gap, Foo
                     skeleton->easy));
         }
     }
-    float sinking = 1 - decay((float)SINKING_HALF_LIFE, (float)DT);
+    float sinking = 1 - decay((float)SINKING_HALF_LIFE, at.seconds);
     lock->wanted_rise = flush_to_zero(lock->wanted_rise + sinking * (-shortfall - lock->wanted_rise));
     lock->rise = flush_to_zero(lock->rise + sinking * (lock->wanted_rise - lock->rise));
     for (int index = 0, index_end = legs; index < index_end; index++) {
@@ -1959,7 +2003,7 @@ static inline void lock_feet(const LeggedSkeleton *skeleton, float shin_gap, Foo
                 foot->turn, skeleton->give);
     }
     if (shin_gap > 0 && legs == 2) {
-        avoid_shins(skeleton, shin_gap, lock, joints);
+        avoid_shins(skeleton, shin_gap, lock, joints, at.seconds);
     }
     if (lock->rise != 0) {
         translate(joints, skeleton->parents.count, (Vec){0.0f, lock->rise, 0.0f});
@@ -1969,7 +2013,7 @@ static inline void lock_feet(const LeggedSkeleton *skeleton, float shin_gap, Foo
 
 static inline void lock_tick(const LeggedSkeleton *skeleton, float shin_gap, Character *character, const Ground *ground,
         Joint *joints) {
-    lock_feet(skeleton, shin_gap, &character->lock, around(character, ground), character->now.contacts, joints);
+    lock_feet(skeleton, shin_gap, &character->lock, around(character, ground, 1.0f), character->now.contacts, joints);
 }
 
 static inline void copy_pose(Joint *source, Joint *target, int32_t count) {
@@ -1981,7 +2025,7 @@ static inline void copy_pose(Joint *source, Joint *target, int32_t count) {
     }
 }
 
-static inline Quat inverse(Quat q) {
+static INLINE Quat inverse(Quat q) {
     return (Quat){-q.x, -q.y, -q.z, q.w};
 }
 
@@ -2015,12 +2059,12 @@ static inline float hull_height(const Retargeting *fit, int32_t first, int32_t s
 }
 
 /* Zero under zero, and the value itself well above `width`, with no corner between. */
-static inline float smooth_positive(float value, float width) {
+static INLINE float smooth_positive(float value, float width) {
     return value > 0 ? value * tanh_float(value / width) : 0.0f;
 }
 
 /* How far a foot must rise for its skin to be out of the ground. */
-static inline float sole_depth(const Retargeting *fit, int32_t leg, Joint *joints, Surroundings at) {
+static INLINE float sole_depth(const Retargeting *fit, int32_t leg, Joint *joints, Surroundings at) {
     float lowest = hull_height(fit, ITEMS(LegFit, fit->legs)[leg].sole, ITEMS(LegFit, fit->legs)[leg].sole_stop, joints,
             at);
     return smooth_positive(-lowest, (float)SOFT * fit->body.leg_length);
@@ -2085,7 +2129,7 @@ static inline Vec at_rest(const LeggedSkeleton *skeleton, int32_t upper, int32_t
     return total;
 }
 
-static inline float knee_angle(Vec thigh, Vec shin) {
+static INLINE float knee_angle(Vec thigh, Vec shin) {
     return acosf(clamp(dot(unit(thigh), unit(shin)), -1.0f, 1.0f));
 }
 
@@ -2102,7 +2146,8 @@ static inline Vec matching_span(const Retargeting *fit, int32_t leg, Joint *sour
     Vec ankle = source[theirs->ankle].position;
     float more = knee_angle(minus(knee, hip), minus(ankle, knee)) - knee_angle(their_thigh, their_shin);
     float angle = positive(knee_angle(thigh, shin) + more);
-    float span = sqrtf(positive(dot(thigh, thigh) + dot(shin, shin) + 2 * length(thigh) * length(shin) * cosf(angle)));
+    float span = sqrtf(positive(dot(thigh, thigh) + dot(shin, shin) + 2 * length(thigh) * length(shin) *
+            cos_float(angle)));
     Quat girdle = source[theirs->girdle].rotation;
     Quat swing = between(rotate(girdle, plus(their_thigh, their_shin)), minus(ankle, hip));
     return scaled(rotate(multiply(swing, girdle), unit(plus(thigh, shin))), span);
@@ -2209,9 +2254,9 @@ static inline void bend_toe(const LeggedSkeleton *body, Joint *joints, const Leg
         Quat turn = foot;
         if (up.z < 0) {
             float lift = positive(sole_of(leg, joints[leg->ankle].position, foot).ball.y - ground);
-            float angle = (float)STIFFEST_TOE * tanh_float(atan2f(-up.z, abs_float(up.y)) / (float)STIFFEST_TOE);
-            angle = angle * expf(-lift / ((float)TOE_LIFT * body->leg_length));
-            turn = multiply(foot, (Quat){-sinf(angle / 2), 0.0f, 0.0f, cosf(angle / 2)});
+            float angle = (float)STIFFEST_TOE * tanh_float(atan2_float(-up.z, abs_float(up.y)) / (float)STIFFEST_TOE);
+            angle = angle * exp_float(-lift / ((float)TOE_LIFT * body->leg_length));
+            turn = multiply(foot, (Quat){-sin_float(angle / 2), 0.0f, 0.0f, cos_float(angle / 2)});
         }
         for (int joint = leg->toe, joint_end = leg->toe_stop; joint < joint_end; joint++) {
             joints[joint].rotation = turn;
@@ -2302,7 +2347,7 @@ static inline void bend_to_body(const RigModel *rig, Character *character, Joint
     double heading = character->now.heading;
     float stoop = (float)((float)STOOP * character->following.dip * rig->scale / rig->retargeting.source.leg_length);
     if (abs_float(twist) + stoop > (float)LEAST_BEND) {
-        Vec pitch = scaled((Vec){(float)cos(heading), 0.0f, (float)-sin(heading)}, stoop);
+        Vec pitch = scaled((Vec){(float)cos_double(heading), 0.0f, (float)-sin_double(heading)}, stoop);
         Vec yaw = (Vec){0.0f, twist, 0.0f};
         float trunk = (float)(rig->links.count > 0 && ITEMS(Link, rig->links)[0].trunk_share > 0 ? TRUNK_TWIST : 0.0);
         bend_spine(rig, joints, plus_scaled(pitch, yaw, trunk), plus_scaled(scaled(pitch, -0.5f), yaw, 1 - trunk));
@@ -2312,15 +2357,13 @@ static inline void bend_to_body(const RigModel *rig, Character *character, Joint
 /* From the controller's pose in the workspace, which is overwritten. */
 static inline void tick_figure(const RigModel *rig, Character *character, Figure *figure, const Ground *ground,
         Workspace *work) {
-    Tick *now = &character->now;
     int32_t count = figure->now.count;
     copy_pose(ITEMS(Joint, figure->now), ITEMS(Joint, figure->before), count);
     if (character->carried_turn != 0) {
         turn_about(ITEMS(Joint, figure->before), 0, count, about_y(character->carried_turn), ZERO, ZERO);
         character->carried_turn = 0.0f;
     }
-    retarget(&rig->retargeting, work, ITEMS(Joint, figure->now), (Surroundings){ground, &character->samples, now->x,
-            now->y, now->z, (float)rig->scale});
+    retarget(&rig->retargeting, work, ITEMS(Joint, figure->now), around(character, ground, (float)rig->scale));
     bend_to_body(rig, character, ITEMS(Joint, figure->now));
     if (!figure->begun) {
         copy_pose(ITEMS(Joint, figure->now), ITEMS(Joint, figure->before), count);
@@ -2329,7 +2372,7 @@ static inline void tick_figure(const RigModel *rig, Character *character, Figure
 }
 
 /* From `a` at 0 to `b` at 1, the short way round. */
-static inline Quat nlerp(Quat a, Quat b, float share) {
+static INLINE Quat nlerp(Quat a, Quat b, float share) {
     float ax = a.x;
     float ay = a.y;
     float az = a.z;
@@ -2346,7 +2389,7 @@ static inline Quat nlerp(Quat a, Quat b, float share) {
 
 /* The last tick's own, or else one that is made in `room`. */
 static inline Joint *present_pose(Character *character, Figure *figure, Joint *room) {
-    float back = (float)character->ahead;
+    float back = (float)share_back(character);
     if (back <= 0) {
         return ITEMS(Joint, figure->now);
     }
@@ -2360,7 +2403,7 @@ static inline Joint *present_pose(Character *character, Figure *figure, Joint *r
 }
 
 /* Measured from the root, which is turned by `spin`. */
-static inline Transform placed(const Bone *bone, Joint *body, Quat spin) {
+static INLINE Transform placed(const Bone *bone, Joint *body, Quat spin) {
     if (bone->leader < 0) {
         return (Transform){rotate(spin, bone->offset), multiply(spin, bone->frame)};
     }
@@ -2461,7 +2504,7 @@ static inline void release_body(Character *character) {
 }
 
 /* The stick still moves a root that the game corrects, but the motion follows where that root really goes. */
-static inline RootMotion *correct(const ControllerModel *model, Character *character) {
+static INLINE RootMotion *correct(const ControllerModel *model, Character *character) {
     Body *body = &character->body;
     if (body->mode != CORRECTED) {
         take_over(model, character);
@@ -2502,16 +2545,25 @@ static inline void set_velocity(const ControllerModel *model, Character *charact
     }
 }
 
-static inline int32_t in_bounds(int32_t value, int32_t lowest, int32_t highest) {
+/* One pose will be made for each so many ticks, once the last one has been shown. */
+static inline void set_detail(Character *character, int32_t ticks) {
+    if (character->far_skipped != ticks - 1) {
+        character->far_skipped = ticks - 1;
+        character->near_ticks = (int)(clamp((float)mod_double(character->idle_seconds * SCATTER, 1), 0.0f, 1.0f) *
+                ticks);
+    }
+}
+
+static INLINE int32_t in_bounds(int32_t value, int32_t lowest, int32_t highest) {
     return lowest <= value && value <= highest;
 }
 
-static inline int32_t is_parent(int32_t parent, int32_t joint) {
+static INLINE int32_t is_parent(int32_t parent, int32_t joint) {
     return joint == 0 ? parent == -1 : in_bounds(parent, 0, joint - 1);
 }
 
 /* It begins at a joint that is there, even if it is empty. */
-static inline int32_t is_range(int32_t first, int32_t stop, int32_t room) {
+static INLINE int32_t is_range(int32_t first, int32_t stop, int32_t room) {
     return in_bounds(first, 0, room - 1) && in_bounds(stop, 0, room);
 }
 
@@ -2532,7 +2584,7 @@ static inline int32_t skeleton_is_sound(const LeggedSkeleton *skeleton) {
 }
 
 /* Whether so many values from `start` on lie within the first `room`. */
-static inline int32_t fits(int32_t start, int32_t count, int32_t room) {
+static INLINE int32_t fits(int32_t start, int32_t count, int32_t room) {
     return in_bounds(count, 0, room) && in_bounds(start, 0, room - count);
 }
 
@@ -2552,7 +2604,7 @@ static inline int32_t inputs_are_sound(const Inputs *layout, const Handling *han
     return sound && (layout->leans < 0 || fits(layout->leans, 2 * (moves - 1), room));
 }
 
-static inline int32_t outputs_are_sound(const Outputs *layout, int32_t legs, int32_t pose) {
+static INLINE int32_t outputs_are_sound(const Outputs *layout, int32_t legs, int32_t pose) {
     int32_t room = layout->count;
     int32_t feet = layout->standing_feet.count;
     int32_t sound = in_bounds(room, 1, MOST_VALUES) && fits(layout->pose, pose, room) && pose >= 3;
@@ -2620,11 +2672,11 @@ static inline int32_t rig_is_sound(const RigModel *rig, int32_t source_joints) {
     return sound && rig->bones.count > 0 && rig->above.leader == -1;
 }
 
-static inline int32_t layer_size(int32_t inputs, int32_t outputs, int32_t experts) {
+static INLINE int32_t layer_size(int32_t inputs, int32_t outputs, int32_t experts) {
     return ((outputs + PANEL - 1) & -PANEL) * experts * (inputs + 1);
 }
 
-static inline int32_t layers_are_sound(const Layers *layers, int32_t inputs, int32_t outputs) {
+static INLINE int32_t layers_are_sound(const Layers *layers, int32_t inputs, int32_t outputs) {
     int32_t hidden = layers->hidden;
     int32_t experts = layers->experts;
     int32_t sound = layers->inputs == inputs && layers->outputs == outputs && (0 < experts && experts <= MOST_EXPERTS);
@@ -2635,7 +2687,7 @@ static inline int32_t layers_are_sound(const Layers *layers, int32_t inputs, int
     return sound && layers->third.count == layer_size(hidden, outputs, experts);
 }
 
-static inline int32_t network_is_sound(const Network *network, const ControllerModel *controller) {
+static INLINE int32_t network_is_sound(const Network *network, const ControllerModel *controller) {
     int32_t inputs = controller->inputs.controls + controller->outputs.standing_feet.count;
     int32_t outputs = controller->outputs.count;
     int32_t sound = network->input_mean.count == inputs && network->input_scale.count == inputs;
@@ -2661,6 +2713,8 @@ static inline int32_t model_is_sound(const RuntimeModel *model) {
     int32_t sound = controller_is_sound(&model->controller) && rig_is_sound(&model->rig, joints);
     sound = sound && max_int(joints, model->rig.retargeting.body.parents.count) <= MOST_JOINTS;
     sound = sound && network_is_sound(&model->network, &model->controller);
+    sound = sound && (0 < model->far_layer.ticks && model->far_layer.ticks <= MOST_FAR_TICKS) &&
+            model->far_layer.weights.count == model->network.layers.third.count;
     sound = sound && names_are_sound(&model->joints, bones) && names_are_sound(&model->node_names, bones);
     sound = sound && names_are_sound(&model->styles, model->controller.handling.styles);
     sound = sound && reference->steps.count <= MOST_REFERENCE && (2 <= reference->width && reference->width <=

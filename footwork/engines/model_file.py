@@ -10,6 +10,7 @@ from mocap.base.files import atomic
 from mocap.rig.model import Rig, own_rig
 
 from .container import to_bytes, version_of
+from .far_layer import far_layer
 from .network_records import check_fits, network_record
 from .reference import played
 from .rig_records import armature_of, names_of, node_names, rig_record
@@ -31,6 +32,7 @@ def runtime_file(source: Path, rig_file: Path | None) -> tuple[bytes, Rig, GameC
     whole = RuntimeModel(
         controller=model.record,
         network=network,
+        far_layer=far_layer(model.record, network, bones.scale),
         rig=bones,
         joints=names_of(rig.model.skeleton.names),
         styles=names_of(model.encoder.styles[1:]),

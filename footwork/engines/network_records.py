@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from locomotion.neural.experts import LAYERS, Weights
-from locomotion.neural.model import Model
+from locomotion.neural.experts import LAYERS, NUMPY, Weights, forward
+from locomotion.neural.gate import Gate
+from locomotion.neural.model import Model, Normalizer
 from mann.gate import ModeGate
+from mocap.base.arrays import Floats
 from mocap.base.errors import FootworkError
 from pfnn.gate import PhaseGate
 
@@ -18,14 +20,19 @@ def check_fits(what: str, count: int, most: int) -> None:
         raise FootworkError(f"has {count} {what}, and the runtime takes {most} at most")
 
 
+def panels_of(rows: Floats) -> Floats:
+    """From a layer's (experts * (inputs + 1), outputs)."""
+    padded = np.pad(rows, [(0, 0), (0, -rows.shape[1] % PANEL)])
+    return padded.reshape(len(rows), -1, PANEL).swapaxes(0, 1).reshape(-1)
+
+
 def _layers(weights: Weights, prefix: str) -> Layers:
     panels, shapes = [], []
     for layer in range(LAYERS):
         matrices, biases = weights[f"{prefix}weight{layer}"], weights[f"{prefix}bias{layer}"]
         check_fits("units in a layer", max(matrices.shape[-2:]), MOST_WIDTH)
         both = np.concatenate([matrices, biases[..., None, :]], axis=-2).reshape(-1, matrices.shape[-1])
-        padded = np.pad(both, [(0, 0), (0, -both.shape[1] % PANEL)])
-        panels.append(padded.reshape(len(both), -1, PANEL).swapaxes(0, 1).reshape(-1))
+        panels.append(panels_of(both))
         shapes.append((1, *matrices.shape)[-3:])
     (experts, inputs, hidden), outputs, (first, second, third) = shapes[0], shapes[-1][-1], panels
     check_fits("experts", experts, MOST_EXPERTS)
@@ -34,7 +41,7 @@ def _layers(weights: Weights, prefix: str) -> Layers:
     )
 
 
-def weights_of(layers: Layers, prefix: str) -> Weights:
+def _weights_of(layers: Layers, prefix: str) -> Weights:
     """The inverse: by name, with an axis for the experts unless they are a gate's."""
     weights, sizes = dict[str, np.ndarray](), (layers.inputs, layers.hidden, layers.hidden, layers.outputs)
     for layer, panels in enumerate((layers.first, layers.second, layers.third)):
@@ -42,6 +49,28 @@ def weights_of(layers: Layers, prefix: str) -> Weights:
         both = np.concatenate(list(rows), axis=-1)[0 if prefix else slice(None), :, : sizes[layer + 1]]
         weights |= {f"{prefix}weight{layer}": both[..., :-1, :], f"{prefix}bias{layer}": both[..., -1, :]}
     return weights
+
+
+class StoredNetwork:
+    """Evaluates a network from its record, which is all that an old file has."""
+
+    def __init__(self, network: Network, has_phase: bool) -> None:
+        self._gate: Gate = PhaseGate() if has_phase else ModeGate(network.logit_bound)
+        self._weights = {**_weights_of(network.layers, ""), **({} if has_phase else _weights_of(network.gate, "gate_"))}
+        scaling = (network.input_mean, network.input_scale, network.output_mean, network.output_scale)
+        self.normalizer = Normalizer(*map(np.asarray, scaling))
+        last = np.concatenate([self._weights[f"weight{LAYERS - 1}"], self._weights[f"bias{LAYERS - 1}"][:, None]], 1)
+        self.last_layer: Floats = last.reshape(-1, network.layers.outputs)
+
+    def features(self, inputs: Floats, phase: Floats) -> Floats:
+        """What `last_layer` multiplies: for each expert, its share of the hidden values and of a one."""
+        normalized = self.normalizer.normalize(inputs)
+        blend = self._gate.blend(self._weights, normalized, phase, NUMPY)
+        hidden = forward(self._weights, normalized, blend, NUMPY, LAYERS - 1)
+        return (blend[:, :, None] * np.insert(hidden, hidden.shape[1], 1, axis=1)[:, None]).reshape(len(inputs), -1)
+
+    def predict(self, inputs: Floats, phase: Floats) -> Floats:
+        return self.normalizer.denormalize(self.features(inputs, phase) @ self.last_layer)
 
 
 def network_record(model: Model) -> Network:

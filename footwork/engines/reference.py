@@ -5,17 +5,12 @@ import numpy as np
 from locomotion.batch import Figures
 from locomotion.command import GAITS, Command
 from locomotion.features.controller import batch_for
-from locomotion.neural.experts import NUMPY, forward
-from locomotion.neural.gate import Gate
-from locomotion.neural.model import Normalizer
 from locomotion.step import crowd
 from locomotion.step.character import SETTLING_TICKS
 from locomotion.step.model import ControllerModel, RigModel
 from locomotion.world.ground import CELL, World
-from mann.gate import ModeGate
-from pfnn.gate import PhaseGate
 
-from .network_records import weights_of
+from .network_records import StoredNetwork
 from .runtime_model import Network, Reference, ReferenceStep
 
 _MARKS = np.arange(-15, 16) * CELL
@@ -26,17 +21,8 @@ STEPS = [((0.25, 1.0), None, "")] * 50 + [((1.5, 0.25), np.pi / 4, "jump")] * 16
 
 def played(controller: ControllerModel, network: Network, rig: RigModel) -> Reference:
     """From the records alone, which are all that an old file has. The first and the last must be packed."""
-    gate: Gate = PhaseGate() if controller.outputs.has_phase else ModeGate(network.logit_bound)
-    weights = {
-        **weights_of(network.layers, ""),
-        **({} if controller.outputs.has_phase else weights_of(network.gate, "gate_")),
-    }
-    scaling = (network.input_mean, network.input_scale, network.output_mean, network.output_scale)
-    normalizer, world, batch = (
-        Normalizer(*map(np.asarray, scaling)),
-        World(HEIGHTS).shrunk(rig.scale),
-        batch_for(controller, 1),
-    )
+    stored = StoredNetwork(network, controller.outputs.has_phase)
+    world, batch = World(HEIGHTS).shrunk(rig.scale), batch_for(controller, 1)
     figures, ground = Figures(rig, world, 1), world.record
 
     def tick(ticks: int) -> None:
@@ -44,9 +30,7 @@ def played(controller: ControllerModel, network: Network, rig: RigModel) -> Refe
             crowd.take_ticks(batch)
             crowd.begin_all(batch, controller, rig.scale)
             crowd.encode_all(batch, controller, ground)
-            inputs = normalizer.normalize(batch["inputs"])
-            blend = gate.blend(weights, inputs, batch["character.feedback.phase"], NUMPY)
-            batch["outputs"] = normalizer.denormalize(forward(weights, inputs, blend, NUMPY))
+            batch["outputs"] = stored.predict(batch["inputs"], batch["character.feedback.phase"])
             crowd.decode_all(batch, controller)
             crowd.lock_all(batch, controller.skeleton, controller.shin_gap, ground)
             figures.tick(batch)

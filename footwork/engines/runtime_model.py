@@ -7,6 +7,7 @@ from mocap.base.kernels.records import Byte, Constants, Double, Items
 FILE_VERSION = 2
 MOST_JOINTS, MOST_WIDTH, MOST_EXPERTS = 256, 1024, 16  # what fits on the runtime's stack
 PANEL = 16  # outputs whose weights lie together
+MOST_FAR_TICKS = 6
 MOST_REFERENCE = 1024  # steps, and heights along a side
 
 
@@ -30,6 +31,13 @@ class Network(Constants):
     layers: Layers
     gate: Layers  # unused if the experts are blended by the phase
     logit_bound: float
+
+
+class FarLayer(Constants):
+    """Takes the place of the network's third, and moves the pose on by several ticks at once."""
+
+    ticks: int
+    weights: Items[float]
 
 
 class Names(Constants):
@@ -61,6 +69,7 @@ class Reference(Constants):
 class RuntimeModel(Constants):
     controller: ControllerModel
     network: Network
+    far_layer: FarLayer
     rig: RigModel
     joints: Names
     styles: Names
@@ -104,6 +113,11 @@ def model_is_sound(model: RuntimeModel) -> bool:
     sound = controller_is_sound(model.controller) and rig_is_sound(model.rig, joints)
     sound = sound and max(joints, len(model.rig.retargeting.body.parents)) <= MOST_JOINTS
     sound = sound and _network_is_sound(model.network, model.controller)
+    sound = (
+        sound
+        and 0 < model.far_layer.ticks <= MOST_FAR_TICKS
+        and len(model.far_layer.weights) == len(model.network.layers.third)
+    )
     sound = sound and _names_are_sound(model.joints, bones) and _names_are_sound(model.node_names, bones)
     sound = sound and _names_are_sound(model.styles, model.controller.handling.styles)
     sound = sound and len(reference.steps) <= MOST_REFERENCE and 2 <= reference.width <= MOST_REFERENCE

@@ -31,6 +31,7 @@ from mocap.rig.kinematics.legs import subtree
 from mocap.skeleton import Skeleton
 
 from .container import plain_arrays
+from .far_layer import far_layer
 from .network_records import NO_LAYERS
 from .reference import played
 from .rig_records import names_of
@@ -156,6 +157,7 @@ def migrated(content: bytes) -> RuntimeModel:
         return RuntimeModel(
             controller=controller,
             network=network,
+            far_layer=far_layer(controller, network, rig.scale),
             rig=rig,
             joints=names_of(names[:joints]),
             styles=names_of(names[joints:]),

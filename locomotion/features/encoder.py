@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from locomotion.balance import lean_for
+from locomotion.controller import DT
 from locomotion.step import state
 from locomotion.step.checks import controller_is_sound
 from locomotion.step.features import encode_controls
@@ -188,6 +189,6 @@ class Encoder(Immutable):
 def _controls(frames: Items[_Frame], layout: Inputs, handling: Handling, ground: Ground) -> None:
     for row in range(len(frames)):
         frame, x, z = frames[row], frames[row].trajectory.root.x, frames[row].trajectory.root.z
-        y = smooth_height(Surroundings(ground, frame.samples, x, 0.0, z, 1.0), 0.0, 0.0)
-        at = Surroundings(ground, frame.samples, x, y, z, 1.0)
+        y = smooth_height(Surroundings(ground, frame.samples, x, 0.0, z, 1.0, DT), 0.0, 0.0)
+        at = Surroundings(ground, frame.samples, x, y, z, 1.0, DT)
         encode_controls(layout, handling, frame.trajectory, frame.jump_seconds, at, frame.controls)

@@ -43,10 +43,13 @@ def expert_shapes(inputs: int, hidden: int, outputs: int, experts: int) -> dict[
     return shapes
 
 
-def forward(weights: Weights, inputs: Array, blend: Array, backend: Backend) -> Array:
-    """(batch, outputs). A layer is one product with all its experts stacked, so no sample needs weights of its own."""
+def forward(weights: Weights, inputs: Array, blend: Array, backend: Backend, layers: int = LAYERS) -> Array:
+    """(batch, outputs). A layer is one product with all its experts stacked, so no sample needs weights of its own.
+
+    With fewer `layers`, it gives the hidden values after those.
+    """
     values, column = inputs, blend[:, :, None]
-    for layer in range(LAYERS):
+    for layer in range(layers):
         experts = weights[f"weight{layer}"]
         stacked = experts.reshape(-1, experts.shape[-1])
         values = (column * values[:, None]).reshape(-1, len(stacked)) @ stacked + blend @ weights[f"bias{layer}"]

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from locomotion.controller import DT
 from locomotion.features.encoder import Encoder
 from locomotion.step.features import encode_feedback, feed_back
 from locomotion.step.model import ControllerModel
@@ -83,4 +84,4 @@ class _Frame(Record):
 def _feed_back(frames: Items[_Frame], model: ControllerModel) -> None:
     for row in range(len(frames)):
         encode_feedback(model, frames[row].feedback, frames[row].inputs)
-        feed_back(model.outputs, frames[row].feedback, frames[row].outputs, 1.0)
+        feed_back(model.outputs, frames[row].feedback, frames[row].outputs, 1.0, DT)

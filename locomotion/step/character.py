@@ -27,8 +27,9 @@ SHORTEST_STEP = 1e-5  # seconds, in which a body's velocity can be measured
 
 
 @part
-def around(character: Character, ground: Ground) -> Surroundings:
-    return Surroundings(ground, character.samples, character.now.x, character.now.y, character.now.z, 1.0)
+def around(character: Character, ground: Ground, scale: float) -> Surroundings:
+    now = character.now
+    return Surroundings(ground, character.samples, now.x, now.y, now.z, scale, (character.skipped + 1) * DT)
 
 
 @part
@@ -77,7 +78,7 @@ def _follow_corrected_root(model: ControllerModel, character: Character) -> None
 
 
 @part
-def begin_tick(model: ControllerModel, character: Character, scale: Double) -> None:
+def _advance(model: ControllerModel, character: Character, scale: Double) -> None:
     body, root = character.body, character.trajectory.root
     if body.mode == FOLLOWED:
         jump_with_body(model, character, sqrt(scale))
@@ -93,19 +94,35 @@ def begin_tick(model: ControllerModel, character: Character, scale: Double) -> N
             advance_root(model.handling, root, character.command, DT)
     absorb_landing(character)
     advance_weights(model.handling, character.trajectory.weights, character.command.gait)
-    forecast(model.handling, character.trajectory)
     character.idle_seconds += character.tick_seconds
     character.jump_pressed = False
 
 
 @part
+def begin_tick(model: ControllerModel, character: Character, scale: Double) -> None:
+    """The root takes the skipped ticks too, so it goes the same way at any detail."""
+    for _ in range(character.skipped + 1):
+        _advance(model, character, scale)
+    forecast(model.handling, character.trajectory)
+
+
+@part
 def _probed_level(character: Character, ground: Ground, leg_length: float) -> Double:
     """The ground under a root that no body gives a height."""
-    samples, at = character.samples, around(character, ground)
+    samples, at = character.samples, around(character, ground, 1.0)
     level: float = samples.level - at.y
     top, bottom = level + HIGHEST_STEP * leg_length, level - 2 * DEEPEST_STEP * leg_length
     found = probe(at, 0.0, 0.0, top if samples.active else SKY, bottom if samples.active else -SKY).height
     return at.y + found if isfinite(found) else samples.level
+
+
+@part
+def _coming_rise(character: Character) -> Double:
+    """Of a body, from the present to this tick. Its jump up a stair does not go on through the skipped ticks."""
+    x, y, z = character.body.velocity
+    if character.skipped > 0 and character.body.grounded and abs(y) > hypot(x, z):
+        return 0.0
+    return y * _past_present(character)
 
 
 @part
@@ -115,15 +132,13 @@ def ground_root(character: Character, ground: Ground, leg_length: float) -> None
     follows = body.mode == FOLLOWED
     if not (follows or has_probes(ground)):
         samples.active, samples.hover = False, 0.0
-        now.y += smooth_height(around(character, ground), 0.0, 0.0)
+        now.y += smooth_height(around(character, ground, 1.0), 0.0, 0.0)
         return
-    level = (
-        body.y + body.velocity[1] * _past_present(character)
-        if follows
-        else _probed_level(character, ground, leg_length)
-    )
+    level = body.y + _coming_rise(character) if follows else _probed_level(character, ground, leg_length)
     steady = samples.active and not (character.following.airborne or character.landing_speed > 0)
-    set_level(samples, level, hypot(now.x - before.x, now.z - before.z), steady, leg_length)
+    set_level(
+        samples, level, hypot(now.x - before.x, now.z - before.z), steady, leg_length, (character.skipped + 1) * DT
+    )
     now.y = level if follows else level + samples.hover
     move_samples(samples, now.x, now.y, now.z)
     if not steady:
@@ -138,7 +153,7 @@ def encode_tick(model: ControllerModel, character: Character, ground: Ground, in
     own = character.body.mode == OWN_ROOT
     now.heading = trajectory.root.headings[model.handling.stages] if own else character.body.heading
     ground_root(character, ground, model.skeleton.leg_length)
-    encode_controls(layout, model.handling, trajectory, character.jump_seconds, around(character, ground), inputs)
+    encode_controls(layout, model.handling, trajectory, character.jump_seconds, around(character, ground, 1.0), inputs)
     for mark in range(layout.jump_marks):
         inputs[layout.jump + mark] *= character.following.jump_weight
     encode_feedback(model, character.feedback, inputs)
@@ -148,7 +163,7 @@ def encode_tick(model: ControllerModel, character: Character, ground: Ground, in
 def decode_tick(model: ControllerModel, character: Character, outputs: Items[float], joints: Items[Joint]) -> None:
     """The idle motions are added to the `outputs`."""
     layout, heading = model.outputs, character.trajectory.root.headings[model.handling.stages]
-    feed_back(layout, character.feedback, outputs, character.following.pace)
+    feed_back(layout, character.feedback, outputs, character.following.pace, (character.skipped + 1) * DT)
     decode_contacts(layout, len(model.skeleton.legs), outputs, character)
     add_idle(layout, model.codec.size, character.idle_seconds, outputs)
     decode_pose(model.skeleton, model.codec, outputs, layout.pose, heading, joints)
@@ -161,4 +176,4 @@ def decode_tick(model: ControllerModel, character: Character, outputs: Items[flo
 def lock_tick(
     skeleton: LeggedSkeleton, shin_gap: float, character: Character, ground: Ground, joints: Items[Joint]
 ) -> None:
-    lock_feet(skeleton, shin_gap, character.lock, around(character, ground), character.now.contacts, joints)
+    lock_feet(skeleton, shin_gap, character.lock, around(character, ground, 1.0), character.now.contacts, joints)

@@ -6,13 +6,14 @@ from typing import NamedTuple
 from locomotion.controller import DT
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Double
-from mocap.base.kernels.vectors import wrap
+from mocap.base.kernels.vectors import clamp, wrap
 from mocap.clip import Gait
 
 from .state import FOLLOWED, MOST_LEGS, Character
 
 LONGEST_STEP = 60.0  # seconds
 ROUNDING = 1e-6  # of a tick
+SCATTER = 7.618  # turns a second, which spreads any evenly spaced clocks evenly
 STAND, JUMP = Gait.STAND.value, Gait.JUMP.value
 
 
@@ -37,11 +38,23 @@ def set_command(character: Character, x: Double, z: Double, facing: Double, gait
 
 
 @part
+def set_detail(character: Character, ticks: int) -> None:
+    """One pose will be made for each so many ticks, once the last one has been shown."""
+    if character.far_skipped != ticks - 1:
+        character.far_skipped = ticks - 1
+        character.near_ticks = int(clamp(character.idle_seconds * SCATTER % 1, 0.0, 1.0) * ticks)
+
+
+@part
 def add_time(character: Character, seconds: Double) -> None:
     """In the controller's seconds. It sets how many ticks are due."""
     character.tick_seconds = DT / character.tempo
     character.ahead -= seconds / character.tick_seconds
     character.due = ceil(max(-character.ahead - ROUNDING, 0.0))
+    if character.due > 0:
+        character.skipped = character.far_skipped if character.near_ticks <= 0 else 0
+        character.near_ticks = max(character.near_ticks - character.due, 0)
+        character.due = ceil(character.due / (character.skipped + 1)) * (character.skipped + 1)
     character.ahead += character.due
     if character.ahead < ROUNDING:
         character.ahead = 0.0
@@ -53,7 +66,7 @@ def take_tick(character: Character) -> bool:
     """Whether one was due. The last then becomes the one before."""
     if character.due <= 0:
         return False
-    character.due -= 1
+    character.due -= character.skipped + 1
     before, now = character.before, character.now
     before.x, before.y, before.z, before.heading = now.x, now.y, now.z, now.heading
     for leg in range(MOST_LEGS):
@@ -62,9 +75,15 @@ def take_tick(character: Character) -> bool:
 
 
 @part
+def share_back(character: Character) -> Double:
+    """How far the present is from the last pose towards the one before."""
+    return character.ahead / (character.skipped + 1)
+
+
+@part
 def present_root(character: Character, scale: Double) -> Root:
     """In the rig's metres."""
-    before, now, back, body = character.before, character.now, character.ahead, character.body
+    before, now, back, body = character.before, character.now, share_back(character), character.body
     if body.mode == FOLLOWED:
         return Root(body.x * scale, body.y * scale, body.z * scale, body.heading)
     x, y, z = now.x + back * (before.x - now.x), now.y + back * (before.y - now.y), now.z + back * (before.z - now.z)

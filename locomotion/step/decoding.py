@@ -11,14 +11,14 @@ from .model import Codec, Outputs
 from .state import FOOT_VALUES, Character
 
 DOWN = 0.5  # the contact above which a foot is down
-FAINTEST_IDLE = 1e-4  # any less would move nothing by a hundredth of a millimetre
+FAINTEST_IDLE = 0.01  # a share of them that is taken for none, as a network's is never quite zero
 
 
 @part
 def add_idle(layout: Outputs, size: int, seconds: Double, outputs: Items[float]) -> None:
     """The slight motions that keep a stand alive. They are too small to learn or to match beside steps."""
-    standing = outputs[layout.standing] * outputs[layout.standing]
-    if standing > FAINTEST_IDLE:
+    standing = (outputs[layout.standing] * outputs[layout.standing] - FAINTEST_IDLE) / (1 - FAINTEST_IDLE)
+    if standing > 0:
         for motion in range(len(layout.idle_motions)):
             cycles: float = (seconds / layout.idle_motions[motion].period + layout.idle_motions[motion].phase) % 1
             sway = standing * sin(2 * pi * cycles)

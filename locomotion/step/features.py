@@ -2,7 +2,6 @@
 
 from math import cos, hypot, pi, sin, tanh
 
-from locomotion.controller import DT
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Double, Items
 from mocap.base.kernels.vectors import clamp, positive, wrap
@@ -83,7 +82,7 @@ def encode_feedback(model: ControllerModel, feedback: Feedback, inputs: Items[fl
 
 
 @part
-def feed_back(layout: Outputs, feedback: Feedback, outputs: Items[float], pace: float) -> None:
+def feed_back(layout: Outputs, feedback: Feedback, outputs: Items[float], pace: float, seconds: Double) -> None:
     """At rest the feet are drawn to the stand, so that they cannot creep, and the phase to the nearer footfall.
 
     With a `pace` under 1, the stride goes on by only that share of a tick.
@@ -97,4 +96,4 @@ def feed_back(layout: Outputs, feedback: Feedback, outputs: Items[float], pace: 
         standing = outputs[layout.standing]
         angle: float = 4 * pi * feedback.phase
         rate = positive(outputs[layout.phase_rate]) - layout.stand_pull * standing * standing * sin(angle)
-        feedback.phase = (feedback.phase + rate * pace * DT) % 1
+        feedback.phase = (feedback.phase + rate * pace * seconds) % 1

@@ -8,7 +8,8 @@ from mocap.base.kernels.records import Items
 from mocap.base.kernels.vectors import ZERO, about_y, lerp, nlerp, plus_scaled, scaled
 from mocap.rig.kinematics.ik import Joint, turn_about
 
-from .ground import Surroundings
+from .character import around
+from .clock import share_back
 from .model import RigModel
 from .retargeting import retarget
 from .spine import bend_spine
@@ -39,12 +40,12 @@ def _bend_to_body(rig: RigModel, character: Character, joints: Items[Joint]) -> 
 @part
 def tick_figure(rig: RigModel, character: Character, figure: Figure, ground: Ground, work: Workspace) -> None:
     """From the controller's pose in the workspace, which is overwritten."""
-    now, count = character.now, len(figure.now)
+    count = len(figure.now)
     _copy_pose(figure.now, figure.before, count)
     if character.carried_turn != 0:
         turn_about(figure.before, 0, count, about_y(character.carried_turn), ZERO, ZERO)
         character.carried_turn = 0.0
-    retarget(rig.retargeting, work, figure.now, Surroundings(ground, character.samples, now.x, now.y, now.z, rig.scale))
+    retarget(rig.retargeting, work, figure.now, around(character, ground, rig.scale))
     _bend_to_body(rig, character, figure.now)
     if not figure.begun:
         _copy_pose(figure.now, figure.before, count)
@@ -54,7 +55,7 @@ def tick_figure(rig: RigModel, character: Character, figure: Figure, ground: Gro
 @part
 def present_pose(character: Character, figure: Figure, room: Items[Joint]) -> Items[Joint]:
     """The last tick's own, or else one that is made in `room`."""
-    back: float = character.ahead
+    back: float = share_back(character)
     if back <= 0:
         return figure.now
     for index in range(len(figure.now)):

@@ -6,11 +6,11 @@ no states to switch between, so nothing pops, and a foot rolls from heel to ball
 
 from math import atan2, hypot, tanh
 
-from locomotion.controller import DT
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items, Quat, Vec
 from mocap.base.kernels.vectors import (
     about_y,
+    approach,
     clamp,
     decay,
     flush_to_zero,
@@ -49,29 +49,29 @@ SINKING_HALF_LIFE = 0.0268  # of each of the two filters that lower the body
 
 
 @part
-def _released(offset: float, velocity: float) -> float:
+def _released(offset: float, velocity: float, seconds: float) -> float:
     """The velocity, a tick on, of a critically damped spring that takes an offset to zero."""
-    left = decay(RELEASE_HALF_LIFE, DT)
-    return left * left * velocity - (1 - left) * (1 - left) * offset / DT
+    left = decay(RELEASE_HALF_LIFE, seconds)
+    return left * left * velocity - (1 - left) * (1 - left) * offset / seconds
 
 
 @part
-def _closing_speed(gap: float, half_life: float) -> float:
-    return gap * ((1 - decay(half_life, DT)) / DT)
+def _closing_speed(gap: float, half_life: float, seconds: float) -> float:
+    return gap * ((1 - decay(half_life, seconds)) / seconds)
 
 
 @part
-def _untwist(foot: LockedFoot, rotation: Quat, firm: float) -> Quat:
+def _untwist(foot: LockedFoot, rotation: Quat, firm: float, seconds: float) -> Quat:
     """The turn that undoes the twisting of a foot that is down flat."""
     x, y, z, w = rotation
     yaw, upright = atan2(2 * (w * y - x * z), 1 - 2 * (y * y + z * z)), 1 - 2 * (x * x + z * z)
-    turning: float = wrap(yaw - foot.yaw) / DT
+    turning: float = wrap(yaw - foot.yaw) / seconds
     loose, held = (
-        _released(foot.twist, foot.twist_rate),
+        _released(foot.twist, foot.twist_rate, seconds),
         firm * clamp((upright - PITCHED) / (LEVEL - PITCHED), 0.0, 1.0),
     )
     foot.twist_rate = flush_to_zero(loose - held * (loose + turning))
-    foot.twist = flush_to_zero(clamp(foot.twist + foot.twist_rate * DT, -MOST_TWIST, MOST_TWIST))
+    foot.twist = flush_to_zero(clamp(foot.twist + foot.twist_rate * seconds, -MOST_TWIST, MOST_TWIST))
     foot.yaw = yaw
     return about_y(foot.twist)
 
@@ -80,30 +80,32 @@ def _untwist(foot: LockedFoot, rotation: Quat, firm: float) -> Quat:
 def _align_to_slope(foot: LockedFoot, at: Surroundings, midfoot: Vec) -> Quat:
     up = normal(at, midfoot[0] + foot.shift[0], midfoot[2] + foot.shift[2])
     within = 1 / max(hypot(up[0], up[2]) / STEEPEST_TILT, 1.0)
-    foot.tilt_x = flush_to_zero(foot.tilt_x + _closing_speed(up[2] * within - foot.tilt_x, TILT_HALF_LIFE) * DT)
-    foot.tilt_z = flush_to_zero(foot.tilt_z + _closing_speed(-up[0] * within - foot.tilt_z, TILT_HALF_LIFE) * DT)
+    foot.tilt_x = approach(foot.tilt_x, up[2] * within, TILT_HALF_LIFE, at.seconds)
+    foot.tilt_z = approach(foot.tilt_z, -up[0] * within, TILT_HALF_LIFE, at.seconds)
     return from_vector((foot.tilt_x, 0.0, foot.tilt_z))
 
 
 @part
 def _contact_update(foot: LockedFoot, skeleton: LeggedSkeleton, at: Surroundings, sole: Sole, firm: float) -> None:
     """Moves on the offset that undoes a foot's slide, sets it on the ground, and keeps it clear in its swing."""
-    sliding = scaled(slide_of(Sole(foot.heel, foot.ball), sole, skeleton.leg_length), 1 / DT)
+    sliding = scaled(slide_of(Sole(foot.heel, foot.ball), sole, skeleton.leg_length), 1 / at.seconds)
     x, y, z = foot.shift
-    rate_x = (1 - firm) * _released(x, foot.velocity[0]) - firm * sliding[0]
-    rate_z = (1 - firm) * _released(z, foot.velocity[2]) - firm * sliding[2]
-    held = x + rate_x * DT, y, z + rate_z * DT
+    rate_x = (1 - firm) * _released(x, foot.velocity[0], at.seconds) - firm * sliding[0]
+    rate_z = (1 - firm) * _released(z, foot.velocity[2], at.seconds) - firm * sliding[2]
+    held = x + rate_x * at.seconds, y, z + rate_z * at.seconds
     x, y, z = scaled(held, 1 / max(length(held) / (SLACK * skeleton.leg_length), 1.0))
 
     heel, ball = sole.heel, sole.ball
     lift = min(heel[1] - height(at, heel[0] + x, heel[2] + z), ball[1] - height(at, ball[0] + x, ball[2] + z))
     wanted = skeleton.clearance * tanh(hypot(sliding[0], sliding[2]) / CLEARING_SPEED)
-    clearing = _released(y, foot.velocity[1]) + _closing_speed(positive(wanted - lift - y), CLEARING_HALF_LIFE)
-    rate_y = (1 - firm) * clearing - firm * _closing_speed(lift + y, GROUNDING_HALF_LIFE)
+    clearing = _released(y, foot.velocity[1], at.seconds)
+    clearing += _closing_speed(positive(wanted - lift - y), CLEARING_HALF_LIFE, at.seconds)
+    rate_y = (1 - firm) * clearing - firm * _closing_speed(lift + y, GROUNDING_HALF_LIFE, at.seconds)
     # A foot that is about to hit the ground is braked over a few ticks; stopped at once, its knee would snap.
-    falling = positive(positive(foot.lift - lift) / DT - rate_y)
-    rate_y += _closing_speed(positive(FORESIGHT * falling - (lift + y + rate_y * DT)), BRAKING_HALF_LIFE)
-    y = max(y + rate_y * DT, -lift - GIVE * skeleton.leg_length)
+    falling = positive(positive(foot.lift - lift) / at.seconds - rate_y)
+    foreseen = positive(FORESIGHT * falling - (lift + y + rate_y * at.seconds))
+    rate_y += _closing_speed(foreseen, BRAKING_HALF_LIFE, at.seconds)
+    y = max(y + rate_y * at.seconds, -lift - GIVE * skeleton.leg_length)
 
     foot.shift = flush_to_zero(x), flush_to_zero(y), flush_to_zero(z)
     foot.velocity = flush_to_zero(rate_x), flush_to_zero(rate_y), flush_to_zero(rate_z)
@@ -139,7 +141,7 @@ def lock_feet(
         leg, foot = skeleton.legs[index], lock.feet[index]
         ankle, rotation = plus(joints[leg.ankle].position, foot.warp), joints[leg.ankle].rotation
         firm = clamp((contacts[index] - FREE_CONTACT) * FIRMING, 0.0, 1.0)
-        turn = _untwist(foot, rotation, firm if lock.begun else 0.0)
+        turn = _untwist(foot, rotation, firm if lock.begun else 0.0, at.seconds)
         if not is_level(at.ground):
             midfoot = plus(ankle, rotate(rotation, (0.0, 0.0, MIDFOOT * skeleton.leg_length)))
             slope = _align_to_slope(foot, at, midfoot)
@@ -152,7 +154,7 @@ def lock_feet(
         if firm > 0:
             hip, knee, shift = joints[leg.hip].position, joints[leg.knee].position, plus(foot.warp, foot.shift)
             shortfall = max(shortfall, firm * shortfall_of(hip, knee, joints[leg.ankle].position, shift, skeleton.easy))
-    sinking = 1 - decay(SINKING_HALF_LIFE, DT)
+    sinking = 1 - decay(SINKING_HALF_LIFE, at.seconds)
     lock.wanted_rise = flush_to_zero(lock.wanted_rise + sinking * (-shortfall - lock.wanted_rise))
     lock.rise = flush_to_zero(lock.rise + sinking * (lock.wanted_rise - lock.rise))
     for index in range(legs):
@@ -161,7 +163,7 @@ def lock_feet(
             joints, skeleton.legs[index], raised(plus(foot.warp, foot.shift), -lock.rise), foot.turn, skeleton.give
         )
     if shin_gap > 0 and legs == 2:
-        avoid_shins(skeleton, shin_gap, lock, joints)
+        avoid_shins(skeleton, shin_gap, lock, joints, at.seconds)
     if lock.rise != 0:
         translate(joints, len(skeleton.parents), (0.0, lock.rise, 0.0))
     lock.begun = True

@@ -25,6 +25,7 @@ class Surroundings(NamedTuple):
     y: Double
     z: Double
     scale: float
+    seconds: float  # of the controller's, since the last pose
 
 
 class Hit(NamedTuple):

@@ -6,7 +6,6 @@ ground, and count as level with the character.
 
 from math import hypot, isfinite
 
-from locomotion.controller import DT
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Double, Items, Vec
 from mocap.base.kernels.vectors import approach, clamp, minus, plus, plus_scaled
@@ -47,7 +46,9 @@ def forget_samples(samples: GroundSamples) -> None:
 
 
 @part
-def set_level(samples: GroundSamples, level: Double, travel: float, grounded: bool, leg_length: float) -> None:
+def set_level(
+    samples: GroundSamples, level: Double, travel: float, grounded: bool, leg_length: float, seconds: float
+) -> None:
     """A capsule climbs a stair at once. The trunk goes up the grade of the last few instead."""
     if grounded:
         unexpected: float = level - samples.level - samples.grade * travel
@@ -56,7 +57,7 @@ def set_level(samples: GroundSamples, level: Double, travel: float, grounded: bo
             samples.grade = clamp(samples.grade + unexpected / (travel + GRADE_SPAN * leg_length), -1.0, 1.0)
     else:
         samples.grade = 0.0
-    samples.hover = approach(samples.hover, 0.0, HOVER_HALF_LIFE, DT)
+    samples.hover = approach(samples.hover, 0.0, HOVER_HALF_LIFE, seconds)
     samples.level = level
     samples.count = (samples.count + 1) & 0xFFFFFF
 
@@ -77,7 +78,7 @@ def site_rise(at: Surroundings, site: int, x: float, z: float) -> float:
         reach = min(SITE_STEP + SITE_SLOPE * hypot(x, z), FURTHEST_REACH)
         found = probe(at, x, z, level + reach, level - reach).height
         samples.hits[site] = found - level - samples.hover if isfinite(found) else 0.0
-    samples.rises[site] = approach(samples.rises[site], samples.hits[site], SITE_HALF_LIFE, DT)
+    samples.rises[site] = approach(samples.rises[site], samples.hits[site], SITE_HALF_LIFE, at.seconds)
     return samples.rises[site]
 
 
@@ -91,7 +92,7 @@ def _sample(sample: GroundSample, at: Surroundings, place: Vec, due: bool, leg_l
         shown = plane_height(sample, x, z) if sample.fresh else level
         sample.found, sample.hit = isfinite(hit.height), hit.height if isfinite(hit.height) else level
         sample.slope_x, sample.slope_z, sample.fresh = hit.slope_x, hit.slope_z, True
-    sample.place = x, approach(shown, sample.hit if sample.found else level, SAMPLE_HALF_LIFE, DT), z
+    sample.place = x, approach(shown, sample.hit if sample.found else level, SAMPLE_HALF_LIFE, at.seconds), z
 
 
 @part
@@ -106,7 +107,7 @@ def sample_feet(
         sole = sole_of(leg, plus(joints[leg.ankle].position, foot.warp), joints[leg.ankle].rotation)
         place = sole.heel
         if index < legs:
-            ticks = (1 - clamp(contacts[own], 0.0, 1.0)) * LOOK_AHEAD / DT if lock.begun else 0.0
+            ticks = (1 - clamp(contacts[own], 0.0, 1.0)) * LOOK_AHEAD / at.seconds if lock.begun else 0.0
             place = plus_scaled(sole.ball, minus(sole.ball, foot.ball), ticks)
         due = _is_turn(at.samples.count, REFRESH * index, REFRESH * FOOT_SAMPLES)
         _sample(at.samples.feet[index], at, plus(place, foot.shift), due, skeleton.leg_length)

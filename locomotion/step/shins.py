@@ -2,7 +2,6 @@
 
 from math import hypot
 
-from locomotion.controller import DT
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items, Vec
 from mocap.base.kernels.vectors import clamp, cross, decay, dot, length, lerp, minus, plus_scaled, positive, scaled
@@ -18,9 +17,8 @@ YIELDING = 0.25  # of a push, by which even a planted foot gives way
 
 
 @part
-def _shin_gap_ahead(skeleton: LeggedSkeleton, lock: FootLock, joints: Items[Joint], seconds: float) -> Vec:
-    """From the right shin to the left one where they are nearest, if both go on as they are going."""
-    back = -seconds / DT
+def _shin_gap_ahead(skeleton: LeggedSkeleton, lock: FootLock, joints: Items[Joint], back: float) -> Vec:
+    """From the right shin to the left one where they are nearest, so far towards the last pose, or away from it."""
     left_knee = lerp(joints[skeleton.legs[0].knee].position, lock.feet[0].knee, back)
     right_knee = lerp(joints[skeleton.legs[1].knee].position, lock.feet[1].knee, back)
     left = minus(lerp(joints[skeleton.legs[0].ankle].position, lock.feet[0].ankle, back), left_knee)
@@ -33,21 +31,21 @@ def _shin_gap_ahead(skeleton: LeggedSkeleton, lock: FootLock, joints: Items[Join
 
 
 @part
-def avoid_shins(skeleton: LeggedSkeleton, gap: float, lock: FootLock, joints: Items[Joint]) -> None:
+def avoid_shins(skeleton: LeggedSkeleton, gap: float, lock: FootLock, joints: Items[Joint], seconds: float) -> None:
     """Changes the offsets' velocities, which only a free foot keeps, and a little the offsets themselves."""
     last = _shin_gap_ahead(skeleton, lock, joints, 0.0)
     nearest = last
     for look in range(1, 3):
-        later = _shin_gap_ahead(skeleton, lock, joints, look * SHIN_FORESIGHT)
+        later = _shin_gap_ahead(skeleton, lock, joints, -look * SHIN_FORESIGHT / seconds)
         passing = minus(later, last)
         miss = plus_scaled(last, passing, clamp(-dot(last, passing) / (dot(passing, passing) + 1e-12), 0.0, 1.0))
         if dot(miss, miss) < dot(nearest, nearest):
             nearest = miss
         last = later
     overlap = positive(gap - length(nearest)) if lock.begun else 0.0
-    by = (1 - decay(AVOIDANCE_HALF_LIFE, DT)) * overlap / (hypot(nearest[0], nearest[2]) + SOFTENING * gap)
+    by = (1 - decay(AVOIDANCE_HALF_LIFE, seconds)) * overlap / (hypot(nearest[0], nearest[2]) + SOFTENING * gap)
     for side in range(2):
         foot, push = lock.feet[side], scaled((nearest[0], 0.0, nearest[2]), by if side == 0 else -by)
-        foot.velocity = plus_scaled(foot.velocity, push, 1 / DT)
+        foot.velocity = plus_scaled(foot.velocity, push, 1 / seconds)
         foot.shift = plus_scaled(foot.shift, push, YIELDING)
         foot.knee, foot.ankle = joints[skeleton.legs[side].knee].position, joints[skeleton.legs[side].ankle].position

@@ -150,6 +150,9 @@ class Character(Record):
     idle_seconds: Double
     jump_seconds: Double  # since a jump began, up to the length of one
     due: int  # ticks that the clock is waiting for
+    skipped: int  # ticks that get no pose before each one that does. There are none at near detail
+    far_skipped: int  # as many as the game has asked for
+    near_ticks: int  # that it takes first, so that a crowd's poses are not all made in one frame
     jump_pressed: bool  # since the last tick
     landed: int  # a bit for each foot that did so in the last step
     lifted: int

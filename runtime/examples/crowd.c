@@ -1,7 +1,8 @@
-/* crowd MODEL.footwork COUNT
+/* crowd MODEL.footwork COUNT [far]
  *
  * Walks a crowd in circles, and prints the microseconds that one character's step and pose take at best. */
 #include <math.h>
+#include <string.h>
 #include <time.h>
 
 #include "files.h"
@@ -9,9 +10,10 @@
 enum { ROUNDS = 7, STEPS_IN_A_ROUND = 3000 };
 
 int main(int given, char **arguments) {
-    int count = given == 3 ? atoi(arguments[2]) : 0;
+    int detail = given == 4 && !strcmp(arguments[3], "far") ? FOOTWORK_FAR : FOOTWORK_NEAR;
+    int count = given == 3 || detail == FOOTWORK_FAR ? atoi(arguments[2]) : 0;
     if (count < 1) {
-        fprintf(stderr, "usage: crowd MODEL.footwork COUNT\n");
+        fprintf(stderr, "usage: crowd MODEL.footwork COUNT [far]\n");
         return 2;
     }
     FootworkModel *model = load_or_exit(arguments[1]);
@@ -20,10 +22,13 @@ int main(int given, char **arguments) {
     FootworkCommand *commands = calloc((size_t)count, sizeof *commands);
     FootworkLocalTransform *bones = calloc((size_t)footwork_joint_count(model), sizeof *bones);
     if (!crowd || !commands || !bones) return 1;
-    for (int who = 0; who < count; who++) footwork_reset(model, (void *)(crowd + who * size), NULL, who, 0, 0, who);
+    for (int who = 0; who < count; who++) {
+        footwork_reset(model, (void *)(crowd + who * size), NULL, who, 0, 0, who);
+        footwork_set_detail(model, (void *)(crowd + who * size), detail);
+    }
 
     double least = INFINITY;
-    for (int round = 0, frames = STEPS_IN_A_ROUND / count + 10; round < ROUNDS; round++) {
+    for (int round = 0, frames = STEPS_IN_A_ROUND / count + 18; round < ROUNDS; round++) {
         for (int who = 0; who < count; who++) {
             commands[who].velocity[0] = (1 + who % 3) * sin(who + round);
             commands[who].velocity[1] = (1 + who % 3) * cos(who + round);

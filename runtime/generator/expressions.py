@@ -17,8 +17,10 @@ CHOICE, OR, AND, BITS, COMPARISON, SHIFT, SUM, PRODUCT, UNARY, ATOM = range(10)
 _ARITHMETIC = {ast.Add: ("+", SUM), ast.Sub: ("-", SUM), ast.Mult: ("*", PRODUCT), ast.Div: ("/", PRODUCT)}
 _BITWISE = {ast.LShift: ("<<", SHIFT), ast.BitOr: ("|", BITS), ast.BitAnd: ("&", BITS)}
 _COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
-_LIBM = {getattr(math, name): name for name in ("sqrt", "sin", "cos", "acos", "asin", "atan2", "exp", "log")}
-_OURS = {abs: "abs", min: "min", max: "max", math.hypot: "hypot", math.tanh: "tanh"}  # in builtins.h, for each type
+_LIBM = {getattr(math, name): name for name in ("sqrt", "acos", "asin", "log")}
+_OURS = {  # in builtins.h, for each type
+    each: each.__name__ for each in (abs, min, max, math.hypot, math.tanh, math.exp, math.sin, math.cos, math.atan2)
+}
 _SPECIAL = {"pi": "PI", "inf": "INFINITY", "nan": "NAN"}
 
 

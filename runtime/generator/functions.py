@@ -19,6 +19,7 @@ RESERVED = {
     *("unsigned", "void", "volatile"),
 }
 INDENT = "    "
+SHORT = 8  # statements, up to which a function with a result and no loop is always inlined
 
 
 @cache
@@ -60,10 +61,14 @@ class Function(Expressions):
             self.refuse(node, "needs annotations on all its parameters and its result, and no defaults")
         self._result = kinds.pop("return")
         parameters = ", ".join(self._declare(each, kind, node) for each, kind in kinds.items())
-        head = f"static inline {declared(self.program, self._result, name)}({parameters or 'void'})"
+        head = f"{declared(self.program, self._result, name)}({parameters or 'void'})"
         if vars(self.function).get("is_native"):
-            return [*comment(inspect.getdoc(self.function)), f"{head};"]
+            return [*comment(inspect.getdoc(self.function)), f"static inline {head};"]
         body = self._block(node.body[bool(self.function.__doc__) :])
+        short = self._result is not NoneType and not any(
+            isinstance(each, ast.For | ast.While) for each in ast.walk(node)
+        )
+        head = f"static {'INLINE' if short and len(node.body) <= SHORT else 'inline'} {head}"
         return [*comment(inspect.getdoc(self.function)), f"{head} {{", *body, "}"]
 
     def _declare(self, name: str, kind: Kind, node: Any) -> str:

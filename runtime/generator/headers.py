@@ -20,7 +20,7 @@ FUNCTIONS: tuple[Any, ...] = (
     *(character.stand, character.begin_step, character.begin_tick, character.encode_tick, character.decode_tick),
     *(character.lock_tick, figure.tick_figure, figure.present_pose, bones.world_bones, bones.local_bones),
     *(body.set_body, body.carry_body, body.release_body, body.set_root, body.set_velocity),
-    runtime_model.model_is_sound,
+    *(clock.set_detail, runtime_model.model_is_sound),
 )
 CONSTANTS = (
     (ground, "BLUR"),

@@ -30,7 +30,7 @@ def test_the_far_corner_of_a_large_grid_is_within_it():
 def test_the_normal_of_a_plane():
     normal = ground.normal(
         ground.Surroundings(
-            World(0.5 * X - 0.2 * Z[:, None]).record, RecordArray(GroundSamples, 1).rows[0], 0, 0, 0, 1
+            World(0.5 * X - 0.2 * Z[:, None]).record, RecordArray(GroundSamples, 1).rows[0], 0, 0, 0, 1, 1
         ),
         0.1,
         0.05,

@@ -5,6 +5,7 @@ import importlib
 import subprocess
 from itertools import product
 
+import numpy as np
 import pytest
 
 from runtime.generator.declarations import Declarations
@@ -68,6 +69,23 @@ def test_the_c_gives_what_python_gives_and_keeps_the_comments(module, tmp_path):
     entry.restype, entry.argtypes = ctypes.c_double, [ctypes.c_double] * 2
     for x, y in product([-2.7, -0.4, 0.3, 1.0, 6.2], repeat=2):
         assert entry(x, y) == pytest.approx(mixed(x, y), abs=1e-5)
+
+
+def test_the_quick_functions_are_right_to_a_millionth(tmp_path):
+    require("gcc")
+    calls = "sin_float(x), cos_float(x), tanh_float(x), exp_float(x), atan2_float(y, x)"
+    body = f"float x = v[0], y = v[1], got[] = {{{calls}}}; for (int at = 0; at < 5; at++) v[at] = got[at];"
+    entry = f"void entry(float *v, int rows) {{ for (; rows--; v += 5) {{ {body} }} }}"
+    (source := tmp_path / "quick.c").write_text(f'#include "builtins.h"\n{entry}\n')
+    subprocess.run(["cc", *WARNINGS, "-shared", "-fPIC", "-I", RUNTIME, source, "-o", tmp_path / "q.so"], check=True)
+    rng = np.random.default_rng(0)
+    table = (rng.uniform(-1, 1, (50_000, 5)) * 10 ** rng.uniform(-6, 3, (50_000, 5))).astype("f4")
+    table[:25, :2] = list(product([-1, -0.0, 0.0, 1, np.nan], repeat=2))
+    x, y = table.T[:2].astype(float)
+    ctypes.CDLL(str(tmp_path / "q.so")).entry(ctypes.c_void_p(table.ctypes.data), len(table))
+    expected = np.c_[np.sin(x), np.cos(x), np.tanh(x), np.arctan2(y, x)]
+    np.testing.assert_allclose(table[:, [0, 1, 2, 4]], expected, rtol=0, atol=1e-6)
+    np.testing.assert_allclose(table[:, 3], np.exp(x.clip(-87, 88)), rtol=1e-6)
 
 
 @pytest.mark.parametrize(
