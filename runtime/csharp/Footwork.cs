@@ -44,6 +44,12 @@ namespace Footwork
         public Gait Gait;
     }
 
+    public enum Detail
+    {
+        Near,
+        Far
+    }
+
     [StructLayout(LayoutKind.Sequential)]
     public struct Point
     {
@@ -414,6 +420,13 @@ namespace Footwork
             return body;
         }
 
+        /// <summary>Far costs less. It stays until it is set again.</summary>
+        public void SetDetail(int who, Detail detail)
+        {
+            if (detail != Detail.Near && detail != Detail.Far) throw new ArgumentOutOfRangeException("detail");
+            Native.footwork_set_detail(Model, ref states[Start(who)], detail);
+        }
+
         /// <summary>A share for each of the model's styles.</summary>
         public void SetStyles(int who, float[] shares)
         {
@@ -596,6 +609,8 @@ namespace Footwork
         [DllImport(Library, CallingConvention = C)]
         public static extern void footwork_reset_on_body(Model model, ref double character, IntPtr ground,
                                                          ref Body body, double idleSeconds);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void footwork_set_detail(Model model, ref double character, Detail detail);
         [DllImport(Library, CallingConvention = C)]
         public static extern void footwork_status(Model model, ref double character, out Status status);
         [DllImport(Library, CallingConvention = C)]

@@ -92,6 +92,8 @@ export interface Characters {
   reset(who: number, x?: number, z?: number, heading?: number, idleSeconds?: number): void;
   /** Needed where the ground has levels. */
   resetOnBody(who: number, body: Body, idleSeconds?: number): void;
+  /** "far" costs less. It stays until it is set again. */
+  setDetail(who: number, detail: "near" | "far"): void;
   /** A style's name, or shares of several. It stays until it is set again. */
   setStyle(who: number, style: string | Record<string, number> | null): void;
   /** After your own collisions, or before each step to drive the root yourself. */

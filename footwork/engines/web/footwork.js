@@ -2,7 +2,8 @@
 
 const GAITS = { stand: 1, walk: 2, run: 3, crouch: 4, jump: 5, pace: 7, trot: 8, canter: 9, gallop: 10 };
 const COMMAND_FIELDS = ["velocity", "facing", "gait"],
-  BODY_FIELDS = ["position", "heading", "grounded", "teleported", "carried", "carriedTurn"];
+  BODY_FIELDS = ["position", "heading", "grounded", "teleported", "carried", "carriedTurn"],
+  DETAILS = ["near", "far"];
 // The sizes of footwork.h's structures, in bytes.
 const COMMAND = 40,
   BODY = 72,
@@ -285,6 +286,10 @@ class Characters {
     numbers[7] = number(carriedTurn, "carriedTurn");
     this.#runtime.view(Int32Array, at + 64, 2).set([flag(grounded, "grounded"), flag(teleported, "teleported")]);
     return at;
+  }
+
+  setDetail(who, detail) {
+    this.#runtime.c.footwork_set_detail(this.#model, this.#state(who), choice(detail, "detail", DETAILS));
   }
 
   setStyle(who, style) {

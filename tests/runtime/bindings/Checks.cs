@@ -103,6 +103,7 @@ static class Checks
             () => hero.Step(0.1, new Command { FacingX = double.PositiveInfinity }),
             () => hero.SetStyles(0, Array.ConvertAll(model.Styles, style => -1f)),
             () => hero.Restore(null),
+            () => hero.SetDetail(0, (Detail)2),
             () => hero.Pose(1, null),
             () => hero.Pose(0, new LocalTransform[1]),
             () => new Ground(model, (Func<double, double, float>)null),

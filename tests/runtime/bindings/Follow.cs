@@ -30,6 +30,7 @@ static class Follow
         var hero = new Characters(model, 1, ground);
         var world = new WorldTransform[model.Joints.Length];
         if (head[3] > 0) hero.Reset(0, new Body(0, 0, 0, 0));
+        if (head[4] > 0) hero.SetDetail(0, Detail.Far);
         for (double[] row; (row = Row()) != null;)
         {
             var body = new Body(-row[4], row[5], row[6], -row[7],

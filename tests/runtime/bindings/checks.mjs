@@ -101,6 +101,7 @@ const checks = {
     ];
     const calls = [
       ...bodies.flatMap((body) => [() => hero.step(AHEAD, 0.1, [{ position }, body]), () => hero.resetOnBody(0, body)]),
+      () => hero.setDetail(0, 1),
       ...commands.map((command) => () => hero.step(command, 0.1)),
       ...[NaN, Infinity, -0.1, null, "0.1"].map((seconds) => () => hero.step(AHEAD, seconds)),
       ...styles.map((style) => () => hero.setStyle(0, style)),

@@ -4,7 +4,7 @@ import { load } from "../../../footwork/engines/web/footwork.js";
 
 const wasm = readFileSync(new URL("../../../footwork/engines/web/footwork.wasm", import.meta.url));
 const model = await load(readFileSync(process.argv[2]), wasm);
-const [[slopeX, slopeZ, bridge, onBody], ...rows] = readFileSync(0, "utf8")
+const [[slopeX, slopeZ, bridge, onBody, far], ...rows] = readFileSync(0, "utf8")
   .trim()
   .split("\n")
   .map((line) => line.split(" ").map(Number));
@@ -15,6 +15,7 @@ const probes = model.probes((x, y, z, reach) => {
 });
 const hero = model.characters(1, bridge ? probes : model.ground((x, z) => slopeX * x + slopeZ * z));
 if (onBody) hero.resetOnBody(0, { position: [0, 0, 0], heading: 0 });
+if (far) hero.setDetail(0, "far");
 for (const [seconds, vx, vz, follows, x, y, z, heading, cx, cy, cz, carriedTurn, grounded, teleported] of rows) {
   const body = {
     position: [x, y, z],

@@ -1,7 +1,7 @@
-"""Bodies, probes and status in JavaScript and C#, against Python.
+"""Bodies, probes, status and detail in JavaScript and C#, against Python.
 
-A driver reads a row with the floor's slopes in x and z, the height of a bridge over all of it, and whether to reset on a
-body. With no bridge the ground gives heights, and with one it answers probes. Then for each
+A driver reads a row with the floor's slopes in x and z, the height of a bridge over all of it, whether to reset on a
+body, and whether it is far. With no bridge the ground gives heights, and with one it answers probes. Then for each
 frame it reads seconds, the stick's x and z, whether there is a body, and that body's fields in footwork.h's order.
 It writes whether it is airborne, its landing speed and a zero, and then the place of each sole and each joint.
 """
@@ -52,8 +52,8 @@ def frames():
         yield time, dt, stick, body
 
 
-def driven(driver, model, bridge=0, on_body=False):
-    rows = [[*SLOPES, bridge, on_body]]
+def driven(driver, model, bridge=0, on_body=False, far=False):
+    rows = [[*SLOPES, bridge, on_body, far]]
     for time, dt, stick, body in frames():
         fields = *body.position, body.heading, *body.carried, body.carried_turn, body.grounded, body.teleported
         rows.append([dt, *stick, time < LET_GO, *fields])
@@ -91,3 +91,10 @@ def test_probes_under_a_bridge_do_as_heights_do(drivers, export):
     for driver in drivers:
         heights, probes = (driven(driver, model, bridge, on_body=True)[2][followed] for bridge in (0, 3))
         assert np.linalg.norm(probes - heights, axis=-1).max() < 0.005
+
+
+def test_far_detail_changes_the_pose_a_little(drivers, export):
+    model = export("mann")
+    for driver in drivers:
+        near, far = (driven(driver, model, far=far)[2] for far in (False, True))
+        assert 0.001 < np.median(np.linalg.norm(far - near, axis=-1)) < 0.1
