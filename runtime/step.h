@@ -24,18 +24,19 @@
 #define PUSH 0.2 /* seconds of a jump before its flight, and after it */
 #define RECOVERY 0.3 /* seconds of a jump before its flight, and after it */
 #define FLIGHT_START 0.15 /* the shares of a flight that the fastest rise and fall are given */
-#define FLIGHT_END 0.8 /* the shares of a flight that the fastest rise and fall are given */
+#define FLIGHT_END 0.85 /* the shares of a flight that the fastest rise and fall are given */
 #define FLIGHT_SPEED 3.0 /* m/s up or down, at which most of the flight's pose is reached */
 #define FLAILING 0.1 /* the share of a flight by which a long fall sways, and its radians a second */
 #define FLAILING_RATE 7.0 /* the share of a flight by which a long fall sways, and its radians a second */
 #define FLIGHT_HALF_LIFE 0.05 /* seconds */
 #define LN_2 0.693147180559945
 #define NEGLIGIBLE 1e-09
-#define TAKE_OFF_HALF_LIFE 0.03 /* seconds */
-#define DEEPEST_DIP 0.4 /* a faster fall in m/s dips so much for each, to so many legs */
+#define PACE_HALF_LIFE 0.025 /* seconds */
+#define TAKE_OFF_HALF_LIFE 0.04 /* seconds */
+#define DEEPEST_DIP 0.32 /* a faster fall in m/s dips so much for each, to so many legs */
 #define DIP_SECONDS 0.04 /* a faster fall in m/s dips so much for each, to so many legs */
 #define SOFT_LANDING 3.0 /* a faster fall in m/s dips so much for each, to so many legs */
-#define TOUCH_DOWN 3.0 /* times as fast as usual, at which the rest of a flight is played once the body has landed */
+#define TOUCH_DOWN 1.7 /* times as fast as usual, at which the rest of a flight is played once the body has landed */
 #define VELOCITY_HALF_LIFE 0.025 /* seconds */
 #define TINY 1e-20 /* keeps a division off zero */
 #define GRAVITY 9.81 /* m/s² */
@@ -44,20 +45,21 @@
 #define BACKWARD 1.85 /* radians from the heading, past which travel is backwards */
 #define BACKWARD_WARP 0.7 /* radians that the legs may turn towards the travel, or away from it */
 #define TURNING_LAG 0.14 /* seconds by which the legs trail the body's heading */
-#define MOST_TRUNK_TWIST 1.2 /* radians */
-#define TWIST_HALF_LIFE 0.025 /* seconds */
+#define MOST_TRUNK_TWIST 1.2 /* radians, and radians a second */
+#define TWIST_RATE 14.0 /* radians, and radians a second */
 #define EASY_SPEED 0.9 /* of the controller's limit, past which steps are quickened and lengthened */
 #define EXCESS_HALF_LIFE 0.08 /* seconds */
 #define LONGEST_STRIDE 1.3
 #define QUICKEST_TEMPO 4.0
-#define LEAST_STEPPING 0.1 /* Froude numbers: a body faster than the first gets at least the second's steps */
-#define CREEPING 0.015 /* Froude numbers: a body faster than the first gets at least the second's steps */
+#define TOLD_HALF_LIFE 0.03 /* seconds, of a second filter on all that the network is told */
 #define CORRECTED 1 /* who moves the root: the stick, the stick and then the game, or the game */
 #define LEAST_EFFORT 0.75 /* people reverse harder than they set off, as a stand has no lean to begin with */
 #define TIE 1e-09 /* radians, so that an exact reversal turns the same way whatever the rounding */
 #define OWN_ROOT 0 /* who moves the root: the stick, the stick and then the game, or the game */
-#define DIP_HALF_LIFE 0.025 /* seconds */
+#define DIP_HALF_LIFE 0.03 /* seconds */
 #define IMPACT_HALF_LIFE 0.13 /* seconds */
+#define REACHING_DIP 0.05 /* metres of a dip, in which the feet are still half kept down */
+#define REACH_HALF_LIFE 0.06 /* seconds */
 #define SAMPLE_SPACING 0.0968245836551854 /* a sheared grid of nine equal samples then has the variance of that blur */
 #define HIGHEST_STEP 0.6 /* leg lengths above and below the character, between which a foot probes */
 #define DEEPEST_STEP 0.45 /* leg lengths above and below the character, between which a foot probes */
@@ -73,13 +75,44 @@
 #define FURTHEST_REACH 1.5 /* metres, which keeps it under a bridge */
 #define SITE_HALF_LIFE 0.09 /* seconds */
 #define AT_REST 0.1 /* the fed-back feet settle while every "moving" control is under this */
-#define FOOT_VALUES 10 /* that are fed back for each leg */
-#define DOWN 0.5 /* the contact above which a foot is down */
 #define FAINTEST_IDLE 0.01 /* a share of them that is taken for none, as a network's is never quite zero */
 #define HIPS_HALF_LIFE 0.15 /* seconds */
+#define SOFT_FLIGHT 0.02 /* leg lengths over which the network's own lift begins to be taken out */
+#define SLOWEST 0.08 /* Froude numbers, between which the pose begins to tell of contacts */
+#define TRAVELLING 0.2 /* Froude numbers, between which the pose begins to tell of contacts */
+#define STRAYED 0.12 /* leg lengths that a standing foot is left behind, before it is moved */
+#define SURE 0.7 /* a contact that holds a foot */
+#define TWIST_RADIUS 0.2 /* leg lengths that a radian of its twist counts as */
+#define SHUFFLE_SECONDS 0.28 /* how long that takes, and how many leg lengths it is raised */
+#define FOOT_VALUES 10 /* that are fed back for each leg */
+#define ROLLING 0.015 /* leg lengths of heel over ball, across which the point that a foot rolls on passes between them */
+#define PLANTED_SLIP 0.45 /* a foot's speed over the root's */
+#define FREE_SLIP 0.85 /* a foot's speed over the root's */
+#define PLANTED_LIFT 0.05 /* leg lengths over the ground */
+#define FREE_LIFT 0.15 /* leg lengths over the ground */
+#define SHUFFLE_LIFT 0.06 /* how long that takes, and how many leg lengths it is raised */
+#define LANDED 0.5 /* the contacts above which a foot has landed, and under which it has lifted */
+#define LIFTED 0.2 /* the contacts above which a foot has landed, and under which it has lifted */
+#define FLIGHT_SECONDS 0.12 /* that a body may have no foot down, and as many more for each of its Froude number */
+#define LONGEST_FLIGHT 0.23 /* at most; and on its own root, which leaves keyed bounds as they are */
+#define LONGEST_OWN_FLIGHT 0.55 /* at most; and on its own root, which leaves keyed bounds as they are */
+#define URGE_GROWTH 12.0 /* for each second that the glide goes on */
+#define MOST_URGE 3.0 /* for each second that the glide goes on */
+#define URGE_HALF_LIFE 0.03 /* seconds */
+#define EASING_HALF_LIFE 0.04 /* seconds */
+#define TRUST_HALF_LIFE 0.8 /* seconds */
+#define BALL 3 /* among a foot's fed-back values, after its heel */
+#define FAINT_URGE 0.1 /* leg lengths behind the other, at which a foot gives up its turn to any stronger urge */
+#define SPLIT 0.5 /* leg lengths behind the other, at which a foot gives up its turn to any stronger urge */
+#define URGED_SPEED 0.2 /* the Froude number at which it moves one, at most */
+#define VELOCITY 6 /* among a foot's fed-back values, after its heel */
+#define URGING 0.2 /* the share of the way to a plant or a swing that an urge of 1 takes a foot in a tick */
+#define CONTACT 9 /* among a foot's fed-back values, after its heel */
 #define LOOK_AHEAD 0.05 /* seconds ahead of a swinging foot at which it probes */
+#define TOE 0.4 /* of the way from the heel to the ball, by which the toes are further on */
 #define REFRESH 4 /* ticks between probes under feet that have not moved */
 #define MOVED 0.03 /* leg lengths that a foot goes before it probes again */
+#define STAIR 0.22 /* metres, which the shortest legs probe too */
 #define SAMPLE_HALF_LIFE 0.018 /* seconds */
 #define FREE_CONTACT 0.25 /* a foot is free under this contact, and grips so many times as fast as that rises */
 #define FIRMING 1.8 /* a foot is free under this contact, and grips so many times as fast as that rises */
@@ -91,7 +124,6 @@
 #define SLOPE_SPAN 0.1 /* metres each way, over which a slope is taken */
 #define STEEPEST_TILT 0.45 /* radians */
 #define TILT_HALF_LIFE 0.04
-#define ROLLING 0.015 /* leg lengths of heel over ball, across which the point that a foot rolls on passes between them */
 #define SLACK 0.3 /* leg lengths that a foot may be held away from where the pose has it; past that it slips */
 #define CLEARING_SPEED 1.3 /* m/s; a foot this fast has most of its clearance */
 #define CLEARING_HALF_LIFE 0.04
@@ -214,6 +246,7 @@ typedef struct {
 /* What a few probes a tick have shown. It stands for the ground while it is `active`. */
 typedef struct {
     int32_t active;
+    int32_t airborne; /* nothing is probed then */
     int32_t count; /* of the ticks that have been sampled, which take turns at the probes */
     double x; /* where its places are measured from */
     double y;
@@ -255,12 +288,26 @@ typedef struct {
     float air_seconds;
     float jump_weight; /* how far the network is told of the jump */
     float pace; /* the share of a tick by which the stride goes on */
+    float jump_rate; /* at which the rest of a jump is played, once the body has landed */
+    float reach; /* how far the legs are let down for the ground, from 0 to 1 */
     float hips; /* their usual height */
     float fall_speed;
     float impact; /* metres that a landing still asks the body to sink */
     float wanted_dip; /* that, filtered once and twice */
     float dip;
 } Following;
+
+typedef struct {
+    int32_t down; /* a bit for each foot */
+    Vec heels[4]; /* from the root, as the last tick had them before the foot lock */
+    Vec balls[4];
+    float glide; /* seconds of travel since a foot was surely down */
+    float urge; /* how hard the stride is pushed on */
+    int32_t support; /* the foot that it takes to be planted */
+    float doubt; /* of the network's contacts, from 0 to 1 */
+    float shuffle; /* the share that is left of a standing foot's step */
+    int32_t shuffling; /* which that is */
+} Steps;
 
 typedef struct {
     double ahead; /* ticks by which the last one is past the present */
@@ -286,6 +333,7 @@ typedef struct {
     GroundSamples samples;
     Body body;
     Following following;
+    Steps steps;
 } Character;
 
 typedef struct {
@@ -887,8 +935,10 @@ static inline void fly(const ControllerModel *model, Character *character) {
             flight)), 2);
     float seconds = approach((float)character->jump_seconds, (float)PUSH + share * flight, (float)FLIGHT_HALF_LIFE,
             (float)DT);
-    following->pace = following->air_seconds < flight ? clamp((float)((seconds - character->jump_seconds) / DT), 0.0f,
-            1.0f) : 0.0f;
+    float pace = following->air_seconds < flight ? clamp((float)((seconds - character->jump_seconds) / DT), 0.0f, 1.0f)
+            : 0.0f;
+    following->pace = approach(following->pace, pace, (float)PACE_HALF_LIFE, (float)DT);
+    following->jump_rate = 0.0f;
     following->jump_weight = approach(following->jump_weight, 1.0f, (float)TAKE_OFF_HALF_LIFE, (float)DT);
     following->fall_speed = positive(-rising);
     character->jump_seconds = seconds;
@@ -912,10 +962,11 @@ static inline void jump_with_body(const ControllerModel *model, Character *chara
                 (float)SOFT_LANDING) / deepest);
     }
     following->airborne = 0;
-    following->pace = 1.0f;
-    double seconds = character->jump_seconds;
-    character->jump_seconds = min_double(max_double(min_double(seconds + TOUCH_DOWN * DT, lasting - RECOVERY), seconds +
-            DT), lasting);
+    following->pace = approach(following->pace, 1.0f, (float)PACE_HALF_LIFE, (float)DT);
+    float rate = (float)(character->jump_seconds < lasting - RECOVERY ? TOUCH_DOWN : 1.0);
+    following->jump_rate = approach(following->jump_rate, rate, (float)PACE_HALF_LIFE, (float)DT);
+    character->jump_seconds = min_double(character->jump_seconds + following->jump_rate * character->tick_seconds,
+            lasting);
 }
 
 static INLINE Vec lerp(Vec a, Vec b, float share) {
@@ -1015,25 +1066,18 @@ static inline void follow_body(const ControllerModel *model, Character *characte
         headings[stage] = filtered(headings[stage], headings[stage - 1], filter_share(TURNING_LAG, last));
     }
     double behind = MOST_TRUNK_TWIST * tanh_double((headings[0] - warp - headings[last]) / MOST_TRUNK_TWIST);
-    following->twist = approach(following->twist, (float)behind, (float)TWIST_HALF_LIFE, seconds);
+    following->twist = following->twist + clamp((float)(behind - following->twist), (float)-TWIST_RATE * seconds,
+            (float)TWIST_RATE * seconds);
     float excess = (float)(speed / (EASY_SPEED * speed_limit(handling, course - headings[last])));
     following->excess = approach(following->excess, max_float(excess, 1.0f), (float)EXCESS_HALF_LIFE, seconds);
     float stride = clamp(sqrtf(following->excess), 1.0f, (float)LONGEST_STRIDE);
     character->tempo = following->airborne ? 1.0f : clamp(following->excess / stride, 1.0f, (float)QUICKEST_TEMPO);
     float told = 1 / max_float(following->excess, (float)EASY_SPEED * excess);
-    /* A network stands through slower travel, and the held feet would be left behind. */
-    float unit_speed = sqrtf((float)GRAVITY * model->skeleton.leg_length);
-    if (speed < (float)LEAST_STEPPING * unit_speed) {
-        float hurried = (float)LEAST_STEPPING * unit_speed / (speed + (float)TINY);
-        float creeping = min_float(hypot_float(body->velocity.x, body->velocity.z), speed) / unit_speed;
-        told = told * (1 + (hurried - 1) * smoothstep(creeping, (float)(CREEPING / 2), (float)CREEPING));
-    }
     following->stride = stride;
     for (int stage = 0, stage_end = last + 1; stage < stage_end; stage++) {
         Vec coming = plus_scaled(scaled(velocity, told), lead, (float)(last - stage) / last * min_float(told, 1.0f));
-        float value1 = coming.z;
-        root->xs[stage] = coming.x;
-        root->zs[stage] = value1;
+        root->xs[stage] = approach((float)root->xs[stage], coming.x, (float)TOLD_HALF_LIFE, seconds);
+        root->zs[stage] = approach((float)root->zs[stage], coming.z, (float)TOLD_HALF_LIFE, seconds);
     }
 }
 
@@ -1139,9 +1183,13 @@ static inline void stop_following(Character *character) {
 
 static inline void absorb_landing(Character *character) {
     Following *following = &character->following;
-    following->wanted_dip = approach(following->wanted_dip, following->impact, (float)DIP_HALF_LIFE, (float)DT);
-    following->dip = approach(following->dip, following->wanted_dip, (float)DIP_HALF_LIFE, (float)DT);
-    following->impact = approach(following->impact, 0.0f, (float)IMPACT_HALF_LIFE, (float)DT);
+    double seconds = character->tick_seconds;
+    following->wanted_dip = approach(following->wanted_dip, following->impact, (float)DIP_HALF_LIFE, (float)seconds);
+    following->dip = approach(following->dip, following->wanted_dip, (float)DIP_HALF_LIFE, (float)seconds);
+    following->impact = approach(following->impact, 0.0f, (float)IMPACT_HALF_LIFE, (float)seconds);
+    float falls = following->airborne ? following->fall_speed / (float)FLIGHT_SPEED : following->dip / (following->dip +
+            (float)REACHING_DIP);
+    following->reach = approach(following->reach, min_float(falls, 1.0f), (float)REACH_HALF_LIFE, (float)seconds);
 }
 
 static inline void advance_weights(const Handling *handling, float *weights, int32_t gait) {
@@ -1376,8 +1424,10 @@ static inline void ground_root(Character *character, const Ground *ground, float
     }
     double level = follows ? body->y + coming_rise(character) : probed_level(character, ground, leg_length);
     int32_t steady = samples->active && !(character->following.airborne || character->landing_speed > 0);
-    set_level(samples, level, (float)hypot_double(now->x - before->x, now->z - before->z), steady, leg_length,
-            (float)((character->skipped + 1) * DT));
+    samples->airborne = character->following.airborne;
+    double travel = hypot_double(now->x - before->x, now->z - before->z);
+    float seconds = (float)((character->skipped + 1) * DT);
+    set_level(samples, level, (float)travel, steady && (body->grounded || !follows), leg_length, seconds);
     now->y = follows ? level : level + samples->hover;
     move_samples(samples, now->x, now->y, now->z);
     if (!steady) {
@@ -1396,7 +1446,9 @@ static INLINE float site_rise(Surroundings at, int32_t site, float x, float z) {
     if (!samples->active) {
         return smooth_height(at, x, z);
     }
-    if (is_turn(samples->count, site, SITES_IN_TURN)) {
+    if (samples->airborne) {
+        samples->hits[site] = 0.0f;
+    } else if (is_turn(samples->count, site, SITES_IN_TURN)) {
         float level = (float)(samples->level - at.y);
         float reach = min_float((float)SITE_STEP + (float)SITE_SLOPE * hypot_float(x, z), (float)FURTHEST_REACH);
         float found = probe(at, x, z, level + reach, level - reach).height;
@@ -1523,21 +1575,6 @@ static inline void feed_back(const Outputs *layout, Feedback *feedback, float *o
     }
 }
 
-static inline void decode_contacts(const Outputs *layout, int32_t legs, float *outputs, Character *character) {
-    for (int leg = 0, leg_end = legs; leg < leg_end; leg++) {
-        float contact = character->following.airborne ? 0.0f : outputs[layout->contact + FOOT_VALUES * leg];
-        int32_t down = contact > (float)DOWN;
-        int32_t was_down = character->before.contacts[leg] > (float)DOWN;
-        character->now.contacts[leg] = contact;
-        if (down && !was_down) {
-            character->landed = character->landed | (1 << leg);
-        }
-        if (was_down && !down) {
-            character->lifted = character->lifted | (1 << leg);
-        }
-    }
-}
-
 /* The slight motions that keep a stand alive. They are too small to learn or to match beside steps. */
 static inline void add_idle(const Outputs *layout, int32_t size, double seconds, float *outputs) {
     float standing = (outputs[layout->standing] * outputs[layout->standing] - (float)FAINTEST_IDLE) / (float)(1 -
@@ -1601,15 +1638,32 @@ static inline void decode_pose(const LeggedSkeleton *skeleton, const Codec *code
     }
 }
 
+/* Zero under zero, and the value itself well above `width`, with no corner between. */
+static INLINE float smooth_positive(float value, float width) {
+    return value > 0 ? value * tanh_float(value / width) : 0.0f;
+}
+
 /* How far the network's own jump has lifted hips that are so high. The body has done that already. */
 static INLINE float own_flight(const ControllerModel *model, Character *character, float hips) {
     Following *following = &character->following;
-    if (character->jump_seconds >= model->inputs.jump_seconds) {
+    double left = model->inputs.jump_seconds - character->jump_seconds;
+    if (left <= 0) {
         following->hips = following->hips > 0 ? approach(following->hips, hips, (float)HIPS_HALF_LIFE, (float)DT) :
                 hips;
         return 0.0f;
     }
-    return character->jump_seconds < model->inputs.jump_seconds - RECOVERY ? positive(hips - following->hips) : 0.0f;
+    float above = smooth_positive(hips - following->hips, (float)SOFT_FLIGHT * model->skeleton.leg_length);
+    return above * smoothstep((float)left, 0.0f, (float)(RECOVERY / 2));
+}
+
+static INLINE Vec raised(Vec a, float by) {
+    return (Vec){a.x, a.y + by, a.z};
+}
+
+static INLINE Sole sole_of(const Leg *leg, Vec ankle, Quat foot) {
+    Vec heel = plus(ankle, rotate(foot, leg->heel));
+    Vec ball = plus(ankle, rotate(foot, leg->ball));
+    return (Sole){raised(heel, -leg->heel_height), raised(ball, -leg->ball_height)};
 }
 
 static inline void translate(Joint *joints, int32_t count, Vec by) {
@@ -1618,22 +1672,166 @@ static inline void translate(Joint *joints, int32_t count, Vec by) {
     }
 }
 
-static INLINE Vec raised(Vec a, float by) {
-    return (Vec){a.x, a.y + by, a.z};
-}
-
-/* Raises the whole pose, and tells the foot lock of longer strides and of a landing's dip. */
-static inline void warp_pose(const LeggedSkeleton *skeleton, Character *character, float rise, Joint *joints) {
+/* Raises the whole pose, less its own `flight`, and tells the foot lock of longer strides and of a landing. */
+static inline void warp_pose(const LeggedSkeleton *skeleton, Character *character, float rise, float flight, Joint
+        *joints) {
     Following *following = &character->following;
     Vec way = unit(following->velocity);
-    if (rise != following->dip) {
-        translate(joints, skeleton->parents.count, (Vec){0.0f, rise - following->dip, 0.0f});
+    float lowest = (float)INFINITY;
+    for (int index = 0, index_end = skeleton->legs.count; index < index_end; index++) {
+        const Leg *leg = &ITEMS(Leg, skeleton->legs)[index];
+        Sole sole = sole_of(leg, joints[leg->ankle].position, joints[leg->ankle].rotation);
+        lowest = min_float(lowest, min_float(sole.heel.y, sole.ball.y));
+    }
+    float up = following->dip - following->reach * positive(lowest - flight);
+    if (rise - flight != following->dip) {
+        translate(joints, skeleton->parents.count, (Vec){0.0f, rise - flight - following->dip, 0.0f});
     }
     for (int index = 0, index_end = skeleton->legs.count; index < index_end; index++) {
         const Leg *leg = &ITEMS(Leg, skeleton->legs)[index];
-        float reach = dot(minus(joints[leg->ankle].position, joints[leg->hip].position), way);
-        character->lock.feet[index].warp = raised(scaled(way, reach * (following->stride - 1)), following->dip);
+        float ahead = dot(minus(joints[leg->ankle].position, joints[leg->hip].position), way);
+        character->lock.feet[index].warp = raised(scaled(way, ahead * (following->stride - 1)), up);
     }
+}
+
+/* With the foot that a stand has left furthest behind, if any is far. */
+static inline void begin_shuffle(const LeggedSkeleton *skeleton, Character *character) {
+    Steps *steps = &character->steps;
+    float furthest = (float)STRAYED * skeleton->leg_length;
+    for (int leg = 0, leg_end = skeleton->legs.count; leg < leg_end; leg++) {
+        if (character->before.contacts[leg] < (float)SURE && leg != steps->shuffling) {
+            return;
+        }
+    }
+    for (int leg = 0, leg_end = skeleton->legs.count; leg < leg_end; leg++) {
+        LockedFoot *foot = &character->lock.feet[leg];
+        float away = hypot_float(foot->shift.x, foot->shift.z) + (float)TWIST_RADIUS * skeleton->leg_length *
+                abs_float(foot->twist);
+        if (away > furthest) {
+            furthest = away;
+            steps->shuffling = leg;
+            steps->shuffle = 1.0f;
+        }
+    }
+}
+
+/* How far the point that a foot rolls on moved between two soles. */
+static INLINE Vec slide_of(Sole before, Sole after, float leg_length) {
+    float on_ball = 0.5f + 0.5f * tanh_float((after.heel.y - after.ball.y) / ((float)ROLLING * leg_length));
+    return lerp(minus(after.heel, before.heel), minus(after.ball, before.ball), on_ball);
+}
+
+static inline void note_events(Character *character, int32_t leg, float contact) {
+    Steps *steps = &character->steps;
+    int32_t bit = 1 << leg;
+    if (contact > (float)LANDED && (steps->down & bit) == 0) {
+        steps->down = steps->down | bit;
+        character->landed = character->landed | bit;
+    }
+    if (contact < (float)LIFTED && (steps->down & bit) != 0) {
+        steps->down = steps->down - bit;
+        character->lifted = character->lifted | bit;
+    }
+}
+
+/* On two legs: feeds back the front foot as planted, and the other as swinging past it. */
+static inline void urge_stride(const ControllerModel *model, Character *character, Vec moved, float urge, float seconds)
+        {
+    float *feet = character->feedback.feet;
+    Steps *steps = &character->steps;
+    float size = model->skeleton.leg_length;
+    Vec own = rotate(about_y((float)-character->trajectory.root.headings[model->handling.stages]), (Vec){moved.x, 0.0f,
+            moved.z});
+    Vec way = unit(own);
+    int32_t ours = FOOT_VALUES * steps->support + BALL;
+    int32_t other = FOOT_VALUES * (1 - steps->support) + BALL;
+    float behind = (feet[other] - feet[ours]) * way.x + (feet[other + 2] - feet[ours + 2]) * way.z;
+    if (behind > (urge > (float)FAINT_URGE ? (float)SPLIT * size : 0.0f)) {
+        steps->support = 1 - steps->support;
+    }
+    Vec push = scaled(way, urge * min_float(length(own), (float)URGED_SPEED * sqrtf((float)GRAVITY * size) * seconds));
+    for (int leg = 0; leg < 2; leg++) {
+        int32_t at = FOOT_VALUES * leg;
+        float planted = leg == steps->support ? 1.0f : 0.0f;
+        for (int point = 0; point < 2; point++) {
+            feet[at + BALL * point] = feet[at + BALL * point] + (1 - 2 * planted) * push.x;
+            feet[at + BALL * point + 2] = feet[at + BALL * point + 2] + (1 - 2 * planted) * push.z;
+        }
+        Vec velocity = scaled(own, 2 * (1 - planted) / seconds);
+        feet[at + VELOCITY] = feet[at + VELOCITY] + (float)URGING * urge * (velocity.x - feet[at + VELOCITY]);
+        feet[at + VELOCITY + 2] = feet[at + VELOCITY + 2] + (float)URGING * urge * (velocity.z - feet[at + VELOCITY +
+                2]);
+        feet[at + CONTACT] = feet[at + CONTACT] + (float)URGING * urge * (planted - feet[at + CONTACT]);
+    }
+}
+
+static inline void watch_stride(const ControllerModel *model, Character *character, Vec moved, float moving, int32_t
+        held, float seconds) {
+    Steps *steps = &character->steps;
+    steps->glide = held || moving < 0.5f ? 0.0f : steps->glide + seconds;
+    float froude = hypot_float(moved.x, moved.z) / seconds / sqrtf((float)GRAVITY * model->skeleton.leg_length);
+    float longest = min_float((float)FLIGHT_SECONDS * (1 + froude), (float)LONGEST_FLIGHT);
+    float overdue = steps->glide - (character->body.mode == OWN_ROOT ? (float)LONGEST_OWN_FLIGHT : longest);
+    if (overdue > 0) {
+        steps->urge = approach(steps->urge, min_float(1 + (float)URGE_GROWTH * overdue, (float)MOST_URGE),
+                (float)URGE_HALF_LIFE, seconds);
+    } else {
+        steps->urge = approach(steps->urge, 0.0f, (float)EASING_HALF_LIFE, seconds);
+    }
+    steps->doubt = max_float(approach(steps->doubt, 0.0f, (float)TRUST_HALF_LIFE, seconds), min_float(steps->urge,
+            1.0f));
+    if (model->skeleton.legs.count == 2 && model->outputs.standing_feet.count > 0) {
+        urge_stride(model, character, moved, steps->urge * moving, seconds);
+    }
+}
+
+/* After the pose has been warped, and before the foot lock. */
+static inline void decode_contacts(const ControllerModel *model, Character *character, float *outputs, Joint *joints) {
+    const LeggedSkeleton *skeleton = &model->skeleton;
+    Steps *steps = &character->steps;
+    FootLock *lock = &character->lock;
+    Tick *now = &character->now;
+    float size = skeleton->leg_length;
+    int32_t own = character->body.mode == OWN_ROOT;
+    int32_t flies = character->following.airborne;
+    float seconds = (float)((character->skipped + 1) * DT);
+    Vec moved = (Vec){(float)(now->x - lock->x), (float)(now->y - lock->y), (float)(now->z - lock->z)};
+    float travel = hypot_float(moved.x, moved.z);
+    float moving = 0.0f;
+    int32_t held = 0;
+    if (lock->begun && !(flies || (own && character->jump_seconds < model->inputs.jump_seconds))) {
+        moving = smoothstep(travel / seconds / sqrtf((float)GRAVITY * size), (float)SLOWEST, (float)TRAVELLING);
+    }
+    if (steps->shuffle <= 0 && moving < 0.5f && !own) {
+        begin_shuffle(skeleton, character);
+    }
+    steps->shuffle = positive(steps->shuffle - seconds / (float)SHUFFLE_SECONDS);
+    for (int index = 0, index_end = skeleton->legs.count; index < index_end; index++) {
+        const Leg *leg = &ITEMS(Leg, skeleton->legs)[index];
+        LockedFoot *foot = &lock->feet[index];
+        float told = flies ? 0.0f : outputs[model->outputs.contact + FOOT_VALUES * index];
+        Sole sole = sole_of(leg, plus(joints[leg->ankle].position, foot->warp), joints[leg->ankle].rotation);
+        Vec slide = plus(slide_of((Sole){steps->heels[index], steps->balls[index]}, sole, size), moved);
+        steps->heels[index] = sole.heel;
+        steps->balls[index] = sole.ball;
+        float slip = hypot_float(slide.x, slide.z) / (travel + (float)TINY);
+        float seen = moving * (1 - smoothstep(slip, (float)PLANTED_SLIP, (float)FREE_SLIP));
+        seen = seen * (1 - smoothstep((foot->lift + slide.y) / size / (1 + steps->doubt), (float)PLANTED_LIFT,
+                (float)FREE_LIFT));
+        if (!own) {
+            told = told + (1 - moving) * (smoothstep(told, 0.0f, (float)SURE) - told);
+        }
+        if (steps->shuffle > 0 && index == steps->shuffling) {
+            float arc = sin_float((float)PI * steps->shuffle);
+            told = told * positive(1 - 2 * arc);
+            seen = 0.0f;
+            foot->warp = raised(foot->warp, (float)SHUFFLE_LIFT * size * arc * arc);
+        }
+        now->contacts[index] = max_float(told, own ? seen * steps->doubt : seen);
+        note_events(character, index, max_float(told, seen));
+        held = held || (now->contacts[index] > (float)SURE && slip < (float)FREE_SLIP);
+    }
+    watch_stride(model, character, moved, moving, held, seconds);
 }
 
 /* The idle motions are added to the `outputs`. */
@@ -1641,13 +1839,13 @@ static inline void decode_tick(const ControllerModel *model, Character *characte
     const Outputs *layout = &model->outputs;
     double heading = character->trajectory.root.headings[model->handling.stages];
     feed_back(layout, &character->feedback, outputs, character->following.pace, (character->skipped + 1) * DT);
-    decode_contacts(layout, model->skeleton.legs.count, outputs, character);
     add_idle(layout, model->codec.size, character->idle_seconds, outputs);
     decode_pose(&model->skeleton, &model->codec, outputs, layout->pose, heading, joints);
     float flight = own_flight(model, character, joints[0].position.y);
     GroundSamples *samples = &character->samples;
     float rise = (float)(samples->active ? samples->level + samples->hover - character->now.y : 0.0);
-    warp_pose(&model->skeleton, character, character->body.mode == FOLLOWED ? rise - flight : rise, joints);
+    warp_pose(&model->skeleton, character, rise, character->body.mode == FOLLOWED ? flight : 0.0f, joints);
+    decode_contacts(model, character, outputs, joints);
 }
 
 /* Measures what is remembered from the root's new place. */
@@ -1665,13 +1863,8 @@ static inline void follow_root(FootLock *lock, Surroundings at, int32_t legs) {
     lock->z = at.z;
 }
 
-static INLINE Sole sole_of(const Leg *leg, Vec ankle, Quat foot) {
-    Vec heel = plus(ankle, rotate(foot, leg->heel));
-    Vec ball = plus(ankle, rotate(foot, leg->ball));
-    return (Sole){raised(heel, -leg->heel_height), raised(ball, -leg->ball_height)};
-}
-
-static inline void sample(GroundSample *sample, Surroundings at, Vec place, int32_t due, float leg_length) {
+static inline void sample(GroundSample *sample, Surroundings at, Vec place, int32_t due, float leg_length, float
+        further) {
     float level = (float)(at.samples->level - at.y);
     float x = sample->place.x;
     float shown = sample->place.y;
@@ -1679,7 +1872,9 @@ static inline void sample(GroundSample *sample, Surroundings at, Vec place, int3
     if (due || !sample->fresh || hypot_float(place.x - x, place.z - z) > (float)MOVED * leg_length) {
         x = place.x;
         z = place.z;
-        Hit hit = probe(at, x, z, level + (float)HIGHEST_STEP * leg_length, level - (float)DEEPEST_STEP * leg_length);
+        float up = max_float((float)HIGHEST_STEP * leg_length, (float)STAIR);
+        float down = max_float((float)DEEPEST_STEP * leg_length, (float)STAIR);
+        Hit hit = probe(at, x, z, level + up + further, level - down - further);
         shown = sample->fresh ? plane_height(sample, x, z) : level;
         sample->found = isfinite(hit.height);
         sample->hit = isfinite(hit.height) ? hit.height : level;
@@ -1691,7 +1886,7 @@ static inline void sample(GroundSample *sample, Surroundings at, Vec place, int3
             z};
 }
 
-/* Under the heel and the ball of each of two feet, or the ball of each of four. */
+/* Under the heel and the toes of each of two feet, or the toes of each of four. */
 static inline void sample_feet(const LeggedSkeleton *skeleton, FootLock *lock, Surroundings at, float *contacts, Joint
         *joints) {
     int32_t legs = skeleton->legs.count;
@@ -1704,9 +1899,13 @@ static inline void sample_feet(const LeggedSkeleton *skeleton, FootLock *lock, S
         if (index < legs) {
             float ticks = lock->begun ? (1 - clamp(contacts[own], 0.0f, 1.0f)) * (float)LOOK_AHEAD / at.seconds : 0.0f;
             place = plus_scaled(sole.ball, minus(sole.ball, foot->ball), ticks);
+            place = plus_scaled(place, minus(sole.ball, sole.heel), (float)TOE);
         }
         int32_t due = is_turn(at.samples->count, REFRESH * index, REFRESH * FOOT_SAMPLES);
-        sample(&at.samples->feet[index], at, plus(place, foot->shift), due, skeleton->leg_length);
+        /* The ends of a long body are that much further up or down a slope. */
+        float further = legs > 2 ? (float)SITE_SLOPE * hypot_float(joints[leg->hip].position.x,
+                joints[leg->hip].position.z) : 0.0f;
+        sample(&at.samples->feet[index], at, plus(place, foot->shift), due, skeleton->leg_length, further);
     }
 }
 
@@ -1771,12 +1970,6 @@ static INLINE Quat multiply(Quat a, Quat b) {
     float bw = b.w;
     return (Quat){aw * bx + ax * bw + ay * bz - az * by, aw * by + ay * bw + az * bx - ax * bz, aw * bz + az * bw + ax *
             by - ay * bx, aw * bw - ax * bx - ay * by - az * bz};
-}
-
-/* How far the point that a foot rolls on moved between two soles. */
-static INLINE Vec slide_of(Sole before, Sole after, float leg_length) {
-    float on_ball = 0.5f + 0.5f * tanh_float((after.heel.y - after.ball.y) / ((float)ROLLING * leg_length));
-    return lerp(minus(after.heel, before.heel), minus(after.ball, before.ball), on_ball);
 }
 
 static INLINE float closing_speed(float gap, float half_life, float seconds) {
@@ -1964,7 +2157,7 @@ static inline void lock_feet(const LeggedSkeleton *skeleton, float shin_gap, Foo
     int32_t legs = skeleton->legs.count;
     float shortfall = 0.0f;
     follow_root(lock, at, legs);
-    if (at.samples->active && !is_level(at.ground)) {
+    if (at.samples->active && !(is_level(at.ground) || at.samples->airborne)) {
         sample_feet(skeleton, lock, at, contacts, joints);
     }
     for (int index = 0, index_end = legs; index < index_end; index++) {
@@ -2056,11 +2249,6 @@ static inline float hull_height(const Retargeting *fit, int32_t first, int32_t s
         lowest = min_float(lowest, above);
     }
     return lowest;
-}
-
-/* Zero under zero, and the value itself well above `width`, with no corner between. */
-static INLINE float smooth_positive(float value, float width) {
-    return value > 0 ? value * tanh_float(value / width) : 0.0f;
 }
 
 /* How far a foot must rise for its skin to be out of the ground. */

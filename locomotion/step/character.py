@@ -10,7 +10,7 @@ from mocap.rig.kinematics.ik import Joint, LeggedSkeleton
 
 from .body import copy_root, measure_body
 from .clock import LONGEST_STEP, add_time
-from .decoding import add_idle, decode_contacts, decode_pose
+from .decoding import add_idle, decode_pose
 from .features import encode_controls, encode_feedback, feed_back
 from .following import follow_body, stop_following, warp_pose
 from .footlock import lock_feet
@@ -19,6 +19,7 @@ from .jumping import absorb_landing, jump_by_button, jump_with_body, own_flight
 from .model import ControllerModel
 from .sampling import DEEPEST_STEP, HIGHEST_STEP, forget_samples, move_samples, set_level
 from .state import CORRECTED, FOLLOWED, OWN_ROOT, Character
+from .stepping import decode_contacts
 from .trajectory import advance_root, advance_weights, forecast
 
 SETTLING_TICKS = 20  # taken unseen after a reset, so that the first frame is already a network's own stand
@@ -136,9 +137,9 @@ def ground_root(character: Character, ground: Ground, leg_length: float) -> None
         return
     level = body.y + _coming_rise(character) if follows else _probed_level(character, ground, leg_length)
     steady = samples.active and not (character.following.airborne or character.landing_speed > 0)
-    set_level(
-        samples, level, hypot(now.x - before.x, now.z - before.z), steady, leg_length, (character.skipped + 1) * DT
-    )
+    samples.airborne = character.following.airborne
+    travel, seconds = hypot(now.x - before.x, now.z - before.z), (character.skipped + 1) * DT
+    set_level(samples, level, travel, steady and (body.grounded or not follows), leg_length, seconds)
     now.y = level if follows else level + samples.hover
     move_samples(samples, now.x, now.y, now.z)
     if not steady:
@@ -164,12 +165,12 @@ def decode_tick(model: ControllerModel, character: Character, outputs: Items[flo
     """The idle motions are added to the `outputs`."""
     layout, heading = model.outputs, character.trajectory.root.headings[model.handling.stages]
     feed_back(layout, character.feedback, outputs, character.following.pace, (character.skipped + 1) * DT)
-    decode_contacts(layout, len(model.skeleton.legs), outputs, character)
     add_idle(layout, model.codec.size, character.idle_seconds, outputs)
     decode_pose(model.skeleton, model.codec, outputs, layout.pose, heading, joints)
     flight, samples = own_flight(model, character, joints[0].position[1]), character.samples
     rise: float = samples.level + samples.hover - character.now.y if samples.active else 0.0
-    warp_pose(model.skeleton, character, rise - flight if character.body.mode == FOLLOWED else rise, joints)
+    warp_pose(model.skeleton, character, rise, flight if character.body.mode == FOLLOWED else 0.0, joints)
+    decode_contacts(model, character, outputs, joints)
 
 
 @part

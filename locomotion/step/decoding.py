@@ -8,9 +8,7 @@ from mocap.base.kernels.vectors import from_heading, normalized, plus, rotate
 from mocap.rig.kinematics.ik import Joint, LeggedSkeleton
 
 from .model import Codec, Outputs
-from .state import FOOT_VALUES, Character
 
-DOWN = 0.5  # the contact above which a foot is down
 FAINTEST_IDLE = 0.01  # a share of them that is taken for none, as a network's is never quite zero
 
 
@@ -46,15 +44,3 @@ def decode_pose(
             at = start + codec.translations[index]
             position = plus(position, rotate(spin, (values[at], values[at + 1], values[at + 2])))
         joints[index].position = position
-
-
-@part
-def decode_contacts(layout: Outputs, legs: int, outputs: Items[float], character: Character) -> None:
-    for leg in range(legs):
-        contact = 0.0 if character.following.airborne else outputs[layout.contact + FOOT_VALUES * leg]
-        down, was_down = contact > DOWN, character.before.contacts[leg] > DOWN
-        character.now.contacts[leg] = contact
-        if down and not was_down:
-            character.landed |= 1 << leg
-        if was_down and not down:
-            character.lifted |= 1 << leg

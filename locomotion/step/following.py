@@ -4,7 +4,7 @@ It is told the body's velocity, but no more of its acceleration than a person co
 ticks come quicker and its strides are lengthened. For fast travel sideways its legs turn that way, and its trunk back.
 """
 
-from math import atan2, hypot, pi, sqrt, tanh
+from math import atan2, hypot, inf, pi, sqrt, tanh
 
 from locomotion.controller import DT
 from mocap.base.kernels import part
@@ -28,20 +28,20 @@ from mocap.base.kernels.vectors import (
     wrap,
 )
 from mocap.clip import GRAVITY
-from mocap.rig.kinematics.ik import Joint, LeggedSkeleton, translate
+from mocap.rig.kinematics.ik import Joint, LeggedSkeleton, sole_of, translate
 
 from .model import ControllerModel, Handling
 from .state import Character, Command
 from .trajectory import filter_share, filtered, speed_limit
 
-VELOCITY_HALF_LIFE, LEAD_HALF_LIFE, EXCESS_HALF_LIFE, TWIST_HALF_LIFE = 0.025, 0.06, 0.08, 0.025  # seconds
+VELOCITY_HALF_LIFE, LEAD_HALF_LIFE, EXCESS_HALF_LIFE = 0.025, 0.06, 0.08  # seconds
 TURNING_LAG = 0.14  # seconds by which the legs trail the body's heading
 EASY_SPEED = 0.9  # of the controller's limit, past which steps are quickened and lengthened
 LONGEST_STRIDE, QUICKEST_TEMPO = 1.3, 4.0
-CREEPING, LEAST_STEPPING = 0.015, 0.1  # Froude numbers: a body faster than the first gets at least the second's steps
+TOLD_HALF_LIFE = 0.03  # seconds, of a second filter on all that the network is told
 ORIENTATION_WARP, BACKWARD_WARP = 1.05, 0.7  # radians that the legs may turn towards the travel, or away from it
 BACKWARD = 1.85  # radians from the heading, past which travel is backwards
-MOST_TRUNK_TWIST = 1.2  # radians
+MOST_TRUNK_TWIST, TWIST_RATE = 1.2, 14.0  # radians, and radians a second
 
 
 @part
@@ -87,23 +87,18 @@ def follow_body(model: ControllerModel, character: Character) -> None:
     for stage in range(1, last + 1):
         headings[stage] = filtered(headings[stage], headings[stage - 1], filter_share(TURNING_LAG, last))
     behind = MOST_TRUNK_TWIST * tanh((headings[0] - warp - headings[last]) / MOST_TRUNK_TWIST)
-    following.twist = approach(following.twist, behind, TWIST_HALF_LIFE, seconds)
+    following.twist += clamp(behind - following.twist, -TWIST_RATE * seconds, TWIST_RATE * seconds)
 
     excess: float = speed / (EASY_SPEED * speed_limit(handling, course - headings[last]))
     following.excess = approach(following.excess, max(excess, 1.0), EXCESS_HALF_LIFE, seconds)
     stride = clamp(sqrt(following.excess), 1.0, LONGEST_STRIDE)
     character.tempo = 1.0 if following.airborne else clamp(following.excess / stride, 1.0, QUICKEST_TEMPO)
     told = 1 / max(following.excess, EASY_SPEED * excess)
-    # A network stands through slower travel, and the held feet would be left behind.
-    unit_speed = sqrt(GRAVITY * model.skeleton.leg_length)
-    if speed < LEAST_STEPPING * unit_speed:
-        hurried = LEAST_STEPPING * unit_speed / (speed + TINY)
-        creeping = min(hypot(body.velocity[0], body.velocity[2]), speed) / unit_speed
-        told *= 1 + (hurried - 1) * smoothstep(creeping, CREEPING / 2, CREEPING)
     following.stride = stride
     for stage in range(last + 1):
         coming = plus_scaled(scaled(velocity, told), lead, (last - stage) / last * min(told, 1.0))
-        root.xs[stage], root.zs[stage] = coming[0], coming[2]
+        root.xs[stage] = approach(root.xs[stage], coming[0], TOLD_HALF_LIFE, seconds)
+        root.zs[stage] = approach(root.zs[stage], coming[2], TOLD_HALF_LIFE, seconds)
 
 
 @part
@@ -115,13 +110,18 @@ def stop_following(character: Character) -> None:
 
 
 @part
-def warp_pose(skeleton: LeggedSkeleton, character: Character, rise: float, joints: Items[Joint]) -> None:
-    """Raises the whole pose, and tells the foot lock of longer strides and of a landing's dip."""
+def warp_pose(skeleton: LeggedSkeleton, character: Character, rise: float, flight: float, joints: Items[Joint]) -> None:
+    """Raises the whole pose, less its own `flight`, and tells the foot lock of longer strides and of a landing."""
     following = character.following
-    way = unit(following.velocity)
-    if rise != following.dip:
-        translate(joints, len(skeleton.parents), (0.0, rise - following.dip, 0.0))
+    way, lowest = unit(following.velocity), inf
     for index in range(len(skeleton.legs)):
         leg = skeleton.legs[index]
-        reach = dot(minus(joints[leg.ankle].position, joints[leg.hip].position), way)
-        character.lock.feet[index].warp = raised(scaled(way, reach * (following.stride - 1)), following.dip)
+        sole = sole_of(leg, joints[leg.ankle].position, joints[leg.ankle].rotation)
+        lowest = min(lowest, min(sole.heel[1], sole.ball[1]))
+    up = following.dip - following.reach * positive(lowest - flight)
+    if rise - flight != following.dip:
+        translate(joints, len(skeleton.parents), (0.0, rise - flight - following.dip, 0.0))
+    for index in range(len(skeleton.legs)):
+        leg = skeleton.legs[index]
+        ahead = dot(minus(joints[leg.ankle].position, joints[leg.hip].position), way)
+        character.lock.feet[index].warp = raised(scaled(way, ahead * (following.stride - 1)), up)

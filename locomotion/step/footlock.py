@@ -135,7 +135,7 @@ def lock_feet(
     """Bends the legs in place, and lowers its body if they would not reach."""
     legs, shortfall = len(skeleton.legs), 0.0
     _follow_root(lock, at, legs)
-    if at.samples.active and not is_level(at.ground):
+    if at.samples.active and not (is_level(at.ground) or at.samples.airborne):
         sample_feet(skeleton, lock, at, contacts, joints)
     for index in range(legs):
         leg, foot = skeleton.legs[index], lock.feet[index]

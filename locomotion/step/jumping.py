@@ -4,7 +4,7 @@ from math import sin, tanh
 
 from locomotion.controller import DT
 from mocap.base.kernels import part
-from mocap.base.kernels.vectors import approach, clamp, positive
+from mocap.base.kernels.vectors import approach, clamp, positive, smooth_positive, smoothstep
 
 from .clock import JUMP
 from .model import ControllerModel
@@ -14,12 +14,14 @@ PUSH, RECOVERY = 0.2, 0.3  # seconds of a jump before its flight, and after it
 GRACE = 0.1  # seconds off the ground, as on stairs, that are no fall
 TAKE_OFF_SPEED = 1.0  # m/s upwards, which is a jump at once
 FLIGHT_SPEED = 3.0  # m/s up or down, at which most of the flight's pose is reached
-FLIGHT_START, FLIGHT_END = 0.15, 0.8  # the shares of a flight that the fastest rise and fall are given
+FLIGHT_START, FLIGHT_END = 0.15, 0.85  # the shares of a flight that the fastest rise and fall are given
 FLAILING, FLAILING_RATE = 0.1, 7.0  # the share of a flight by which a long fall sways, and its radians a second
-FLIGHT_HALF_LIFE, TAKE_OFF_HALF_LIFE = 0.05, 0.03  # seconds
-TOUCH_DOWN = 3.0  # times as fast as usual, at which the rest of a flight is played once the body has landed
-SOFT_LANDING, DIP_SECONDS, DEEPEST_DIP = 3.0, 0.04, 0.4  # a faster fall in m/s dips so much for each, to so many legs
-IMPACT_HALF_LIFE, DIP_HALF_LIFE, HIPS_HALF_LIFE = 0.13, 0.025, 0.15  # seconds
+FLIGHT_HALF_LIFE, TAKE_OFF_HALF_LIFE, PACE_HALF_LIFE, REACH_HALF_LIFE = 0.05, 0.04, 0.025, 0.06  # seconds
+TOUCH_DOWN = 1.7  # times as fast as usual, at which the rest of a flight is played once the body has landed
+SOFT_LANDING, DIP_SECONDS, DEEPEST_DIP = 3.0, 0.04, 0.32  # a faster fall in m/s dips so much for each, to so many legs
+REACHING_DIP = 0.05  # metres of a dip, in which the feet are still half kept down
+SOFT_FLIGHT = 0.02  # leg lengths over which the network's own lift begins to be taken out
+IMPACT_HALF_LIFE, DIP_HALF_LIFE, HIPS_HALF_LIFE = 0.13, 0.03, 0.15  # seconds
 
 
 @part
@@ -42,7 +44,8 @@ def _fly(model: ControllerModel, character: Character) -> None:
     share = FLIGHT_START + (FLIGHT_END - FLIGHT_START) * (0.5 - 0.5 * tanh(rising / FLIGHT_SPEED))
     share -= FLAILING * sin(FLAILING_RATE / 2 * positive(following.air_seconds - flight)) ** 2
     seconds = approach(character.jump_seconds, PUSH + share * flight, FLIGHT_HALF_LIFE, DT)
-    following.pace = clamp((seconds - character.jump_seconds) / DT, 0.0, 1.0) if following.air_seconds < flight else 0.0
+    pace = clamp((seconds - character.jump_seconds) / DT, 0.0, 1.0) if following.air_seconds < flight else 0.0
+    following.pace, following.jump_rate = approach(following.pace, pace, PACE_HALF_LIFE, DT), 0.0
     following.jump_weight = approach(following.jump_weight, 1.0, TAKE_OFF_HALF_LIFE, DT)
     following.fall_speed = positive(-rising)
     character.jump_seconds = seconds
@@ -60,24 +63,30 @@ def jump_with_body(model: ControllerModel, character: Character, speed_scale: fl
         character.landing_speed = max(following.fall_speed * speed_scale, 1e-3)
         deepest = DEEPEST_DIP * model.skeleton.leg_length
         following.impact = deepest * tanh(DIP_SECONDS * positive(following.fall_speed - SOFT_LANDING) / deepest)
-    following.airborne, following.pace = False, 1.0
-    seconds = character.jump_seconds
-    character.jump_seconds = min(max(min(seconds + TOUCH_DOWN * DT, lasting - RECOVERY), seconds + DT), lasting)
+    following.airborne, following.pace = False, approach(following.pace, 1.0, PACE_HALF_LIFE, DT)
+    rate = TOUCH_DOWN if character.jump_seconds < lasting - RECOVERY else 1.0
+    following.jump_rate = approach(following.jump_rate, rate, PACE_HALF_LIFE, DT)
+    character.jump_seconds = min(character.jump_seconds + following.jump_rate * character.tick_seconds, lasting)
 
 
 @part
 def absorb_landing(character: Character) -> None:
-    following = character.following
-    following.wanted_dip = approach(following.wanted_dip, following.impact, DIP_HALF_LIFE, DT)
-    following.dip = approach(following.dip, following.wanted_dip, DIP_HALF_LIFE, DT)
-    following.impact = approach(following.impact, 0.0, IMPACT_HALF_LIFE, DT)
+    following, seconds = character.following, character.tick_seconds
+    following.wanted_dip = approach(following.wanted_dip, following.impact, DIP_HALF_LIFE, seconds)
+    following.dip = approach(following.dip, following.wanted_dip, DIP_HALF_LIFE, seconds)
+    following.impact = approach(following.impact, 0.0, IMPACT_HALF_LIFE, seconds)
+    falls = (
+        following.fall_speed / FLIGHT_SPEED if following.airborne else following.dip / (following.dip + REACHING_DIP)
+    )
+    following.reach = approach(following.reach, min(falls, 1.0), REACH_HALF_LIFE, seconds)
 
 
 @part
 def own_flight(model: ControllerModel, character: Character, hips: float) -> float:
     """How far the network's own jump has lifted hips that are so high. The body has done that already."""
-    following = character.following
-    if character.jump_seconds >= model.inputs.jump_seconds:
+    following, left = character.following, model.inputs.jump_seconds - character.jump_seconds
+    if left <= 0:
         following.hips = approach(following.hips, hips, HIPS_HALF_LIFE, DT) if following.hips > 0 else hips
         return 0.0
-    return positive(hips - following.hips) if character.jump_seconds < model.inputs.jump_seconds - RECOVERY else 0.0
+    above = smooth_positive(hips - following.hips, SOFT_FLIGHT * model.skeleton.leg_length)
+    return above * smoothstep(left, 0.0, RECOVERY / 2)

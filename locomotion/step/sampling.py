@@ -15,6 +15,8 @@ from .ground import Surroundings, plane_height, probe, smooth_height
 from .state import FOOT_SAMPLES, FootLock, GroundSample, GroundSamples
 
 HIGHEST_STEP, DEEPEST_STEP = 0.6, 0.45  # leg lengths above and below the character, between which a foot probes
+STAIR = 0.22  # metres, which the shortest legs probe too
+TOE = 0.4  # of the way from the heel to the ball, by which the toes are further on
 SITE_STEP, SITE_SLOPE = 0.3, 0.8  # a site's probe reaches so many metres each way, and so many for each of its distance
 FURTHEST_REACH = 1.5  # metres, which keeps it under a bridge
 MOVED = 0.03  # leg lengths that a foot goes before it probes again
@@ -73,7 +75,9 @@ def site_rise(at: Surroundings, site: int, x: float, z: float) -> float:
     samples = at.samples
     if not samples.active:
         return smooth_height(at, x, z)
-    if _is_turn(samples.count, site, SITES_IN_TURN):
+    if samples.airborne:
+        samples.hits[site] = 0.0
+    elif _is_turn(samples.count, site, SITES_IN_TURN):
         level: float = samples.level - at.y
         reach = min(SITE_STEP + SITE_SLOPE * hypot(x, z), FURTHEST_REACH)
         found = probe(at, x, z, level + reach, level - reach).height
@@ -83,12 +87,13 @@ def site_rise(at: Surroundings, site: int, x: float, z: float) -> float:
 
 
 @part
-def _sample(sample: GroundSample, at: Surroundings, place: Vec, due: bool, leg_length: float) -> None:
+def _sample(sample: GroundSample, at: Surroundings, place: Vec, due: bool, leg_length: float, further: float) -> None:
     level: float = at.samples.level - at.y
     x, shown, z = sample.place
     if due or not sample.fresh or hypot(place[0] - x, place[2] - z) > MOVED * leg_length:
         x, z = place[0], place[2]
-        hit = probe(at, x, z, level + HIGHEST_STEP * leg_length, level - DEEPEST_STEP * leg_length)
+        up, down = max(HIGHEST_STEP * leg_length, STAIR), max(DEEPEST_STEP * leg_length, STAIR)
+        hit = probe(at, x, z, level + up + further, level - down - further)
         shown = plane_height(sample, x, z) if sample.fresh else level
         sample.found, sample.hit = isfinite(hit.height), hit.height if isfinite(hit.height) else level
         sample.slope_x, sample.slope_z, sample.fresh = hit.slope_x, hit.slope_z, True
@@ -99,7 +104,7 @@ def _sample(sample: GroundSample, at: Surroundings, place: Vec, due: bool, leg_l
 def sample_feet(
     skeleton: LeggedSkeleton, lock: FootLock, at: Surroundings, contacts: Items[float], joints: Items[Joint]
 ) -> None:
-    """Under the heel and the ball of each of two feet, or the ball of each of four."""
+    """Under the heel and the toes of each of two feet, or the toes of each of four."""
     legs = len(skeleton.legs)
     for index in range(min(FOOT_SAMPLES, 2 * legs)):
         own = index if index < legs else index - legs
@@ -109,5 +114,8 @@ def sample_feet(
         if index < legs:
             ticks = (1 - clamp(contacts[own], 0.0, 1.0)) * LOOK_AHEAD / at.seconds if lock.begun else 0.0
             place = plus_scaled(sole.ball, minus(sole.ball, foot.ball), ticks)
+            place = plus_scaled(place, minus(sole.ball, sole.heel), TOE)
         due = _is_turn(at.samples.count, REFRESH * index, REFRESH * FOOT_SAMPLES)
-        _sample(at.samples.feet[index], at, plus(place, foot.shift), due, skeleton.leg_length)
+        # The ends of a long body are that much further up or down a slope.
+        further = SITE_SLOPE * hypot(joints[leg.hip].position[0], joints[leg.hip].position[2]) if legs > 2 else 0.0
+        _sample(at.samples.feet[index], at, plus(place, foot.shift), due, skeleton.leg_length, further)

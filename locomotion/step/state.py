@@ -93,6 +93,7 @@ class GroundSamples(Record):
     """What a few probes a tick have shown. It stands for the ground while it is `active`."""
 
     active: bool
+    airborne: bool  # nothing is probed then
     count: int  # of the ticks that have been sampled, which take turns at the probes
     x: Double  # where its places are measured from
     y: Double
@@ -136,11 +137,25 @@ class Following(Record):
     air_seconds: float
     jump_weight: float  # how far the network is told of the jump
     pace: float  # the share of a tick by which the stride goes on
+    jump_rate: float  # at which the rest of a jump is played, once the body has landed
+    reach: float  # how far the legs are let down for the ground, from 0 to 1
     hips: float  # their usual height
     fall_speed: float
     impact: float  # metres that a landing still asks the body to sink
     wanted_dip: float  # that, filtered once and twice
     dip: float
+
+
+class Steps(Record):
+    down: int  # a bit for each foot
+    heels: Annotated[Items[Vec], MOST_LEGS]  # from the root, as the last tick had them before the foot lock
+    balls: Annotated[Items[Vec], MOST_LEGS]
+    glide: float  # seconds of travel since a foot was surely down
+    urge: float  # how hard the stride is pushed on
+    support: int  # the foot that it takes to be planted
+    doubt: float  # of the network's contacts, from 0 to 1
+    shuffle: float  # the share that is left of a standing foot's step
+    shuffling: int  # which that is
 
 
 class Character(Record):
@@ -167,6 +182,7 @@ class Character(Record):
     samples: GroundSamples
     body: Body
     following: Following
+    steps: Steps
 
 
 class Figure(Record):
