@@ -26,15 +26,14 @@ def _text(content: bytes) -> str:
     return b64encode(content).decode()
 
 
-def _glb(rig: Rig) -> bytes:
-    """At rest, without its animations."""
+def resting_glb(rig: Rig, keep_animations: bool = False) -> bytes:
     still = Clip("rest", rig.model.skeleton, rig.model.skeleton.rest[None][:0], FPS)
     with TemporaryDirectory() as folder:
-        write_glb(rig.model, [CharacterMotion(still)], 1, path := Path(folder) / "rig.glb", rig.pelvis)
+        write_glb(rig.model, [CharacterMotion(still)], 1, path := Path(folder) / "rig.glb", rig.pelvis, keep_animations)
         return path.read_bytes()
 
 
-def _speeds(hero: GameController, rig: Rig) -> dict[str, float]:
+def game_speeds(hero: GameController, rig: Rig) -> dict[str, float]:
     """An artist's own, or else those that suit the legs."""
     unit, own = (GRAVITY * rig.body.leg_length) ** 0.5, hero.gait_speeds
     faster = [speed for gait, speed in own.items() if gait not in ("walk", "crouch")]
@@ -45,13 +44,13 @@ def write_page(source: Path, rig_file: Path | None, out: Path) -> None:
     model, rig, hero = runtime_file(source, rig_file)
     imports = {"three": f"{THREE}build/three.module.min.js", "three/addons/": f"{THREE}examples/jsm/"}
     imports |= {name: f"data:text/javascript;base64,{_text((WEB / f'{name}.js').read_bytes())}" for name in MODULES}
-    files = {"wasm": (WEB / "footwork.wasm").read_bytes(), "model": model, "glb": _glb(rig)}
+    files = {"wasm": (WEB / "footwork.wasm").read_bytes(), "model": model, "glb": resting_glb(rig)}
     assets = {name: _text(content) for name, content in files.items()}
     facts = {"crouches": Gait.CROUCH in hero.model.encoder.gaits, "leg": float(rig.body.leg_length)}
     page = Template((WEB / "page.html").read_text("utf-8")).substitute(
         title=html.escape(out.stem),
         imports=json.dumps({"imports": imports}),
-        assets=json.dumps({**assets, **facts, **_speeds(hero, rig)}),
+        assets=json.dumps({**assets, **facts, **game_speeds(hero, rig)}),
     )
     with atomic(out) as scratch:
         scratch.write_text(page, "utf-8", errors="replace")

@@ -25,7 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         f"{BAKED} for a controller's clips; {', '.join(RUNTIMES)}, {PAGE} or .onnx for a network; "
         f".json for a creature, .toml for its species, and {', '.join(CLIPS + FILMS)} for its loop"
     )
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=kinds)
+    where = parser.add_mutually_exclusive_group(required=True)
+    where.add_argument("-o", "--output", type=Path, metavar="OUT", help=kinds)
+    where.add_argument(
+        "--godot",
+        type=Path,
+        metavar="PROJECT",
+        help="add a network to this Godot project; an empty folder gets a level",
+    )
     parser.add_argument("--genome", type=at_least_one, metavar="N", help="of runs (default: the last run's best)")
     parser.add_argument("--strides", type=at_least_one, metavar="N", help="in a creature's loop (default: 4 s of them)")
     parser.add_argument(
@@ -35,6 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.godot:
+        return _add_to_godot(args)
     suffix = args.output.suffix.lower()
     if args.strides and suffix not in CLIPS + FILMS:
         raise FootworkError("--strides is for a creature's loop")
@@ -88,6 +97,17 @@ def _update(path: Path, args: argparse.Namespace) -> None:
         raise FootworkError(at(path, f"can only be brought up to date, as another {RUNTIME} with the same rig"))
     update_runtime_model(path, args.output)
     print(f"wrote {args.output}")
+
+
+def _add_to_godot(args: argparse.Namespace) -> None:
+    from footwork.engines.godot.project import write_project
+
+    if args.genome or args.strides:
+        raise FootworkError("--genome and --strides are for creatures, and --godot is for a network")
+    path = controller_file(args.source)
+    if (kind := method_of(path).kind) != "model":
+        raise FootworkError(at(path, f"is a {kind}; --godot is for a network, which `footwork train` makes"))
+    print(f"wrote {write_project(path, args.rig, args.godot)}; open the project in Godot 4.6 or later")
 
 
 def _write_loop(skeleton: Skeleton, poses: Pose, args: argparse.Namespace) -> None:
