@@ -143,7 +143,9 @@ def load(
     world = load_terrain(terrain)
     with allowing(assets):
         body = None if rig is None else open_rig(Path(rig))
-    return open_controller(controller, int(count), world, body, raw=raw, precomputed=precomputed, device=device)
+        loaded = open_controller(controller, int(count), world, body, raw=raw, precomputed=precomputed, device=device)
+        _ = loaded.actions  # now, and not in the middle of play
+    return loaded
 
 
 def write_motion(

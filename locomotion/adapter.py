@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mocap.base.arrays import Floats
+from mocap.base.arrays import Bools, Floats
 from mocap.pose import Pose
 
 from .batch import Batch
 from .command import Command
-from .controller import Controller, Debuggable, DebugInfo
+from .controller import Controller, Debuggable, DebugInfo, Movable
 from .step import crowd
 
 # Past a terrain's edge the ground stays the same. So a character that is put more than this many metres past it is
@@ -50,11 +50,27 @@ class PoseAdapter:
             gait = np.where(pressed, "jump", np.array(gait, object)).tolist()
             pressed[:] = False
         velocity = np.stack([batch["character.command.x"], batch["character.command.z"]], axis=1)
-        pose = controller.step(replace(command, velocity=velocity, gait=gait))
+        if (rooted := batch["character.rooted"] > 0).any():
+            pose = self._held(replace(command, velocity=velocity * ~rooted[:, None], gait=gait), rooted)
+        else:
+            pose = controller.step(replace(command, velocity=velocity, gait=gait))
         batch.place(controller.position, controller.heading)
         crowd.ground_roots(batch, controller.world.record)
         batch.put(pose)
         batch.place(controller.position + self._origins[:, ::2], controller.heading)
+        batch["character.trajectory.root.x"] = batch["character.now.x"]
+        batch["character.trajectory.root.z"] = batch["character.now.z"]
+
+    def _held(self, command: Command, rooted: Bools) -> Pose:
+        """A step in which some go only where an action's root motion puts them, and keep their heading."""
+        batch, controller = self.batch, self._controller
+        assert isinstance(controller, Movable)
+        facing = np.where(rooted, controller.heading, np.nan if command.facing is None else command.facing)
+        pose = controller.step(replace(command, facing=facing))
+        wanted = np.c_[batch["character.trajectory.root.x"], batch["character.trajectory.root.z"]]
+        moves = (wanted - self._origins[:, ::2] - controller.position) * rooted[:, None]
+        controller.move(moves)
+        return Pose(pose.positions + np.insert(moves, 1, 0, axis=1)[:, None], pose.rotations)
 
     def overlays(self) -> dict[str, Floats]:
         return {name: lines + self._origins[:, None] for name, lines in self._controller.overlays().items()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,10 +17,12 @@ from mocap.skeleton import Skeleton
 
 from .command import Command, style_shares, unpack
 from .step import crowd
-from .step.model import Bone, Link, Retargeting, RigModel
+from .step.model import Actions, Bone, Link, Retargeting, RigModel
 from .world.ground import World
 
 SINGLE_PRECISION = 1000.0  # metres from the origin, within which positions are given as float32
+_NONE: Any = []
+NO_ACTIONS = packed(Actions(takes=[], upper=[], positions=_NONE, rotations=_NONE, roots=_NONE, contacts=[]))
 ROOT_BONE = Bone(parent=-1, leader=-1, offset=ZERO, frame=IDENTITY, scale=1.0)
 
 
@@ -67,7 +70,7 @@ class Batch(RecordArray[crowd.Member]):
 def links_of(skeleton: Skeleton) -> list[Link]:
     if skeleton.known_roles is None:
         return []
-    roles, carries = skeleton.roles, skeleton.ancestry[[leg.upper for leg in skeleton.roles.legs]].any(axis=0)
+    roles, carries = skeleton.roles, skeleton.ancestry[[leg.upper for leg in skeleton.roles.legs]].sum(axis=0)
     spine, neck = ([joint for joint in chain if not carries[joint]] for chain in (roles.spine, roles.neck))
     neck = neck or spine[-1:]
     return [
@@ -102,12 +105,14 @@ class Figures(RecordArray[crowd.Posed]):
 
     STATE = ("memory",)
 
-    def __init__(self, rig: RigModel, world: World, count: int) -> None:
-        super().__init__(crowd.Posed, count, body_joints=len(rig.retargeting.body.parents), bones=len(rig.bones))
-        self._rig, self._world = rig, world
+    def __init__(self, rig: RigModel, world: World, count: int, acts: bool = False) -> None:
+        """With `acts`, it has room for the `actions` that it may then be given."""
+        joints = len(rig.retargeting.body.parents)
+        super().__init__(crowd.Posed, count, body_joints=joints, acting_joints=joints * acts, bones=len(rig.bones))
+        self._rig, self._world, self.actions = rig, world, NO_ACTIONS
 
     def tick(self, batch: Batch) -> None:
-        crowd.tick_figures(batch, self, self._rig, self._world.record)
+        crowd.tick_figures(batch, self, self._rig, self.actions, self._world.record)
 
     def poses(self, batch: Batch, seconds: float | None = None) -> Pose:
         """At the present."""

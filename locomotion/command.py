@@ -28,12 +28,17 @@ class Command:
         None or "" picks by speed, as does a gait that the controller's data lacked.
     style: one of the controller's `styles`, or a blend such as {"old": 0.3, "angry": 0.7}. What the shares leave of 1
         goes to the default style, and more than 1 is scaled down. None or "" is the default.
+    action: one of the controller's `actions`. It begins when its name appears or changes, and plays to its end. While
+        the name stays, a loop repeats and any other take holds its last pose. None or "" is none.
+    look_at: (3,) or (count, 3), a point in the world. None or NaN looks ahead.
     """
 
     velocity: ArrayLike = (0.0, 0.0)
     facing: ArrayLike | None = None
     gait: str | Sequence[str | None] | None = None
     style: Style | Sequence[Style] = None
+    action: str | Sequence[str | None] | None = None
+    look_at: ArrayLike | None = None
 
 
 def unpack(command: Command, count: int) -> tuple[Floats, Floats, Ints]:
@@ -81,6 +86,30 @@ def style_shares(command: Command, styles: Sequence[str], count: int) -> Floats:
             row[styles.index(name) if name else 0] += share
     shares[:] = rows / np.maximum(rows.sum(axis=1, keepdims=True), 1)
     return shares[:, 1:]
+
+
+def action_numbers(command: Command, actions: Sequence[str], count: int) -> list[int]:
+    """One, or one for each character: counted from 1 in `actions`, with 0 for none."""
+    given = command.action
+    names = [given] if isinstance(given, str) or not np.iterable(given) else list(given)
+    if len(names) not in (1, count):
+        raise WrongArgument(f"a command for {count} needs one action or {count}, not {len(names)}")
+    for name in names:
+        if not isinstance(name, str | None) or (name and name not in actions):
+            choices = f"choose from {', '.join(actions)}" if actions else "it has none; they are the takes of a rig"
+            raise WrongArgument(f"unknown action {name!r}; {choices}")
+    return [actions.index(name) + 1 if name else 0 for name in names]
+
+
+def look_points(command: Command, count: int) -> Floats:
+    """(3,) or (count, 3), with NaN for none."""
+    try:
+        points = np.asarray((np.nan,) * 3 if command.look_at is None else command.look_at, float)
+        if points.shape not in ((3,), (1, 3), (count, 3)) or (np.abs(points) > FURTHEST / 4).any():
+            raise ValueError
+    except (TypeError, ValueError):
+        raise WrongArgument(f"look_at needs a finite point of shape (3,) or ({count}, 3)") from None
+    return points
 
 
 @dataclass(frozen=True, eq=False)

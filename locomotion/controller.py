@@ -105,6 +105,14 @@ class Hittable(Protocol):
 
 
 @runtime_checkable
+class Movable(Protocol):
+    """A controller that makes its poses by itself, and that an action's root motion can move."""
+
+    def move(self, moves: Floats) -> None:
+        """Move the characters by (count, 2) metres, with their planted feet."""
+
+
+@runtime_checkable
 class Guided(Controller, Protocol):
     """It walks to its goal around `world.obstacles`, and ignores the commands that `step` is given."""
 

@@ -15,12 +15,13 @@ from mocap.pose import Pose
 
 from .adapter import PoseAdapter
 from .batch import Figures, body_model, on_rig, own_body
-from .command import FURTHEST, Body, Command, body_fields
+from .command import FURTHEST, Body, Command, action_numbers, body_fields, look_points
 from .controller import DT, Controller, Debuggable, DebugInfo, Hittable, Pushable
 from .features.controller import FeatureController
 from .retargeting import Retargeter
 from .step import crowd
 from .step.clock import LONGEST_STEP
+from .step.model import Actions
 from .world.ground import World
 
 
@@ -39,9 +40,10 @@ class GameController:
         world: World,
         retargeter: Retargeter | None = None,
         body_only: bool = False,
+        find_actions: Callable[[], tuple[tuple[str, ...], Actions]] | None = None,
     ) -> None:
         """`make_spare` gives one more character like those of `inner`. Poses are of the `retargeter`'s rig: of all the
-        joints of its file or, with `body_only`, of its body.
+        joints of its file or, with `body_only`, of its body. `find_actions` is called when they are first needed.
         """
         self.inner, self.world, self.count, self.dt = inner, world, inner.count, DT
         self.rig = retargeter.rig if retargeter else None
@@ -58,8 +60,9 @@ class GameController:
             gait: speed * self._scale**0.5 for gait, speed in inner.gait_speeds.items()
         }
         self.last_dt: float | None = None  # of the last step that took any time, for `write_motion`
-        self._source, self._figures = _ticked(inner), Figures(model, inner.world, self.count)
-        self._follows = False
+        self._source, self._figures = _ticked(inner), Figures(model, inner.world, self.count, bool(find_actions))
+        self._follows = self._directed = False
+        self._find_actions, self._action_names = find_actions, tuple[str, ...]()
         self._show()
         self._spare = _Spare(make_spare)
         if isinstance(inner, Pushable):
@@ -74,6 +77,13 @@ class GameController:
         if name.startswith("_") or name == "inner":
             raise AttributeError(name)
         return getattr(self.inner, name)
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        """The names of the takes that a command can play."""
+        if self._find_actions:
+            (self._action_names, self._figures.actions), self._find_actions = self._find_actions(), None
+        return self._action_names
 
     @property
     def position(self) -> Floats:
@@ -142,7 +152,14 @@ class GameController:
         if body is not None and not source.can_follow:
             raise WrongArgument("this controller cannot follow a body; a PFNN or a MANN can")
         fields = {} if body is None else body_fields(body, self.count)
+        directed = command.action is not None or command.look_at is not None
+        if directed or self._directed:
+            actions = action_numbers(command, self.actions if command.action is not None else (), self.count)
+            points = look_points(command, self.count)
         batch.set_command(command, self.styles)
+        if directed or self._directed:
+            self._figures["action"], self._figures["look"], self._directed = actions, points, True
+            crowd.set_actions(self._figures, self._figures.actions)
         if isinstance(source, FeatureController) and (fields or self._follows):
             for name, values in fields.items():
                 batch[f"body.{name}"] = values
@@ -162,6 +179,13 @@ class GameController:
         found = {name: values.copy() for name, values in self.inner.signals().items()}
         if self._follows:
             found["landing"] = self._source.batch["character.landing_speed"][:, None].copy()
+        if self._action_names:
+            figures = self._figures
+            found["action"] = figures["figure.action.playing"][:, None] - 1.0
+            found["action_progress"] = figures["progress"][:, None].copy()
+            found["action_ended"] = figures["figure.action.ended"][:, None] * 1.0
+            found["whole_body"] = self._source.batch["character.rooted"][:, None] * 1.0
+            found["root_motion"] = figures["figure.action.velocity"][:, ::2].copy()
         return found
 
     def _workings(self) -> DebugInfo:

@@ -80,6 +80,14 @@ class GraphController(Unstyled):
         self._raw = Pose(pose.positions[0].copy(), pose.rotations[0].copy())
         return self._lock.apply(pose, support**2) if self._lock else pose
 
+    def move(self, moves: Floats) -> None:
+        self._position = self._position + moves
+        if self._soles is not None:
+            self._soles[..., ::2] += moves[:, None, None]
+        if self._lock:
+            self._lock.batch["character.lock.x"] += moves[:, 0]
+            self._lock.batch["character.lock.z"] += moves[:, 1]
+
     def overlays(self) -> dict[str, Floats]:
         root, edges, plan = self._graph.table.root_motion, self._graph.edges[self._plan.edges], self._plan
         starts, ends, joins = root[edges["entry"]], root[edges["target"]], edges["turn"].copy()

@@ -33,7 +33,7 @@ static void reset(const FootworkModel *model, FootworkCharacter *own, const Foot
     const ControllerModel *controller = &model->data.controller;
     Instance *instance = memset(own, 0, model->character_size);
     Character *character = &instance->character;
-    lay_out_instance(instance, weight_count(&controller->handling), model->data.rig.retargeting.body.parents.count);
+    lay_out(&model->data, instance);
     stand(controller, character, x / model->data.rig.scale, z / model->data.rig.scale, heading, idle_seconds);
     footwork_set_body(model, own, body);
     while (take_tick(character)) FASTEST(tick)(model, &character, 1, ground);
@@ -56,6 +56,15 @@ void footwork_set_styles(const FootworkModel *model, FootworkCharacter *characte
 
 void footwork_set_detail(const FootworkModel *model, FootworkCharacter *character, int detail) {
     set_detail((Character *)character, detail == FOOTWORK_FAR ? model->data.far_layer.ticks : 1);
+}
+
+void footwork_set_action(const FootworkModel *model, FootworkCharacter *character, int action) {
+    set_action(&model->data.actions, &((Instance *)character)->figure.action, action < INT32_MAX ? action + 1 : 0);
+}
+
+void footwork_set_look(const FootworkModel *model, FootworkCharacter *character, const double *point) {
+    (void)model;
+    set_look(&((Instance *)character)->figure.look, point ? point[0] : NAN, point ? point[1] : 0, point ? point[2] : 0);
 }
 
 void footwork_set_root(const FootworkModel *model, FootworkCharacter *own, double x, double z, double heading,
@@ -81,6 +90,7 @@ void footwork_step(const FootworkModel *model, FootworkCharacter *characters, in
         for (int index = 0; index < count; index++) {
             Character *character = (void *)((char *)characters + (size_t)index * model->character_size);
             if (!round) {
+                ((Instance *)character)->figure.action.ended = 0;
                 take_command(character, &commands[index], model->data.rig.scale);
                 begin_step(character, seconds, model->data.rig.scale, model->data.controller.skeleton.leg_length);
             }
@@ -118,6 +128,12 @@ void footwork_status(const FootworkModel *model, const FootworkCharacter *own, F
         double place[3] = {(lock->x + ball.x) * scale, (lock->y + ball.y) * scale, (lock->z + ball.z) * scale};
         memcpy(status->feet[leg], place, sizeof place);
     }
+}
+
+void footwork_action_status(const FootworkModel *model, const FootworkCharacter *own, FootworkActionStatus *status) {
+    ActionState *state = &((Instance *)own)->figure.action;
+    *status = (FootworkActionStatus){state->playing - 1, progress_of(&model->data.actions, state), state->ended,
+                                     ((Character *)own)->rooted, {state->velocity.x, state->velocity.z}};
 }
 
 double footwork_self_test(const FootworkModel *model) {

@@ -48,6 +48,8 @@ FOOTWORK_API const char *footwork_node_name(const FootworkModel *model, int join
 FOOTWORK_API int footwork_foot_count(const FootworkModel *model); /* left, right, and then the front pair */
 FOOTWORK_API int footwork_style_count(const FootworkModel *model);
 FOOTWORK_API const char *footwork_style_name(const FootworkModel *model, int style);
+FOOTWORK_API int footwork_action_count(const FootworkModel *model); /* the takes that `--actions` named */
+FOOTWORK_API const char *footwork_action_name(const FootworkModel *model, int action);
 
 /* ---- The ground ---- */
 
@@ -105,6 +107,13 @@ FOOTWORK_API void footwork_reset(const FootworkModel *model, FootworkCharacter *
 
 /* A share for each style, to be eased into. What they leave of 1 goes to the default, and more is scaled down. */
 FOOTWORK_API void footwork_set_styles(const FootworkModel *model, FootworkCharacter *character, const float *shares);
+
+/* An action begins when its number appears or changes, and plays to its end. While the number stays, a loop repeats
+ * and any other take holds its last pose. -1 is none. It stays until it is set again. */
+FOOTWORK_API void footwork_set_action(const FootworkModel *model, FootworkCharacter *character, int action);
+
+/* A point in the world as x, y and z, or NULL to look ahead. It stays until it is set again. */
+FOOTWORK_API void footwork_set_look(const FootworkModel *model, FootworkCharacter *character, const double *point);
 
 /* Far away, a character costs about a third as much: its pose is made some 15 times a second, and interpolated. It may
  * answer the stick, and report a footstep, up to that interval off. Change it at any time; a reset makes it near. */
@@ -185,6 +194,17 @@ typedef struct {
 
 FOOTWORK_API void footwork_status(const FootworkModel *model, const FootworkCharacter *character,
                                   FootworkStatus *status);
+
+typedef struct {
+    int32_t action;     /* the one that is playing, or -1 */
+    float progress;     /* from 0 to 1 */
+    int32_t ended;      /* it came to its end in the last step */
+    int32_t whole_body; /* it has the legs. A game should move its own body by `velocity`, and not by the stick */
+    double velocity[2]; /* of the take's root motion, as x and z in the world */
+} FootworkActionStatus;
+
+FOOTWORK_API void footwork_action_status(const FootworkModel *model, const FootworkCharacter *character,
+                                         FootworkActionStatus *status);
 
 #ifdef __cplusplus
 }

@@ -58,8 +58,11 @@ struct FootworkModel {
     Vectors vectors; /* the widest that this processor has */
 };
 
-static inline int weight_count(const Handling *handling) {
-    return (handling->gaits.count + handling->styles) * (handling->stages + 1);
+/* The bytes of a character. Unless it is NULL, its spans are set. */
+static inline size_t lay_out(const RuntimeModel *model, Instance *instance) {
+    const Handling *handling = &model->controller.handling;
+    int weights = (handling->gaits.count + handling->styles) * (handling->stages + 1);
+    return lay_out_instance(instance, weights, model->actions.upper.count, model->rig.retargeting.body.parents.count);
 }
 
 /* avx2.c */

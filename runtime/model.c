@@ -83,9 +83,7 @@ FootworkModel *footwork_load(const void *bytes, size_t size, const char **error)
         char *copy = (char *)(model + 1);
         copy += -(uintptr_t)copy % ALIGNMENT;
         if (read_fields(&model->data, memcpy(copy, bytes, size), size) && model_is_sound(&model->data)) {
-            const ControllerModel *controller = &model->data.controller;
-            int weights = weight_count(&controller->handling);
-            model->character_size = lay_out_instance(NULL, weights, model->data.rig.retargeting.body.parents.count);
+            model->character_size = lay_out(&model->data, NULL);
             model->vectors = fw_widest_vectors();
             return model;
         }
@@ -116,4 +114,9 @@ static const char *name_at(const Names *names, int index) {
 
 const char *footwork_joint_name(const FootworkModel *model, int joint) { return name_at(&model->data.joints, joint); }
 const char *footwork_node_name(const FootworkModel *model, int joint) { return name_at(&model->data.node_names, joint); }
+int footwork_action_count(const FootworkModel *model) { return model->data.actions.takes.count; }
+const char *footwork_action_name(const FootworkModel *model, int action) {
+    return name_at(&model->data.action_names, action);
+}
+
 const char *footwork_style_name(const FootworkModel *model, int style) { return name_at(&model->data.styles, style); }

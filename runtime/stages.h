@@ -15,9 +15,10 @@ STAGE_LINKAGE void STAGE(tick)(const FootworkModel *model, Character *const *cha
     fw_predict(model, characters, count, rows);
     for (int row = 0; row < count; row++) {
         Joint *joints = ITEMS(Joint, room.work.source);
+        Figure *figure = &((Instance *)characters[row])->figure;
         decode_tick(controller, characters[row], rows[row], joints);
         lock_tick(&controller->skeleton, controller->shin_gap, characters[row], &ground, joints);
-        tick_figure(&model->data.rig, characters[row], &((Instance *)characters[row])->figure, &ground, &room.work);
+        tick_figure(&model->data.rig, &model->data.actions, characters[row], figure, &ground, &room.work);
     }
 }
 

@@ -151,6 +151,27 @@
 #define STOOP 1.3 /* radians that the trunk pitches for each leg length of a landing's dip; the head comes back by half */
 #define LEAST_BEND 0.001 /* radians */
 #define TRUNK_TWIST 0.6 /* of a twist, that the spine takes; the neck has the rest */
+#define FADING 0.6 /* seconds after the last take, in which the offset is gone */
+#define PIVOT_RADIUS 0.4 /* leg lengths that a radian of turn counts as in that */
+#define CROUCHED 0.72 /* of the hips' height at rest, outside which the legs are busy too */
+#define RAISED 1.12 /* of the hips' height at rest, outside which the legs are busy too */
+#define STANDING 0.03 /* Froude numbers, between which the legs go back to the controller */
+#define MOVING 0.12 /* Froude numbers, between which the legs go back to the controller */
+#define LEGS_HALF_LIFE 0.035 /* of each of the two filters that hand the legs to a take, or take them back */
+#define ENTRY_HALF_LIFE 0.045 /* seconds, of the offset */
+#define EXIT_HALF_LIFE 0.08 /* seconds, of the offset */
+#define LYING 0.4 /* of the same, between which a person stops lying along the slope */
+#define UPRIGHT 0.7 /* of the same, between which a person stops lying along the slope */
+#define SLOPE_REACH 0.5 /* leg lengths each way, over which that slope is taken */
+#define STOPPING_HALF_LIFE 0.03 /* of the root's own velocity, under a take that has the whole body */
+#define BEHIND 2.6 /* radians, past which a point is looked at over whichever shoulder the head is at */
+#define MOST_YAW 1.7 /* radians from straight ahead */
+#define MOST_PITCH 1.0 /* radians from straight ahead */
+#define LOOK_HALF_LIFE 0.06 /* seconds, of each of two filters */
+#define FAINTEST_LOOK 0.001
+#define TRUNK_LOOKING 0.3 /* its share, where it does not aim */
+#define MOST_TRUNK_YAW 1.2 /* of those, that the trunk may take */
+#define MOST_TRUNK_PITCH 0.8 /* of those, that the trunk may take */
 #define FURTHEST 1000000000.0 /* metres */
 #define LEAST_CORRECTION 0.0001 /* metres or radians */
 #define CORRECTION_SECONDS 1.0 /* for which a root is followed as a body, after the game last moved it */
@@ -160,6 +181,7 @@
 #define MOST_SITES 16
 #define LEAST_SCALE 0.001 /* and its inverse the greatest, which bounds the ticks in a step */
 #define MOST_JOINTS 256 /* what fits on the runtime's stack */
+#define MOST_FRAMES 120000 /* of all actions, likewise */
 #define MOST_EXPERTS 16 /* what fits on the runtime's stack */
 #define MOST_WIDTH 1024 /* what fits on the runtime's stack */
 #define PANEL 16 /* outputs whose weights lie together */
@@ -319,6 +341,7 @@ typedef struct {
     int32_t skipped; /* ticks that get no pose before each one that does. There are none at near detail */
     int32_t far_skipped; /* as many as the game has asked for */
     int32_t near_ticks; /* that it takes first, so that a crowd's poses are not all made in one frame */
+    int32_t rooted; /* an action has the whole body, and the stick is not heard */
     int32_t jump_pressed; /* since the last tick */
     int32_t landed; /* a bit for each foot that did so in the last step */
     int32_t lifted;
@@ -540,9 +563,67 @@ typedef struct {
     SPAN(Bone) bones;
 } RigModel;
 
+typedef struct {
+    int32_t first; /* of its frames, of which there are at least two, evenly spaced */
+    int32_t frames;
+    float seconds;
+    int32_t loops;
+    int32_t whole; /* whether it needs its legs, and so always has the whole body */
+} Take;
+
+/* Takes on a rig's body, end to end, as seen from their own roots. */
+typedef struct {
+    SPAN(Take) takes;
+    SPAN(float) upper; /* for each joint, how far it is of the upper body. Empty if there are no takes */
+    SPAN(Vec) positions; /* (frames, joints), each in its parent's frame */
+    SPAN(Quat) rotations; /* (frames, joints), in the character's space */
+    SPAN(Vec) roots; /* (frames,) */
+    SPAN(float) contacts; /* (frames, legs) */
+} Actions;
+
+/* What a joint showed at a switch of actions, less what then played. */
+typedef struct {
+    Vec turn; /* in its own frame, as `to_rodrigues` gives it */
+    Vec turn_rate;
+    Vec move; /* in its parent's */
+    Vec move_rate;
+    Quat base; /* the controller's own rotation, a tick ago */
+} Offset;
+
+/* Actions count from 1, and 0 is none. */
+typedef struct {
+    int32_t asked;
+    int32_t pending; /* asked for, and not yet begun */
+    int32_t playing;
+    int32_t ended; /* in the last step */
+    float seconds; /* into it */
+    float fading; /* seconds until the offsets are gone */
+    float planting; /* likewise until the foot lock is let go */
+    float wanted_legs; /* how far it has the hips and the legs, filtered once and twice */
+    float legs;
+    float hips; /* their height, and the turn from the character's space, a tick ago */
+    Quat spin;
+    Vec velocity; /* of the take's root motion */
+    float contacts[4];
+    FootLock lock;
+    SPAN(Offset) offsets;
+} ActionState;
+
+typedef struct {
+    int32_t wanted;
+    double x; /* of the point, in the rig's metres */
+    double y;
+    double z;
+    Vec goal; /* the yaw, the pitch and the weight, filtered once and twice */
+    Vec turn;
+    float aiming; /* how far the trunk turns for an action, and not the head for itself */
+} Look;
+
 /* A character on its rig. Poses are of the rig's body, from the root and along the world's axes. */
 typedef struct {
     int32_t begun;
+    ActionState action;
+    Look look;
     SPAN(Joint) before;
     SPAN(Joint) now;
 } Figure;
@@ -555,14 +636,28 @@ typedef struct {
 } Workspace;
 
 typedef struct {
-    double position[3];
-    Quat rotation;
-} WorldJoint;
+    float yaw; /* radians to the left */
+    float pitch; /* and down */
+} Bend;
+
+/* Between two frames of a take, or no take if `first` is negative. */
+typedef struct {
+    int32_t first;
+    int32_t second;
+    float share;
+    float legs; /* how far it has the hips and the legs */
+    Quat spin; /* from the character's space to the world's axes */
+} Frame;
 
 typedef struct {
     Vec position;
     Quat rotation;
 } Transform;
+
+typedef struct {
+    double position[3];
+    Quat rotation;
+} WorldJoint;
 
 /* Three of them. Each is (panels, experts, its inputs + 1, PANEL), with an expert's bias as its last row. */
 typedef struct {
@@ -620,6 +715,8 @@ typedef struct {
     Network network;
     FarLayer far_layer;
     RigModel rig;
+    Actions actions;
+    Names action_names;
     Names joints;
     Names styles;
     SPAN(int32_t) nodes; /* of the rig's glTF file, for each joint, if they are known */
@@ -1210,6 +1307,14 @@ static inline void advance_weights(const Handling *handling, float *weights, int
 static inline void advance(const ControllerModel *model, Character *character, double scale) {
     Body *body = &character->body;
     RootMotion *root = &character->trajectory.root;
+    Command *command = &character->command;
+    if (character->rooted) {
+        command->x = 0.0;
+        command->z = 0.0;
+        command->facing = NAN;
+        command->gait = -1;
+        character->jump_pressed = 0;
+    }
     if (body->mode == FOLLOWED) {
         jump_with_body(model, character, (float)sqrt(scale));
         follow_body(model, character);
@@ -1850,7 +1955,7 @@ static inline void decode_tick(const ControllerModel *model, Character *characte
 
 /* Measures what is remembered from the root's new place. */
 static inline void follow_root(FootLock *lock, Surroundings at, int32_t legs) {
-    Vec moved = (Vec){(float)(at.x - lock->x), (float)(at.y - lock->y), (float)(at.z - lock->z)};
+    Vec moved = scaled((Vec){(float)(at.x - lock->x), (float)(at.y - lock->y), (float)(at.z - lock->z)}, at.scale);
     for (int leg = 0, leg_end = legs; leg < leg_end; leg++) {
         LockedFoot *foot = &lock->feet[leg];
         foot->heel = minus(foot->heel, moved);
@@ -1932,10 +2037,9 @@ static inline Quat untwist(LockedFoot *foot, Quat rotation, float firm, float se
     return about_y(foot->twist);
 }
 
-/* It takes no `scale`. */
 static INLINE Vec normal(Surroundings at, float x, float z) {
     if (at.samples->active) {
-        GroundSample *sample = nearest_sample(at.samples, x, z);
+        GroundSample *sample = nearest_sample(at.samples, x / at.scale, z / at.scale);
         return unit((Vec){-sample->slope_x, 1.0f, -sample->slope_z});
     }
     float across = height(at, x - (float)SLOPE_SPAN, z) - height(at, x + (float)SLOPE_SPAN, z);
@@ -1950,9 +2054,9 @@ static INLINE Quat from_vector(Vec vector) {
     return (Quat){vector.x * by, vector.y * by, vector.z * by, cos_float(angle / 2)};
 }
 
-static INLINE Quat align_to_slope(LockedFoot *foot, Surroundings at, Vec midfoot) {
+static INLINE Quat align_to_slope(LockedFoot *foot, Surroundings at, Vec midfoot, float tilting) {
     Vec up = normal(at, midfoot.x + foot->shift.x, midfoot.z + foot->shift.z);
-    float within = 1 / max_float(hypot_float(up.x, up.z) / (float)STEEPEST_TILT, 1.0f);
+    float within = tilting / max_float(hypot_float(up.x, up.z) / (float)STEEPEST_TILT, 1.0f);
     foot->tilt_x = approach(foot->tilt_x, up.z * within, (float)TILT_HALF_LIFE, at.seconds);
     foot->tilt_z = approach(foot->tilt_z, -up.x * within, (float)TILT_HALF_LIFE, at.seconds);
     return from_vector((Vec){foot->tilt_x, 0.0f, foot->tilt_z});
@@ -2151,15 +2255,12 @@ static inline void avoid_shins(const LeggedSkeleton *skeleton, float gap, FootLo
     }
 }
 
-/* Bends the legs in place, and lowers its body if they would not reach. */
+/* Bends the legs in place, and lowers its body if they would not reach. Feet take `tilting` of a slope. */
 static inline void lock_feet(const LeggedSkeleton *skeleton, float shin_gap, FootLock *lock, Surroundings at, float
-        *contacts, Joint *joints) {
+        *contacts, Joint *joints, float tilting) {
     int32_t legs = skeleton->legs.count;
     float shortfall = 0.0f;
     follow_root(lock, at, legs);
-    if (at.samples->active && !(is_level(at.ground) || at.samples->airborne)) {
-        sample_feet(skeleton, lock, at, contacts, joints);
-    }
     for (int index = 0, index_end = legs; index < index_end; index++) {
         const Leg *leg = &ITEMS(Leg, skeleton->legs)[index];
         LockedFoot *foot = &lock->feet[index];
@@ -2169,7 +2270,7 @@ static inline void lock_feet(const LeggedSkeleton *skeleton, float shin_gap, Foo
         Quat turn = untwist(foot, rotation, lock->begun ? firm : 0.0f, at.seconds);
         if (!is_level(at.ground)) {
             Vec midfoot = plus(ankle, rotate(rotation, (Vec){0.0f, 0.0f, (float)MIDFOOT * skeleton->leg_length}));
-            Quat slope = align_to_slope(foot, at, midfoot);
+            Quat slope = align_to_slope(foot, at, midfoot, tilting);
             turn = multiply(slope, turn);
         }
         foot->turn = turn;
@@ -2206,7 +2307,13 @@ static inline void lock_feet(const LeggedSkeleton *skeleton, float shin_gap, Foo
 
 static inline void lock_tick(const LeggedSkeleton *skeleton, float shin_gap, Character *character, const Ground *ground,
         Joint *joints) {
-    lock_feet(skeleton, shin_gap, &character->lock, around(character, ground, 1.0f), character->now.contacts, joints);
+    Surroundings at = around(character, ground, 1.0f);
+    float *contacts = character->now.contacts;
+    if (at.samples->active && !(is_level(ground) || at.samples->airborne)) {
+        follow_root(&character->lock, at, skeleton->legs.count);
+        sample_feet(skeleton, &character->lock, at, contacts, joints);
+    }
+    lock_feet(skeleton, shin_gap, &character->lock, at, contacts, joints, 1.0f);
 }
 
 static inline void copy_pose(Joint *source, Joint *target, int32_t count) {
@@ -2507,18 +2614,30 @@ static inline void retarget(const Retargeting *fit, Workspace *work, Joint *join
     bend_toes(body, work, joints);
 }
 
-/* By two rotation vectors in the world. The head gets them both. */
-static inline void bend_spine(const RigModel *rig, Joint *joints, Vec trunk, Vec neck) {
+/* On four legs the spine carries legs, and only the neck turns. */
+static INLINE int32_t has_trunk(const RigModel *rig) {
+    return rig->links.count > 0 && ITEMS(Link, rig->links)[0].trunk_share > 0;
+}
+
+/* The head gets both. Each joint is pitched about the left of the `heading`, and then yawed. */
+static inline void bend_spine(const RigModel *rig, Joint *joints, float heading, Bend trunk, Bend neck) {
     Quat turn = IDENTITY;
     Vec old = ZERO;
     Vec new = ZERO;
+    float yaw = 0.0f;
+    float pitch = 0.0f;
+    float left_x = cos_float(heading);
+    float left_z = -sin_float(heading);
     for (int index = 0, index_end = rig->links.count; index < index_end; index++) {
         const Link *link = &ITEMS(Link, rig->links)[index];
         Vec pivot = joints[link->joint].position;
         Vec value1 = plus(new, rotate(turn, minus(pivot, old)));
         old = pivot;
         new = value1;
-        turn = multiply(from_vector(plus_scaled(scaled(trunk, link->trunk_share), neck, link->neck_share)), turn);
+        yaw = yaw + (link->trunk_share * trunk.yaw + link->neck_share * neck.yaw);
+        pitch = pitch + (link->trunk_share * trunk.pitch + link->neck_share * neck.pitch);
+        turn = multiply(about_y(yaw), (Quat){left_x * sin_float(pitch / 2), 0.0f, left_z * sin_float(pitch / 2),
+                cos_float(pitch / 2)});
         int32_t skip = link->stop;
         int32_t resume = link->stop;
         if (index + 1 < rig->links.count) {
@@ -2535,27 +2654,99 @@ static inline void bend_to_body(const RigModel *rig, Character *character, Joint
     double heading = character->now.heading;
     float stoop = (float)((float)STOOP * character->following.dip * rig->scale / rig->retargeting.source.leg_length);
     if (abs_float(twist) + stoop > (float)LEAST_BEND) {
-        Vec pitch = scaled((Vec){(float)cos_double(heading), 0.0f, (float)-sin_double(heading)}, stoop);
-        Vec yaw = (Vec){0.0f, twist, 0.0f};
-        float trunk = (float)(rig->links.count > 0 && ITEMS(Link, rig->links)[0].trunk_share > 0 ? TRUNK_TWIST : 0.0);
-        bend_spine(rig, joints, plus_scaled(pitch, yaw, trunk), plus_scaled(scaled(pitch, -0.5f), yaw, 1 - trunk));
+        float trunk = has_trunk(rig) ? (float)TRUNK_TWIST * twist : 0.0f;
+        bend_spine(rig, joints, (float)wrap(heading), (Bend){trunk, stoop}, (Bend){twist - trunk, -0.5f * stoop});
     }
 }
 
-/* From the controller's pose in the workspace, which is overwritten. */
-static inline void tick_figure(const RigModel *rig, Character *character, Figure *figure, const Ground *ground,
-        Workspace *work) {
-    int32_t count = figure->now.count;
-    copy_pose(ITEMS(Joint, figure->now), ITEMS(Joint, figure->before), count);
-    if (character->carried_turn != 0) {
-        turn_about(ITEMS(Joint, figure->before), 0, count, about_y(character->carried_turn), ZERO, ZERO);
-        character->carried_turn = 0.0f;
+static inline void clear_offsets(ActionState *state, int32_t count) {
+    for (int index = 0, index_end = count; index < index_end; index++) {
+        Offset *offset = &ITEMS(Offset, state->offsets)[index];
+        offset->turn = ZERO;
+        offset->turn_rate = ZERO;
+        offset->move = ZERO;
+        offset->move_rate = ZERO;
     }
-    retarget(&rig->retargeting, work, ITEMS(Joint, figure->now), around(character, ground, (float)rig->scale));
-    bend_to_body(rig, character, ITEMS(Joint, figure->now));
-    if (!figure->begun) {
-        copy_pose(ITEMS(Joint, figure->now), ITEMS(Joint, figure->before), count);
-        figure->begun = 1;
+}
+
+/* The controller's own, from the last pose to this one. */
+static INLINE double posed_seconds(Character *character) {
+    return (character->skipped + 1) * character->tick_seconds;
+}
+
+/* 1 in a stand, and 0 while the controller needs the legs. */
+static INLINE float free_legs(const LeggedSkeleton *body, Character *character, float hips, float scale, float seconds)
+        {
+    Tick *before = &character->before;
+    Tick *now = &character->now;
+    Command *command = &character->command;
+    float travel = (float)(hypot_double(now->x - before->x, now->z - before->z) * scale);
+    float turn = (float)(abs_double(wrap(now->heading - before->heading)) * PIVOT_RADIUS * body->leg_length);
+    float wanted = (float)(character->body.mode != FOLLOWED ? hypot_double(command->x, command->z) * sqrtf(scale) :
+            0.0);
+    float froude = max_float((travel + turn) / seconds, wanted) / sqrtf((float)GRAVITY * body->leg_length);
+    int32_t busy = character->following.airborne || !((float)CROUCHED < hips / ITEMS(Vec, body->offsets)[0].y && hips /
+            ITEMS(Vec, body->offsets)[0].y < (float)RAISED);
+    return busy ? 0.0f : 1 - smoothstep(froude, (float)STANDING, (float)MOVING);
+}
+
+/* Whether it is over. */
+static inline int32_t advance_take(const Actions *actions, ActionState *state, float seconds) {
+    const Take *take = &ITEMS(Take, actions->takes)[state->playing - 1];
+    int32_t was_within = state->seconds < take->seconds;
+    state->seconds = state->seconds + seconds;
+    if (state->seconds < take->seconds) {
+        return 0;
+    }
+    state->ended = state->ended || was_within;
+    if (state->asked != state->playing) {
+        return 1;
+    }
+    state->seconds = take->loops ? mod_float(state->seconds, take->seconds) : take->seconds + seconds;
+    return 0;
+}
+
+/* Each is a critically damped spring. */
+static inline void decay_offsets(ActionState *state, int32_t count, float seconds) {
+    float half_life = (float)(state->playing > 0 ? ENTRY_HALF_LIFE : EXIT_HALF_LIFE);
+    float damping = (float)(2 * LN_2) / half_life;
+    float left = decay(half_life / 2, seconds);
+    for (int index = 0, index_end = count; index < index_end; index++) {
+        Offset *offset = &ITEMS(Offset, state->offsets)[index];
+        Vec push = scaled(plus_scaled(offset->turn_rate, offset->turn, damping), seconds);
+        offset->turn = scaled(plus(offset->turn, push), left);
+        offset->turn_rate = scaled(plus_scaled(offset->turn_rate, push, -damping), left);
+        push = scaled(plus_scaled(offset->move_rate, offset->move, damping), seconds);
+        offset->move = scaled(plus(offset->move, push), left);
+        offset->move_rate = scaled(plus_scaled(offset->move_rate, push, -damping), left);
+    }
+}
+
+static INLINE Quat slope_turn(const LeggedSkeleton *body, Surroundings at, float share) {
+    if (share <= 0 || is_level(at.ground)) {
+        return IDENTITY;
+    }
+    float reach = (float)SLOPE_REACH * body->leg_length;
+    float across = height(at, -reach, 0.0f) - height(at, reach, 0.0f);
+    float along = height(at, 0.0f, -reach) - height(at, 0.0f, reach);
+    return between(UP, (Vec){share * clamp(across, -reach, reach), 2 * reach, share * clamp(along, -reach, reach)});
+}
+
+static INLINE Frame frame_at(const Actions *actions, int32_t playing, float seconds, float legs, Quat spin) {
+    if (playing == 0) {
+        return (Frame){-1, -1, 0.0f, 0.0f, spin};
+    }
+    const Take *take = &ITEMS(Take, actions->takes)[playing - 1];
+    float along = clamp(seconds / take->seconds, 0.0f, 1.0f) * (take->frames - 1);
+    int32_t frame = min_int((int)along, take->frames - 2);
+    return (Frame){take->first + frame, take->first + frame + 1, along - frame, legs, spin};
+}
+
+static inline void to_parent_frames(const LeggedSkeleton *body, Joint *joints) {
+    for (int back = 1, back_end = body->parents.count; back < back_end; back++) {
+        int32_t index = body->parents.count - back;
+        Joint *parent = &joints[ITEMS(int32_t, body->parents)[index]];
+        joints[index].position = rotate(inverse(parent->rotation), minus(joints[index].position, parent->position));
     }
 }
 
@@ -2573,6 +2764,284 @@ static INLINE Quat nlerp(Quat a, Quat b, float share) {
     float added = ax * bx + ay * by + az * bz + aw * bw < 0 ? -share : share;
     return normalized((Quat){ax * kept + bx * added, ay * kept + by * added, az * kept + bz * added, aw * kept + bw *
             added});
+}
+
+/* The position is in the parent's frame, and the rotation in the world. */
+static inline Transform layered(const Actions *actions, Frame frame, int32_t joint, Transform base) {
+    if (frame.first < 0) {
+        return base;
+    }
+    float weight = ITEMS(float, actions->upper)[joint] + (1 - ITEMS(float, actions->upper)[joint]) * frame.legs;
+    if (weight == 0) {
+        return base;
+    }
+    int32_t first = frame.first * actions->upper.count + joint;
+    int32_t second = frame.second * actions->upper.count + joint;
+    Vec position = lerp(ITEMS(Vec, actions->positions)[first], ITEMS(Vec, actions->positions)[second], frame.share);
+    position = joint == 0 ? rotate(frame.spin, position) : position;
+    Quat rotation = multiply(frame.spin, nlerp(ITEMS(Quat, actions->rotations)[first], ITEMS(Quat,
+            actions->rotations)[second], frame.share));
+    if (weight < 1) {
+        return (Transform){lerp(base.position, position, weight), nlerp(base.rotation, rotation, weight)};
+    }
+    return (Transform){position, rotation};
+}
+
+/* Modified Rodrigues parameters, the short way round: nearly axis times a quarter of the angle, with no sines. */
+static INLINE Vec to_rodrigues(Quat q) {
+    float by = q.w >= 0 ? 1 / (1 + q.w) : -1 / (1 - q.w);
+    return (Vec){q.x * by, q.y * by, q.z * by};
+}
+
+static INLINE Quat from_rodrigues(Vec p) {
+    float by = 2 / (1 + dot(p, p));
+    return (Quat){p.x * by, p.y * by, p.z * by, by - 1};
+}
+
+/* Keeps the pose that is showing, and its velocity, across a switch. */
+static inline void add_switch(Offset *offset, Transform old, Transform new, Transform old_before, Transform new_before,
+        float seconds) {
+    Quat turn = multiply(inverse(new.rotation), old.rotation);
+    Vec move = minus(old.position, new.position);
+    Quat turn_before = multiply(inverse(new_before.rotation), old_before.rotation);
+    Vec change = to_rodrigues(multiply(inverse(turn_before), turn));
+    offset->turn_rate = plus_scaled(offset->turn_rate, change, 1 / seconds);
+    offset->move_rate = plus_scaled(offset->move_rate, minus(move, minus(old_before.position, new_before.position)), 1 /
+            seconds);
+    offset->turn = to_rodrigues(multiply(turn, from_rodrigues(offset->turn)));
+    offset->move = plus(offset->move, move);
+}
+
+/* From positions in the parents' frames, back to the world's axes. */
+static inline void pose_layers(const LeggedSkeleton *body, const Actions *actions, Frame frame, ActionState *state,
+        Joint *joints) {
+    for (int index = 0, index_end = body->parents.count; index < index_end; index++) {
+        Joint *joint = &joints[index];
+        Offset *offset = &ITEMS(Offset, state->offsets)[index];
+        offset->base = joint->rotation;
+        Transform value1 = layered(actions, frame, index, (Transform){joint->position, joint->rotation});
+        Vec position = value1.position;
+        Quat rotation = value1.rotation;
+        if (state->fading > 0) {
+            position = plus(position, offset->move);
+            rotation = multiply(rotation, from_rodrigues(offset->turn));
+        }
+        if (index > 0) {
+            Joint *parent = &joints[ITEMS(int32_t, body->parents)[index]];
+            position = plus(parent->position, rotate(parent->rotation, position));
+        }
+        joint->position = position;
+        joint->rotation = rotation;
+    }
+}
+
+static inline void plant_feet(const LeggedSkeleton *body, const Actions *actions, Frame frame, ActionState *state,
+        Surroundings at, Joint *joints) {
+    int32_t legs = body->legs.count;
+    for (int leg = 0, leg_end = legs; leg < leg_end; leg++) {
+        state->contacts[leg] = 0.0f;
+        if (frame.first >= 0) {
+            float first = ITEMS(float, actions->contacts)[frame.first * legs + leg];
+            float second = ITEMS(float, actions->contacts)[frame.second * legs + leg];
+            state->contacts[leg] = frame.legs * (first + frame.share * (second - first));
+        }
+    }
+    lock_feet(body, 0.0f, &state->lock, at, state->contacts, joints, legs == 2 ? frame.legs : 0.0f);
+}
+
+static inline void rest_feet(ActionState *state, int32_t legs) {
+    state->lock.begun = 0;
+    state->lock.wanted_rise = 0.0f;
+    state->lock.rise = 0.0f;
+    for (int leg = 0, leg_end = legs; leg < leg_end; leg++) {
+        LockedFoot *foot = &state->lock.feet[leg];
+        foot->shift = ZERO;
+        foot->velocity = ZERO;
+        foot->twist = 0.0f;
+        foot->twist_rate = 0.0f;
+        foot->tilt_x = 0.0f;
+        foot->tilt_z = 0.0f;
+    }
+}
+
+/* Stops the root's own motion, and gives it the take's for the next tick. A game's body is only told of that. */
+static inline void apply_root_motion(const Actions *actions, const Take *take, ActionState *state, Character *character,
+        float scale, float seconds) {
+    Quat spin = from_heading(character->now.heading);
+    Frame now = frame_at(actions, state->playing, state->seconds, 1.0f, spin);
+    Frame later = frame_at(actions, state->playing, state->seconds + seconds, 1.0f, spin);
+    Vec start = lerp(ITEMS(Vec, actions->roots)[now.first], ITEMS(Vec, actions->roots)[now.second], now.share);
+    Vec move = minus(lerp(ITEMS(Vec, actions->roots)[later.first], ITEMS(Vec, actions->roots)[later.second],
+            later.share), start);
+    if (take->loops && state->seconds + seconds > take->seconds) {
+        move = scaled(minus(ITEMS(Vec, actions->roots)[now.second], ITEMS(Vec, actions->roots)[now.first]), seconds /
+                take->seconds * (take->frames - 1));
+    }
+    move = rotate(spin, move);
+    state->velocity = scaled(move, 1 / seconds);
+    if (character->body.mode != FOLLOWED) {
+        RootMotion *root = character->body.mode == CORRECTED ? &character->body.root : &character->trajectory.root;
+        float left = decay((float)STOPPING_HALF_LIFE, seconds);
+        for (int stage = 0; stage < MOST_STAGES + 1; stage++) {
+            double value1 = left * root->zs[stage];
+            root->xs[stage] = left * root->xs[stage];
+            root->zs[stage] = value1;
+            root->headings[stage] = character->now.heading + left * (root->headings[stage] - character->now.heading);
+        }
+        root->x = root->x + move.x / scale;
+        root->z = root->z + move.z / scale;
+        character->lock.x = character->lock.x + move.x / scale;
+        character->lock.z = character->lock.z + move.z / scale;
+    }
+}
+
+/* Changes the controller's pose of the `body` in place. */
+static inline void play_action(const LeggedSkeleton *body, const Actions *actions, ActionState *state, Character
+        *character, Surroundings at, Joint *joints) {
+    if (state->playing == 0 && state->fading <= 0) {
+        /* a switch needs the pose's velocity, so the take begins with the next tick */
+        if (state->pending > 0) {
+            clear_offsets(state, body->parents.count);
+            for (int index = 0, index_end = body->parents.count; index < index_end; index++) {
+                ITEMS(Offset, state->offsets)[index].base = joints[index].rotation;
+            }
+            state->fading = (float)FADING;
+        }
+        return;
+    }
+    float seconds = (float)(posed_seconds(character) * sqrtf(at.scale));
+    int32_t count = body->parents.count;
+    float free = free_legs(body, character, joints[0].position.y, at.scale, seconds);
+    int32_t is_over = state->playing > 0 && advance_take(actions, state, seconds);
+    int32_t old_take = state->playing;
+    float old_seconds = state->seconds;
+    int32_t switches = is_over || state->pending > 0;
+    if (old_take > 0) {
+        state->wanted_legs = approach(state->wanted_legs, ITEMS(Take, actions->takes)[old_take - 1].whole ? 1.0f : free,
+                (float)LEGS_HALF_LIFE, seconds);
+        state->legs = approach(state->legs, state->wanted_legs, (float)LEGS_HALF_LIFE, seconds);
+    }
+    float old_legs = state->legs > 0.001f ? state->legs : 0.0f;
+    if (state->fading > 0) {
+        decay_offsets(state, count, seconds);
+    }
+    state->fading = state->fading - seconds;
+    if (switches) {
+        state->playing = state->pending;
+        state->pending = 0;
+        state->seconds = seconds;
+        state->fading = (float)FADING;
+        state->wanted_legs = state->playing > 0 && ITEMS(Take, actions->takes)[state->playing - 1].whole ? 1.0f : free;
+        state->legs = state->wanted_legs;
+    } else if (state->fading <= 0 && 0 < state->fading + seconds) {
+        clear_offsets(state, count);
+    }
+    float legs = state->legs > 0.001f && state->playing > 0 ? state->legs : 0.0f;
+    float lying = body->legs.count == 2 ? 1 - smoothstep(state->hips / ITEMS(Vec, body->offsets)[0].y, (float)LYING,
+            (float)UPRIGHT) : 1.0f;
+    Quat spin = multiply(slope_turn(body, at, legs * lying), from_heading(character->now.heading));
+    Frame frame = frame_at(actions, state->playing, state->seconds, legs, spin);
+    to_parent_frames(body, joints);
+    if (switches) {
+        Frame old = frame_at(actions, old_take, old_seconds, old_legs, state->spin);
+        Frame old_before = frame_at(actions, old_take, old_seconds - seconds, old_legs, state->spin);
+        Frame before = frame_at(actions, state->playing, 0.0f, legs, spin);
+        for (int index = 0, index_end = count; index < index_end; index++) {
+            Transform base = (Transform){joints[index].position, joints[index].rotation};
+            Transform last = (Transform){base.position, ITEMS(Offset, state->offsets)[index].base};
+            Transform was = layered(actions, old, index, base);
+            Transform was_before = layered(actions, old_before, index, last);
+            Transform new = layered(actions, frame, index, base);
+            Transform new_before = layered(actions, before, index, last);
+            add_switch(&ITEMS(Offset, state->offsets)[index], was, new, was_before, new_before, seconds);
+        }
+    }
+    pose_layers(body, actions, frame, state, joints);
+    state->spin = spin;
+    state->hips = joints[0].position.y;
+    state->planting = legs > 0 ? (float)FADING : state->planting - seconds;
+    if (state->planting > 0) {
+        plant_feet(body, actions, frame, state, at, joints);
+    } else if (state->lock.begun) {
+        rest_feet(state, body->legs.count);
+    }
+    character->rooted = state->playing > 0 && ITEMS(Take, actions->takes)[state->playing - 1].whole;
+    state->velocity = ZERO;
+    if (character->rooted) {
+        apply_root_motion(actions, &ITEMS(Take, actions->takes)[state->playing - 1], state, character, at.scale,
+                seconds);
+    }
+}
+
+static INLINE Bend angles(Vec direction, float heading) {
+    return (Bend){(float)wrap(atan2_float(direction.x, direction.z) - heading), atan2_float(-direction.y,
+            hypot_float(direction.x, direction.z))};
+}
+
+static inline void look_at_point(const RigModel *rig, Character *character, Figure *figure, float seconds) {
+    Look *look = &figure->look;
+    Tick *now = &character->now;
+    Joint *joints = ITEMS(Joint, figure->now);
+    if (rig->links.count == 0 || !(look->wanted || look->turn.z > 0)) {
+        return;
+    }
+    Joint *head = &joints[ITEMS(Link, rig->links)[rig->links.count - 1].joint];
+    Vec goal = ZERO;
+    float heading = (float)wrap(now->heading);
+    if (look->wanted && !character->rooted) {
+        float x = head->position.x;
+        float y = head->position.y;
+        float z = head->position.z;
+        Vec away = (Vec){(float)(look->x - now->x * rig->scale - x), (float)(look->y - now->y * rig->scale - y),
+                (float)(look->z - now->z * rig->scale - z)};
+        Bend value1 = angles(away, heading);
+        float yaw = value1.yaw;
+        float pitch = value1.pitch;
+        yaw = abs_float(yaw) > (float)BEHIND && yaw * look->turn.x < 0 ? -yaw : yaw;
+        goal = (Vec){clamp(yaw, (float)-MOST_YAW, (float)MOST_YAW), clamp(pitch, (float)-MOST_PITCH, (float)MOST_PITCH),
+                1.0f};
+    }
+    float left = decay((float)LOOK_HALF_LIFE, seconds);
+    look->goal = lerp(goal, look->goal, left);
+    look->turn = lerp(look->goal, look->turn, left);
+    look->aiming = approach(look->aiming, figure->action.playing > 0 ? 1.0f : 0.0f, (float)LOOK_HALF_LIFE, seconds);
+    if (goal.z == 0 && look->turn.z < (float)FAINTEST_LOOK) {
+        look->goal = ZERO;
+        look->turn = ZERO;
+    }
+    float yaw = look->turn.x;
+    float pitch = look->turn.y;
+    float weight = look->turn.z;
+    Bend own = angles(rotate(head->rotation, (Vec){0.0f, 0.0f, 1.0f}), heading);
+    /* of the head's own turn; an action's is kept, as it is part of the take */
+    float undone = weight * (1 - look->aiming);
+    float share = has_trunk(rig) ? (float)TRUNK_LOOKING + (float)(1 - TRUNK_LOOKING) * look->aiming : 0.0f;
+    Bend trunk = (Bend){clamp(share * yaw, (float)-MOST_TRUNK_YAW, (float)MOST_TRUNK_YAW), clamp(share * pitch,
+            (float)-MOST_TRUNK_PITCH, (float)MOST_TRUNK_PITCH)};
+    float own_yaw = clamp(own.yaw, (float)-MOST_PITCH, (float)MOST_PITCH);
+    float own_pitch = clamp(own.pitch, (float)-MOST_PITCH, (float)MOST_PITCH);
+    Bend neck = (Bend){yaw - trunk.yaw - undone * own_yaw, pitch - trunk.pitch - undone * own_pitch};
+    bend_spine(rig, joints, heading + undone * own_yaw, trunk, neck);
+}
+
+/* From the controller's pose in the workspace, which is overwritten. */
+static inline void tick_figure(const RigModel *rig, const Actions *actions, Character *character, Figure *figure, const
+        Ground *ground, Workspace *work) {
+    int32_t count = figure->now.count;
+    copy_pose(ITEMS(Joint, figure->now), ITEMS(Joint, figure->before), count);
+    if (character->carried_turn != 0) {
+        turn_about(ITEMS(Joint, figure->before), 0, count, about_y(character->carried_turn), ZERO, ZERO);
+        character->carried_turn = 0.0f;
+    }
+    Surroundings at = around(character, ground, (float)rig->scale);
+    retarget(&rig->retargeting, work, ITEMS(Joint, figure->now), at);
+    bend_to_body(rig, character, ITEMS(Joint, figure->now));
+    play_action(&rig->retargeting.body, actions, &figure->action, character, at, ITEMS(Joint, figure->now));
+    look_at_point(rig, character, figure, (float)(posed_seconds(character) * sqrt(rig->scale)));
+    if (!figure->begun) {
+        copy_pose(ITEMS(Joint, figure->now), ITEMS(Joint, figure->before), count);
+        figure->begun = 1;
+    }
 }
 
 /* The last tick's own, or else one that is made in `room`. */
@@ -2733,6 +3202,30 @@ static inline void set_velocity(const ControllerModel *model, Character *charact
     }
 }
 
+/* Counted from 1, with any other number for none. One begins when its number appears or changes. */
+static inline void set_action(const Actions *actions, ActionState *state, int32_t action) {
+    int32_t known = 0 < action && action <= actions->takes.count ? action : 0;
+    if (known != state->asked && known > 0) {
+        state->pending = known;
+    }
+    state->asked = known;
+}
+
+static INLINE float progress_of(const Actions *actions, ActionState *state) {
+    return state->playing > 0 ? min_float(state->seconds / ITEMS(Take, actions->takes)[state->playing - 1].seconds,
+            1.0f) : 0.0f;
+}
+
+/* A point that is not finite is none. */
+static inline void set_look(Look *look, double x, double y, double z) {
+    look->wanted = abs_double(x) + abs_double(y) + abs_double(z) < FURTHEST;
+    if (look->wanted) {
+        look->x = x;
+        look->y = y;
+        look->z = z;
+    }
+}
+
 /* One pose will be made for each so many ticks, once the last one has been shown. */
 static inline void set_detail(Character *character, int32_t ticks) {
     if (character->far_skipped != ticks - 1) {
@@ -2860,6 +3353,29 @@ static inline int32_t rig_is_sound(const RigModel *rig, int32_t source_joints) {
     return sound && rig->bones.count > 0 && rig->above.leader == -1;
 }
 
+static inline int32_t actions_are_sound(const Actions *actions, const LeggedSkeleton *body) {
+    int32_t frames = actions->roots.count;
+    int32_t joints = actions->upper.count;
+    int32_t sound = (joints == body->parents.count || actions->takes.count == 0) && joints <= MOST_VALUES;
+    sound = sound && frames <= MOST_FRAMES && actions->contacts.count == frames * body->legs.count;
+    sound = sound && actions->positions.count == frames * joints && actions->rotations.count == frames * joints;
+    for (int index = 0, index_end = actions->takes.count; index < index_end; index++) {
+        sound = sound && ITEMS(Take, actions->takes)[index].frames >= 2;
+        sound = sound && fits(ITEMS(Take, actions->takes)[index].first, ITEMS(Take, actions->takes)[index].frames,
+                frames);
+    }
+    return sound;
+}
+
+static inline int32_t names_are_sound(const Names *names, int32_t count) {
+    int32_t letters = names->letters.count;
+    int32_t sound = names->starts.count == count && letters > 0 && ITEMS(uint8_t, names->letters)[letters - 1] == 0;
+    for (int index = 0, index_end = names->starts.count; index < index_end; index++) {
+        sound = sound && (0 <= ITEMS(int32_t, names->starts)[index] && ITEMS(int32_t, names->starts)[index] < letters);
+    }
+    return sound;
+}
+
 static INLINE int32_t layer_size(int32_t inputs, int32_t outputs, int32_t experts) {
     return ((outputs + PANEL - 1) & -PANEL) * experts * (inputs + 1);
 }
@@ -2885,21 +3401,14 @@ static INLINE int32_t network_is_sound(const Network *network, const ControllerM
     return sound && (gated || controller->outputs.has_phase);
 }
 
-static inline int32_t names_are_sound(const Names *names, int32_t count) {
-    int32_t letters = names->letters.count;
-    int32_t sound = names->starts.count == count && letters > 0 && ITEMS(uint8_t, names->letters)[letters - 1] == 0;
-    for (int index = 0, index_end = names->starts.count; index < index_end; index++) {
-        sound = sound && (0 <= ITEMS(int32_t, names->starts)[index] && ITEMS(int32_t, names->starts)[index] < letters);
-    }
-    return sound;
-}
-
 static inline int32_t model_is_sound(const RuntimeModel *model) {
     int32_t joints = model->controller.skeleton.parents.count;
     int32_t bones = model->rig.bones.count;
     const Reference *reference = &model->reference;
     int32_t sound = controller_is_sound(&model->controller) && rig_is_sound(&model->rig, joints);
     sound = sound && max_int(joints, model->rig.retargeting.body.parents.count) <= MOST_JOINTS;
+    sound = sound && actions_are_sound(&model->actions, &model->rig.retargeting.body);
+    sound = sound && names_are_sound(&model->action_names, model->actions.takes.count);
     sound = sound && network_is_sound(&model->network, &model->controller);
     sound = sound && (0 < model->far_layer.ticks && model->far_layer.ticks <= MOST_FAR_TICKS) &&
             model->far_layer.weights.count == model->network.layers.third.count;
@@ -2911,9 +3420,10 @@ static inline int32_t model_is_sound(const RuntimeModel *model) {
             bones;
 }
 
-static inline size_t lay_out_instance(Instance *record, int weights, int body_joints) {
+static inline size_t lay_out_instance(Instance *record, int weights, int acting_joints, int body_joints) {
     size_t size = aligned(sizeof *record);
     size = reserve(record, offsetof(Instance, character.trajectory.weights), size, weights, sizeof(float));
+    size = reserve(record, offsetof(Instance, figure.action.offsets), size, acting_joints, sizeof(Offset));
     size = reserve(record, offsetof(Instance, figure.before), size, body_joints, sizeof(Joint));
     size = reserve(record, offsetof(Instance, figure.now), size, body_joints, sizeof(Joint));
     return size;

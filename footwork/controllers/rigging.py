@@ -1,16 +1,21 @@
 """Opening a controller, and putting it or a clip on a user's rig of any size."""
 
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from footwork.methods import load_in
+from locomotion.controller import Movable
+from locomotion.features.controller import FeatureController
 from locomotion.game_loop import GameController
 from locomotion.retargeting import Retargeter, stride_scale, usual_turns
 from locomotion.step import crowd
+from locomotion.step.model import Actions
 from locomotion.world.ground import World
-from mocap.base.errors import blaming, warn
+from mocap.base.errors import FootworkError, at, blaming, shown, warn
 from mocap.pose import Pose
 from mocap.rig.model import Rig
 from mocap.skeleton import Skeleton
@@ -50,7 +55,25 @@ def open_controller(
         animal = len(inner.skeleton.roles.legs) == 4 and inner.skeleton.capsules is None
         with blaming(rig.file):
             retargeter = Retargeter(inner.skeleton, rig, scale, usual_turns(load(world=World())) if animal else None)
-    return GameController(inner, partial(load, world=inner.world), world, retargeter, body_only)
+    acts = rig and isinstance(inner, FeatureController | Movable)
+    find_actions = partial(actions_of, rig) if rig and acts else None
+    return GameController(inner, partial(load, world=inner.world), world, retargeter, body_only, find_actions)
+
+
+def actions_of(rig: Rig, patterns: Sequence[str] = ("*",)) -> tuple[tuple[str, ...], Actions]:
+    """The takes whose names match any of the patterns, in any letter case."""
+    from locomotion.action_set import action_set
+    from mocap.packs.gathering import gather_takes
+
+    takes, chosen = gather_takes(rig) if patterns else [], set[str]()
+    for pattern in patterns:
+        names = {take.name for take in takes if take.name == pattern or fnmatchcase(take.name.lower(), pattern.lower())}
+        if not names and pattern != "*":
+            known = f"choose from {', '.join(take.name for take in takes)}" if takes else "it has none"
+            raise FootworkError(at(rig.file or "the rig", f"no take is named {shown(pattern)}; {known}"))
+        chosen |= names
+    with blaming(rig.file or Path()):
+        return action_set(rig, [take for take in takes if take.name in chosen])
 
 
 def clip_on_rig(skeleton: Skeleton, poses: Pose, rig: Rig) -> Pose:

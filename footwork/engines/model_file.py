@@ -1,10 +1,12 @@
 """A network on a rig as a .footwork file."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from footwork.api import load
+from footwork.controllers.rigging import actions_of, open_controller, open_rig
 from locomotion.game_loop import GameController
 from locomotion.neural.controller import NeuralController
+from locomotion.world.ground import World
 from mocap.base.errors import naming
 from mocap.base.files import atomic
 from mocap.rig.model import Rig, own_rig
@@ -18,9 +20,12 @@ from .runtime_model import FILE_VERSION, MOST_JOINTS, RuntimeModel
 from .version_1 import migrated
 
 
-def runtime_file(source: Path, rig_file: Path | None) -> tuple[bytes, Rig, GameController]:
-    """The file's content, the rig that its bones are of, and the controller that it stands for."""
-    hero = load(source, rig=rig_file)
+def runtime_file(source: Path, rig_file: Path | None, actions: Sequence[str] = ()) -> tuple[bytes, Rig, GameController]:
+    """The file's content, the rig that its bones are of, and the controller that it stands for.
+
+    It holds the takes that match the patterns in `actions`.
+    """
+    hero = open_controller(source, 1, World(), open_rig(rig_file) if rig_file else None)
     assert isinstance(hero.inner, NeuralController)
     model, rig = hero.inner.model, hero.rig or own_rig(hero.skeleton)
     with naming(source):
@@ -29,11 +34,14 @@ def runtime_file(source: Path, rig_file: Path | None) -> tuple[bytes, Rig, GameC
     with naming(rig_file or source):
         check_fits("joints in its body", len(rig.body), MOST_JOINTS)
         bones = rig_record(rig, hero.rig_model)
+    names, takes = actions_of(rig, actions)
     whole = RuntimeModel(
         controller=model.record,
         network=network,
         far_layer=far_layer(model.record, network, bones.scale),
         rig=bones,
+        actions=takes,
+        action_names=names_of(names),
         joints=names_of(rig.model.skeleton.names),
         styles=names_of(model.encoder.styles[1:]),
         nodes=list(armature_of(rig).nodes),
@@ -43,8 +51,8 @@ def runtime_file(source: Path, rig_file: Path | None) -> tuple[bytes, Rig, GameC
     return to_bytes(whole), rig, hero
 
 
-def write_runtime_model(source: Path, rig_file: Path | None, out: Path) -> None:
-    _write(runtime_file(source, rig_file)[0], out)
+def write_runtime_model(source: Path, rig_file: Path | None, out: Path, actions: Sequence[str] = ()) -> None:
+    _write(runtime_file(source, rig_file, actions)[0], out)
 
 
 def update_runtime_model(source: Path, out: Path) -> None:

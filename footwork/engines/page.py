@@ -3,6 +3,7 @@
 import html
 import json
 from base64 import b64encode
+from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
@@ -40,8 +41,8 @@ def game_speeds(hero: GameController, rig: Rig) -> dict[str, float]:
     return {"walk": own.get("walk", WALKING * unit), "run": max(faster, default=RUNNING * unit)}
 
 
-def write_page(source: Path, rig_file: Path | None, out: Path) -> None:
-    model, rig, hero = runtime_file(source, rig_file)
+def write_page(source: Path, rig_file: Path | None, out: Path, actions: Sequence[str] = ()) -> None:
+    model, rig, hero = runtime_file(source, rig_file, actions)
     imports = {"three": f"{THREE}build/three.module.min.js", "three/addons/": f"{THREE}examples/jsm/"}
     imports |= {name: f"data:text/javascript;base64,{_text((WEB / f'{name}.js').read_bytes())}" for name in MODULES}
     files = {"wasm": (WEB / "footwork.wasm").read_bytes(), "model": model, "glb": resting_glb(rig)}

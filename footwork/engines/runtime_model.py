@@ -1,7 +1,7 @@
 """All that a .footwork file holds, and whether it is safe for the runtime to step."""
 
-from locomotion.step.checks import controller_is_sound, rig_is_sound
-from locomotion.step.model import ControllerModel, RigModel
+from locomotion.step.checks import actions_are_sound, controller_is_sound, rig_is_sound
+from locomotion.step.model import Actions, ControllerModel, RigModel
 from mocap.base.kernels.records import Byte, Constants, Double, Items
 
 FILE_VERSION = 2
@@ -71,6 +71,8 @@ class RuntimeModel(Constants):
     network: Network
     far_layer: FarLayer
     rig: RigModel
+    actions: Actions
+    action_names: Names
     joints: Names
     styles: Names
     nodes: Items[int]  # of the rig's glTF file, for each joint, if they are known
@@ -112,6 +114,8 @@ def model_is_sound(model: RuntimeModel) -> bool:
     joints, bones, reference = len(model.controller.skeleton.parents), len(model.rig.bones), model.reference
     sound = controller_is_sound(model.controller) and rig_is_sound(model.rig, joints)
     sound = sound and max(joints, len(model.rig.retargeting.body.parents)) <= MOST_JOINTS
+    sound = sound and actions_are_sound(model.actions, model.rig.retargeting.body)
+    sound = sound and _names_are_sound(model.action_names, len(model.actions.takes))
     sound = sound and _network_is_sound(model.network, model.controller)
     sound = (
         sound

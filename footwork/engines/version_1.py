@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from locomotion.batch import own_body
+from locomotion.batch import NO_ACTIONS, own_body
 from locomotion.controller import DT
 from locomotion.step.checks import controller_is_sound, rig_is_sound
 from locomotion.step.model import (
@@ -159,6 +159,8 @@ def migrated(content: bytes) -> RuntimeModel:
             network=network,
             far_layer=far_layer(controller, network, rig.scale),
             rig=rig,
+            actions=NO_ACTIONS,
+            action_names=names_of([]),
             joints=names_of(names[:joints]),
             styles=names_of(names[joints:]),
             nodes=[],

@@ -13,11 +13,11 @@ from .clock import LONGEST_STEP, add_time
 from .decoding import add_idle, decode_pose
 from .features import encode_controls, encode_feedback, feed_back
 from .following import follow_body, stop_following, warp_pose
-from .footlock import lock_feet
-from .ground import Surroundings, has_probes, probe, smooth_height
+from .footlock import follow_root, lock_feet
+from .ground import Surroundings, has_probes, is_level, probe, smooth_height
 from .jumping import absorb_landing, jump_by_button, jump_with_body, own_flight
 from .model import ControllerModel
-from .sampling import DEEPEST_STEP, HIGHEST_STEP, forget_samples, move_samples, set_level
+from .sampling import DEEPEST_STEP, HIGHEST_STEP, forget_samples, move_samples, sample_feet, set_level
 from .state import CORRECTED, FOLLOWED, OWN_ROOT, Character
 from .stepping import decode_contacts
 from .trajectory import advance_root, advance_weights, forecast
@@ -80,7 +80,9 @@ def _follow_corrected_root(model: ControllerModel, character: Character) -> None
 
 @part
 def _advance(model: ControllerModel, character: Character, scale: Double) -> None:
-    body, root = character.body, character.trajectory.root
+    body, root, command = character.body, character.trajectory.root, character.command
+    if character.rooted:
+        command.x, command.z, command.facing, command.gait, character.jump_pressed = 0.0, 0.0, nan, -1, False
     if body.mode == FOLLOWED:
         jump_with_body(model, character, sqrt(scale))
         follow_body(model, character)
@@ -177,4 +179,8 @@ def decode_tick(model: ControllerModel, character: Character, outputs: Items[flo
 def lock_tick(
     skeleton: LeggedSkeleton, shin_gap: float, character: Character, ground: Ground, joints: Items[Joint]
 ) -> None:
-    lock_feet(skeleton, shin_gap, character.lock, around(character, ground, 1.0), character.now.contacts, joints)
+    at, contacts = around(character, ground, 1.0), character.now.contacts
+    if at.samples.active and not (is_level(ground) or at.samples.airborne):
+        follow_root(character.lock, at, len(skeleton.legs))
+        sample_feet(skeleton, character.lock, at, contacts, joints)
+    lock_feet(skeleton, shin_gap, character.lock, at, contacts, joints, 1.0)

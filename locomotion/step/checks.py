@@ -3,10 +3,11 @@
 from mocap.base.kernels import part
 from mocap.rig.kinematics.ik import LeggedSkeleton
 
-from .model import ControllerModel, Handling, Inputs, Outputs, Retargeting, RigModel
+from .model import Actions, ControllerModel, Handling, Inputs, Outputs, Retargeting, RigModel
 from .state import FOOT_VALUES, MOST_LEGS, MOST_MOVES, MOST_SITES, MOST_STAGES
 
 MOST_VALUES = 16384  # in any one group, so that no product of two sizes overflows
+MOST_FRAMES = 120_000  # of all actions, likewise
 LEAST_SCALE = 1e-3  # and its inverse the greatest, which bounds the ticks in a step
 
 
@@ -119,3 +120,15 @@ def rig_is_sound(rig: RigModel, source_joints: int) -> bool:
     for index in range(len(rig.links)):
         sound = sound and _is_range(rig.links[index].joint, rig.links[index].stop, joints)
     return sound and len(rig.bones) > 0 and rig.above.leader == -1
+
+
+@part
+def actions_are_sound(actions: Actions, body: LeggedSkeleton) -> bool:
+    frames, joints = len(actions.roots), len(actions.upper)
+    sound = (joints == len(body.parents) or len(actions.takes) == 0) and joints <= MOST_VALUES
+    sound = sound and frames <= MOST_FRAMES and len(actions.contacts) == frames * len(body.legs)
+    sound = sound and len(actions.positions) == frames * joints and len(actions.rotations) == frames * joints
+    for index in range(len(actions.takes)):
+        sound = sound and actions.takes[index].frames >= 2
+        sound = sound and _fits(actions.takes[index].first, actions.takes[index].frames, frames)
+    return sound

@@ -88,3 +88,9 @@ def present_root(character: Character, scale: Double) -> Root:
         return Root(body.x * scale, body.y * scale, body.z * scale, body.heading)
     x, y, z = now.x + back * (before.x - now.x), now.y + back * (before.y - now.y), now.z + back * (before.z - now.z)
     return Root(x * scale, y * scale, z * scale, now.heading + back * wrap(before.heading - now.heading))
+
+
+@part
+def posed_seconds(character: Character) -> Double:
+    """The controller's own, from the last pose to this one."""
+    return (character.skipped + 1) * character.tick_seconds

@@ -7,12 +7,14 @@ from mocap.base.kernels import kernel
 from mocap.base.kernels.records import Double, Items, Record
 from mocap.rig.kinematics.ik import Joint, LeggedSkeleton
 
+from .actions import progress_of, set_action
 from .body import carry_body, release_body, set_body
 from .bones import world_bones
 from .character import begin_step, begin_tick, decode_tick, encode_tick, ground_root, lock_tick, stand
 from .clock import present_root, set_command, take_tick
 from .figure import present_pose, tick_figure
-from .model import ControllerModel, RigModel
+from .looking import set_look
+from .model import Actions, ControllerModel, RigModel
 from .state import Character, Command, Figure, Workspace, WorldJoint
 from .trajectory import set_styles
 
@@ -41,6 +43,9 @@ class Member(Record):
 
 class Posed(Record):
     figure: Figure
+    action: int  # as it was given, counted from 1
+    look: Annotated[Items[Double], 3]
+    progress: float
     room: Annotated[Items[Joint], "body_joints"]
     root: Annotated[Items[Double], 4]  # x, y, z and heading
     bones: Annotated[Items[WorldJoint], "bones"]
@@ -121,10 +126,20 @@ def lock_all(crowd: Items[Member], skeleton: LeggedSkeleton, shin_gap: float, gr
 
 
 @kernel
-def tick_figures(crowd: Items[Member], posed: Items[Posed], rig: RigModel, ground: Ground) -> None:
+def set_actions(posed: Items[Posed], actions: Actions) -> None:
+    for who in range(len(posed)):
+        own = posed[who]
+        own.figure.action.ended = False
+        set_action(actions, own.figure.action, own.action)
+        set_look(own.figure.look, own.look[0], own.look[1], own.look[2])
+
+
+@kernel
+def tick_figures(crowd: Items[Member], posed: Items[Posed], rig: RigModel, actions: Actions, ground: Ground) -> None:
     for who in range(len(crowd)):
         if crowd[who].ticking:
-            tick_figure(rig, crowd[who].character, posed[who].figure, ground, crowd[who].work)
+            tick_figure(rig, actions, crowd[who].character, posed[who].figure, ground, crowd[who].work)
+            posed[who].progress = progress_of(actions, posed[who].figure.action)
 
 
 @kernel

@@ -1,18 +1,20 @@
 """A character on its rig: the tick that puts a controller's pose there, and the pose between two such ticks."""
 
-from math import cos, sin
+from math import sqrt
 
 from locomotion.world.ground import Ground
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items
-from mocap.base.kernels.vectors import ZERO, about_y, lerp, nlerp, plus_scaled, scaled
+from mocap.base.kernels.vectors import ZERO, about_y, lerp, nlerp, wrap
 from mocap.rig.kinematics.ik import Joint, turn_about
 
+from .actions import play_action
 from .character import around
-from .clock import share_back
-from .model import RigModel
+from .clock import posed_seconds, share_back
+from .looking import look_at_point
+from .model import Actions, RigModel
 from .retargeting import retarget
-from .spine import bend_spine
+from .spine import Bend, bend_spine, has_trunk
 from .state import Character, Figure, Workspace
 
 TRUNK_TWIST = 0.6  # of a twist, that the spine takes; the neck has the rest
@@ -32,21 +34,25 @@ def _bend_to_body(rig: RigModel, character: Character, joints: Items[Joint]) -> 
     twist, heading = character.following.twist, character.now.heading
     stoop: float = STOOP * character.following.dip * rig.scale / rig.retargeting.source.leg_length
     if abs(twist) + stoop > LEAST_BEND:
-        pitch, yaw = scaled((cos(heading), 0.0, -sin(heading)), stoop), (0.0, twist, 0.0)
-        trunk = TRUNK_TWIST if len(rig.links) > 0 and rig.links[0].trunk_share > 0 else 0.0
-        bend_spine(rig, joints, plus_scaled(pitch, yaw, trunk), plus_scaled(scaled(pitch, -0.5), yaw, 1 - trunk))
+        trunk = TRUNK_TWIST * twist if has_trunk(rig) else 0.0
+        bend_spine(rig, joints, wrap(heading), Bend(trunk, stoop), Bend(twist - trunk, -0.5 * stoop))
 
 
 @part
-def tick_figure(rig: RigModel, character: Character, figure: Figure, ground: Ground, work: Workspace) -> None:
+def tick_figure(
+    rig: RigModel, actions: Actions, character: Character, figure: Figure, ground: Ground, work: Workspace
+) -> None:
     """From the controller's pose in the workspace, which is overwritten."""
     count = len(figure.now)
     _copy_pose(figure.now, figure.before, count)
     if character.carried_turn != 0:
         turn_about(figure.before, 0, count, about_y(character.carried_turn), ZERO, ZERO)
         character.carried_turn = 0.0
-    retarget(rig.retargeting, work, figure.now, around(character, ground, rig.scale))
+    at = around(character, ground, rig.scale)
+    retarget(rig.retargeting, work, figure.now, at)
     _bend_to_body(rig, character, figure.now)
+    play_action(rig.retargeting.body, actions, figure.action, character, at, figure.now)
+    look_at_point(rig, character, figure, posed_seconds(character) * sqrt(rig.scale))
     if not figure.begun:
         _copy_pose(figure.now, figure.before, count)
         figure.begun = True

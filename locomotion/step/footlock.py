@@ -29,7 +29,6 @@ from mocap.rig.kinematics.ik import Joint, LeggedSkeleton, Sole, shortfall_of, s
 from mocap.rig.kinematics.planting import CLEARING_SPEED, MOST_TWIST
 
 from .ground import Surroundings, height, is_level, normal
-from .sampling import sample_feet
 from .shins import avoid_shins
 from .state import FootLock, LockedFoot
 
@@ -77,9 +76,9 @@ def _untwist(foot: LockedFoot, rotation: Quat, firm: float, seconds: float) -> Q
 
 
 @part
-def _align_to_slope(foot: LockedFoot, at: Surroundings, midfoot: Vec) -> Quat:
+def _align_to_slope(foot: LockedFoot, at: Surroundings, midfoot: Vec, tilting: float) -> Quat:
     up = normal(at, midfoot[0] + foot.shift[0], midfoot[2] + foot.shift[2])
-    within = 1 / max(hypot(up[0], up[2]) / STEEPEST_TILT, 1.0)
+    within = tilting / max(hypot(up[0], up[2]) / STEEPEST_TILT, 1.0)
     foot.tilt_x = approach(foot.tilt_x, up[2] * within, TILT_HALF_LIFE, at.seconds)
     foot.tilt_z = approach(foot.tilt_z, -up[0] * within, TILT_HALF_LIFE, at.seconds)
     return from_vector((foot.tilt_x, 0.0, foot.tilt_z))
@@ -113,9 +112,9 @@ def _contact_update(foot: LockedFoot, skeleton: LeggedSkeleton, at: Surroundings
 
 
 @part
-def _follow_root(lock: FootLock, at: Surroundings, legs: int) -> None:
+def follow_root(lock: FootLock, at: Surroundings, legs: int) -> None:
     """Measures what is remembered from the root's new place."""
-    moved = at.x - lock.x, at.y - lock.y, at.z - lock.z
+    moved = scaled((at.x - lock.x, at.y - lock.y, at.z - lock.z), at.scale)
     for leg in range(legs):
         foot = lock.feet[leg]
         foot.heel, foot.ball = minus(foot.heel, moved), minus(foot.ball, moved)
@@ -131,12 +130,11 @@ def lock_feet(
     at: Surroundings,
     contacts: Items[float],
     joints: Items[Joint],
+    tilting: float,
 ) -> None:
-    """Bends the legs in place, and lowers its body if they would not reach."""
+    """Bends the legs in place, and lowers its body if they would not reach. Feet take `tilting` of a slope."""
     legs, shortfall = len(skeleton.legs), 0.0
-    _follow_root(lock, at, legs)
-    if at.samples.active and not (is_level(at.ground) or at.samples.airborne):
-        sample_feet(skeleton, lock, at, contacts, joints)
+    follow_root(lock, at, legs)
     for index in range(legs):
         leg, foot = skeleton.legs[index], lock.feet[index]
         ankle, rotation = plus(joints[leg.ankle].position, foot.warp), joints[leg.ankle].rotation
@@ -144,7 +142,7 @@ def lock_feet(
         turn = _untwist(foot, rotation, firm if lock.begun else 0.0, at.seconds)
         if not is_level(at.ground):
             midfoot = plus(ankle, rotate(rotation, (0.0, 0.0, MIDFOOT * skeleton.leg_length)))
-            slope = _align_to_slope(foot, at, midfoot)
+            slope = _align_to_slope(foot, at, midfoot, tilting)
             turn = multiply(slope, turn)
         foot.turn = turn
         sole = sole_of(leg, ankle, multiply(turn, rotation))

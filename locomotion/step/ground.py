@@ -135,9 +135,8 @@ def smooth_height(at: Surroundings, x: float, z: float) -> float:
 
 @part
 def normal(at: Surroundings, x: float, z: float) -> Vec:
-    """It takes no `scale`."""
     if at.samples.active:
-        sample = _nearest_sample(at.samples, x, z)
+        sample = _nearest_sample(at.samples, x / at.scale, z / at.scale)
         return unit((-sample.slope_x, 1.0, -sample.slope_z))
     across = height(at, x - SLOPE_SPAN, z) - height(at, x + SLOPE_SPAN, z)
     return unit((across, 2 * SLOPE_SPAN, height(at, x, z - SLOPE_SPAN) - height(at, x, z + SLOPE_SPAN)))

@@ -150,3 +150,22 @@ class RigModel(Constants):
     links: Items[Link]
     above: Bone  # the parent of the first bone
     bones: Items[Bone]
+
+
+class Take(Constants):
+    first: int  # of its frames, of which there are at least two, evenly spaced
+    frames: int
+    seconds: float
+    loops: bool
+    whole: bool  # whether it needs its legs, and so always has the whole body
+
+
+class Actions(Constants):
+    """Takes on a rig's body, end to end, as seen from their own roots."""
+
+    takes: Items[Take]
+    upper: Items[float]  # for each joint, how far it is of the upper body. Empty if there are no takes
+    positions: Items[Vec]  # (frames, joints), each in its parent's frame
+    rotations: Items[Quat]  # (frames, joints), in the character's space
+    roots: Items[Vec]  # (frames,)
+    contacts: Items[float]  # (frames, legs)

@@ -1,22 +1,39 @@
 """Turning the trunk and the head, spread over the joints of the spine and the neck."""
 
+from math import cos, sin
+from typing import NamedTuple
+
 from mocap.base.kernels import part
-from mocap.base.kernels.records import Items, Vec
-from mocap.base.kernels.vectors import IDENTITY, ZERO, from_vector, minus, multiply, plus, plus_scaled, rotate, scaled
+from mocap.base.kernels.records import Items
+from mocap.base.kernels.vectors import IDENTITY, ZERO, about_y, minus, multiply, plus, rotate
 from mocap.rig.kinematics.ik import Joint, turn_about
 
 from .model import RigModel
 
 
+class Bend(NamedTuple):
+    yaw: float  # radians to the left
+    pitch: float  # and down
+
+
 @part
-def bend_spine(rig: RigModel, joints: Items[Joint], trunk: Vec, neck: Vec) -> None:
-    """By two rotation vectors in the world. The head gets them both."""
-    turn, old, new = IDENTITY, ZERO, ZERO
+def has_trunk(rig: RigModel) -> bool:
+    """On four legs the spine carries legs, and only the neck turns."""
+    return len(rig.links) > 0 and rig.links[0].trunk_share > 0
+
+
+@part
+def bend_spine(rig: RigModel, joints: Items[Joint], heading: float, trunk: Bend, neck: Bend) -> None:
+    """The head gets both. Each joint is pitched about the left of the `heading`, and then yawed."""
+    turn, old, new, yaw, pitch = IDENTITY, ZERO, ZERO, 0.0, 0.0
+    left_x, left_z = cos(heading), -sin(heading)
     for index in range(len(rig.links)):
         link = rig.links[index]
         pivot = joints[link.joint].position
         old, new = pivot, plus(new, rotate(turn, minus(pivot, old)))
-        turn = multiply(from_vector(plus_scaled(scaled(trunk, link.trunk_share), neck, link.neck_share)), turn)
+        yaw += link.trunk_share * trunk.yaw + link.neck_share * neck.yaw
+        pitch += link.trunk_share * trunk.pitch + link.neck_share * neck.pitch
+        turn = multiply(about_y(yaw), (left_x * sin(pitch / 2), 0.0, left_z * sin(pitch / 2), cos(pitch / 2)))
         skip, resume = link.stop, link.stop
         if index + 1 < len(rig.links):
             skip, resume = rig.links[index + 1].joint, rig.links[index + 1].stop

@@ -168,6 +168,7 @@ class Character(Record):
     skipped: int  # ticks that get no pose before each one that does. There are none at near detail
     far_skipped: int  # as many as the game has asked for
     near_ticks: int  # that it takes first, so that a crowd's poses are not all made in one frame
+    rooted: bool  # an action has the whole body, and the stick is not heard
     jump_pressed: bool  # since the last tick
     landed: int  # a bit for each foot that did so in the last step
     lifted: int
@@ -185,10 +186,52 @@ class Character(Record):
     steps: Steps
 
 
+class Offset(Record):
+    """What a joint showed at a switch of actions, less what then played."""
+
+    turn: Vec  # in its own frame, as `to_rodrigues` gives it
+    turn_rate: Vec
+    move: Vec  # in its parent's
+    move_rate: Vec
+    base: Quat  # the controller's own rotation, a tick ago
+
+
+class ActionState(Record):
+    """Actions count from 1, and 0 is none."""
+
+    asked: int
+    pending: int  # asked for, and not yet begun
+    playing: int
+    ended: bool  # in the last step
+    seconds: float  # into it
+    fading: float  # seconds until the offsets are gone
+    planting: float  # likewise until the foot lock is let go
+    wanted_legs: float  # how far it has the hips and the legs, filtered once and twice
+    legs: float
+    hips: float  # their height, and the turn from the character's space, a tick ago
+    spin: Quat
+    velocity: Vec  # of the take's root motion
+    contacts: Annotated[Items[float], MOST_LEGS]
+    lock: FootLock
+    offsets: Annotated[Items[Offset], "acting_joints"]
+
+
+class Look(Record):
+    wanted: bool
+    x: Double  # of the point, in the rig's metres
+    y: Double
+    z: Double
+    goal: Vec  # the yaw, the pitch and the weight, filtered once and twice
+    turn: Vec
+    aiming: float  # how far the trunk turns for an action, and not the head for itself
+
+
 class Figure(Record):
     """A character on its rig. Poses are of the rig's body, from the root and along the world's axes."""
 
     begun: bool
+    action: ActionState
+    look: Look
     before: Annotated[Items[Joint], "body_joints"]
     now: Annotated[Items[Joint], "body_joints"]
 

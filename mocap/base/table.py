@@ -97,6 +97,7 @@ def _names(titles: Sequence[str], columns: Sequence[Column], exact: bool) -> lis
         names = ["_".join(title.lower().split("(")[0].replace("-", " ").split()) for title in titles]
     else:
         names = [re.sub("[ _]", "", found[1]) if (found := _TITLE.fullmatch(title.lower())) else "" for title in titles]
+        names = [next((own for own in known if own.replace("_", "") == name), "") for name in names]
     return [name if name in known else "" for name in names]
 
 

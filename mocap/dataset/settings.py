@@ -72,6 +72,7 @@ class Settings:
     style: str = ""
     loop: bool | None = None
     speed: float | None = None  # of a loop, m/s
+    whole_body: bool | None = None  # of an action
 
     def trimmed(self, frames: int, fps: float) -> slice:
         """Those that `trim` keeps, of a clip whose file states that rate."""
@@ -169,7 +170,9 @@ CHECKS: Checks = {
     "legs": lambda value: _choice(value, (2, 4)),
     "head": _name,
     **dict.fromkeys(("left_leg", "right_leg", "left_arm", "right_arm"), _limb),
-    **dict.fromkeys(("skip", "reference", "repair", "in_place", "flat", "loop", "move_controls"), _switch),
+    **dict.fromkeys(
+        ("skip", "reference", "repair", "in_place", "flat", "loop", "move_controls", "whole_body"), _switch
+    ),
     **dict.fromkeys(("stance_width", "sole_height", "belly_clearance"), lambda value: _number(value, 0, 10, "metres")),
     **dict.fromkeys(("arm_spread", "finger_curl"), lambda value: _number(value, -90, 90, "degrees, from -90 to 90")),
     "fps": lambda value: _number(value, 8, 10_000, "frames a second, from 8 to 10000"),

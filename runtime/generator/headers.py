@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from footwork.engines import runtime_model
-from locomotion.step import body, bones, character, clock, figure, state, trajectory
+from locomotion.step import actions, body, bones, character, clock, figure, looking, state, trajectory
 from locomotion.world import ground
 from pfnn import phase
 
@@ -20,6 +20,7 @@ FUNCTIONS: tuple[Any, ...] = (
     *(character.stand, character.begin_step, character.begin_tick, character.encode_tick, character.decode_tick),
     *(character.lock_tick, figure.tick_figure, figure.present_pose, bones.world_bones, bones.local_bones),
     *(body.set_body, body.carry_body, body.release_body, body.set_root, body.set_velocity),
+    *(actions.set_action, actions.progress_of, looking.set_look),
     *(clock.set_detail, runtime_model.model_is_sound),
 )
 CONSTANTS = (

@@ -38,6 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--rig", type=Path, metavar="RIG", help="put the motion on this .bvh, .fbx, .glb, .gltf or .vrm"
     )
+    actions = "the rig's takes that a page or a runtime model can play: names, with * and ? (default: none)"
+    parser.add_argument("--actions", nargs="+", metavar="PATTERN", help=actions)
     add_assets(parser)
 
 
@@ -49,6 +51,8 @@ def run(args: argparse.Namespace) -> None:
         raise FootworkError("--strides is for a creature's loop")
     if args.rig and suffix not in (*CLIPS, *FILMS, *RUNTIMES, PAGE):
         raise FootworkError(f"--rig is for a creature's loop, and for a controller's {BAKED}, {RUNTIME} or {PAGE}")
+    if args.actions and suffix not in (*RUNTIMES, PAGE):
+        raise FootworkError(f"--actions is for a {RUNTIME} or a {PAGE}")
     if (args.strides or 0) > MOST_STRIDES:
         raise FootworkError(f"--strides must be from 1 to {MOST_STRIDES}, not {args.strides}")
     path = body_file(args.source) if suffix == ".toml" else controller_file(args.source)
@@ -75,11 +79,11 @@ def run(args: argparse.Namespace) -> None:
     elif suffix in RUNTIMES:
         from footwork.engines.model_file import write_runtime_model
 
-        write_runtime_model(path, args.rig, args.output)
+        write_runtime_model(path, args.rig, args.output, args.actions or ())
     elif suffix == PAGE:
         from footwork.engines.page import write_page
 
-        write_page(path, args.rig, args.output)
+        write_page(path, args.rig, args.output, args.actions or ())
     elif has_loop:
         skeleton, poses = method.module.loop(path, args.genome, args.strides)
         _write_loop(skeleton, poses, args)
@@ -93,7 +97,7 @@ def run(args: argparse.Namespace) -> None:
 def _update(path: Path, args: argparse.Namespace) -> None:
     from footwork.engines.model_file import update_runtime_model
 
-    if args.output.suffix.lower() not in RUNTIMES or args.rig or args.genome:
+    if args.output.suffix.lower() not in RUNTIMES or args.rig or args.genome or args.actions:
         raise FootworkError(at(path, f"can only be brought up to date, as another {RUNTIME} with the same rig"))
     update_runtime_model(path, args.output)
     print(f"wrote {args.output}")

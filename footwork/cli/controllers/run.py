@@ -17,6 +17,7 @@ from locomotion.controller import Controller
 from locomotion.drivers.paths import WALKING_SPEED
 from locomotion.drivers.scripts import gathered, record
 from locomotion.drivers.tables import MAX_METRES, MAX_SECONDS, MAX_SPEED, parse_style, read_commands, read_path
+from locomotion.game_loop import GameController
 from locomotion.world.terrain import load_terrain
 from mocap.base.errors import FootworkError, at, naming
 from mocap.base.files import check_writable
@@ -29,7 +30,12 @@ CROWD_SECONDS, MOST_CHARACTERS = 20.0, 20_000
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("controller", help="a trained file, a graph, a creature, or a bundled name such as mann")
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("--commands", type=Path, metavar="C.csv", help="rows of time,vx,vz,facing,gait,style")
+    source.add_argument(
+        "--commands",
+        type=Path,
+        metavar="C.csv",
+        help="rows of time,vx,vz,facing,gait,style,action,look_x,look_y,look_z",
+    )
     source.add_argument("--path", type=Path, metavar="P.csv", help="rows of x,z in metres")
     source.add_argument("--crowd", type=at_least_one, metavar="N", help="this many characters walk to random goals")
     track = "follow bodies: rows of time,x,y,z,facing,grounded,id. --commands may give the stick, gait and style"
@@ -122,10 +128,10 @@ def _check_length(controller: Controller, seconds: float, source: Path | str) ->
         raise FootworkError(at(source, f"the run would last {seconds:g} s, which is under one frame (1/{FPS} s)"))
 
 
-def _script(controller: Controller, args: argparse.Namespace) -> Iterator[Command]:
+def _script(controller: GameController, args: argparse.Namespace) -> Iterator[Command]:
     from locomotion.drivers.scripts import script
 
-    rows = read_commands(args.commands, controller.styles)
+    rows = read_commands(args.commands, controller.styles, lambda: controller.actions)
     _check_length(controller, rows[-1][0], args.commands)
     if args.start:
         controller.reset(args.start[:2], np.radians(args.start[2]))

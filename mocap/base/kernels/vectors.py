@@ -182,6 +182,19 @@ def from_vector(vector: Vec) -> Quat:
 
 
 @part
+def to_rodrigues(q: Quat) -> Vec:
+    """Modified Rodrigues parameters, the short way round: nearly axis times a quarter of the angle, with no sines."""
+    by = 1 / (1 + q[3]) if q[3] >= 0 else -1 / (1 - q[3])
+    return q[0] * by, q[1] * by, q[2] * by
+
+
+@part
+def from_rodrigues(p: Vec) -> Quat:
+    by = 2 / (1 + dot(p, p))
+    return p[0] * by, p[1] * by, p[2] * by, by - 1
+
+
+@part
 def between(a: Vec, b: Vec) -> Quat:
     """The shortest turn from direction `a` to direction `b`; of any length, and opposite ones too."""
     size = sqrt(dot(a, a) * dot(b, b)) + NEGLIGIBLE * NEGLIGIBLE
