@@ -18,6 +18,7 @@ from mocap.skeleton import Skeleton
 from .command import Command, style_shares, unpack
 from .step import crowd
 from .step.model import Actions, Bone, Link, Retargeting, RigModel
+from .step.spring_records import NO_SPRINGS
 from .world.ground import World
 
 SINGLE_PRECISION = 1000.0  # metres from the origin, within which positions are given as float32
@@ -87,7 +88,8 @@ def links_of(skeleton: Skeleton) -> list[Link]:
 def body_model(fit: Retargeting, body: Skeleton, scale: float = 1.0) -> RigModel:
     """One whose bones are the joints of the body."""
     bones = [replace(ROOT_BONE, parent=parent, leader=joint) for joint, parent in enumerate(fit.body.parents)]
-    return packed(RigModel(scale=scale, retargeting=fit, links=links_of(body), above=ROOT_BONE, bones=bones))
+    links = links_of(body)
+    return packed(RigModel(scale=scale, retargeting=fit, links=links, springs=NO_SPRINGS, above=ROOT_BONE, bones=bones))
 
 
 def own_body(parents: Iterable[int], leg_length: float = 1.0) -> Retargeting:
@@ -96,8 +98,11 @@ def own_body(parents: Iterable[int], leg_length: float = 1.0) -> Retargeting:
     skeleton = LeggedSkeleton(
         parents=tree, offsets=[ZERO] * len(tree), legs=[], leg_length=leg_length, clearance=0, give=0, easy=0
     )
-    nothing: dict[str, list] = {name: [] for name in ("from_usual", "sources", "bends", "legs", "arms", "hull")}
-    return Retargeting(source=skeleton, body=skeleton, own_motion=True, belly=0, belly_clearance=0, **nothing)
+    nothing: dict[str, list] = {name: [] for name in ("from_usual", "bends", "legs", "arms", "hull")}
+    joints = list(range(len(tree)))
+    return Retargeting(
+        source=skeleton, body=skeleton, own_motion=True, sources=joints, belly=0, belly_clearance=0, **nothing
+    )
 
 
 class Figures(RecordArray[crowd.Posed]):
@@ -108,7 +113,8 @@ class Figures(RecordArray[crowd.Posed]):
     def __init__(self, rig: RigModel, world: World, count: int, acts: bool = False) -> None:
         """With `acts`, it has room for the `actions` that it may then be given."""
         joints = len(rig.retargeting.body.parents)
-        super().__init__(crowd.Posed, count, body_joints=joints, acting_joints=joints * acts, bones=len(rig.bones))
+        lengths = {"acting_joints": joints * acts, "springs": len(rig.springs.bones), "bones": len(rig.bones)}
+        super().__init__(crowd.Posed, count, body_joints=joints, **lengths)
         self._rig, self._world, self.actions = rig, world, NO_ACTIONS
 
     def tick(self, batch: Batch) -> None:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from mocap.base.arrays import Floats, Ints
 from mocap.base.errors import WrongArgument
+from mocap.base.kernels.records import packed
 from mocap.base.snapshots import state_of
 from mocap.pose import Pose
 
@@ -22,6 +23,7 @@ from .retargeting import Retargeter
 from .step import crowd
 from .step.clock import LONGEST_STEP
 from .step.model import Actions
+from .step.spring_records import NO_SPRINGS, Springs
 from .world.ground import World
 
 
@@ -41,6 +43,7 @@ class GameController:
         retargeter: Retargeter | None = None,
         body_only: bool = False,
         find_actions: Callable[[], tuple[tuple[str, ...], Actions]] | None = None,
+        springs: Springs = NO_SPRINGS,
     ) -> None:
         """`make_spare` gives one more character like those of `inner`. Poses are of the `retargeter`'s rig: of all the
         joints of its file or, with `body_only`, of its body. `find_actions` is called when they are first needed.
@@ -54,6 +57,7 @@ class GameController:
         else:
             self.skeleton = inner.skeleton
             model = body_model(own_body(self.skeleton.parents, self._leg_length), self.skeleton)
+        self._springless, model = model, packed(replace(model, springs=springs))
         self.rig_model, self._scale = model, model.scale
         self.lag, self.deceleration, self.styles = inner.lag * self._scale**0.5, inner.deceleration, inner.styles
         self.gait_speeds: Mapping[str, float] = {
@@ -190,7 +194,7 @@ class GameController:
 
     def _workings(self) -> DebugInfo:
         info, (x, y, z, heading) = self._source.workings(), self._source.batch.root()[0]
-        return replace(info, raw=on_rig(self.rig_model, self.inner.world, info.raw[None], np.r_[x, z], heading, y)[0])
+        return replace(info, raw=on_rig(self._springless, self.inner.world, info.raw[None], np.r_[x, z], heading, y)[0])
 
 
 def _ticked(controller: Controller) -> FeatureController | PoseAdapter:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -29,6 +30,7 @@ STRAIGHT = np.cos(np.radians(8))  # a leg that rests straighter than this has no
 WALKING_FROUDE = 0.45  # speed over the square root of gravity times the legs' length
 SAME_BODY = 0.002  # leg lengths by which two skeletons' bones may differ
 FRAMES_AT_ONCE = 2000
+LIMB_JOINTS = "upper", "lower", "end"
 
 
 def stride_scale(source: Skeleton, rig: Rig) -> float:
@@ -56,11 +58,21 @@ def _bones(skeleton: Skeleton, limb: Limb) -> Floats:
     return np.diff(skeleton.rest.positions[[limb.upper, limb.lower, limb.end]], axis=0)
 
 
-def _same_body(source: Skeleton, body: Skeleton) -> bool:
-    """As for a controller that was trained from the rig's own loops."""
-    if source.names != body.names or source.roles.legs != body.roles.legs:
-        return False
-    return bool(np.abs(source.offsets - body.offsets).max() < SAME_BODY * body.leg_length)
+def _own_joints(source: Skeleton, body: Skeleton) -> list[int]:
+    """The source's joint for each of the body's, if it was trained from the rig's own loops, and otherwise none.
+
+    The rig may also have joints that nothing hangs from, such as a cape. Each gets its parent's.
+    """
+    kept = np.array([name in source.names or joint in body.parents for joint, name in enumerate(body.names)])
+    numbers = np.cumsum(kept) - 1
+    legs = tuple(
+        replace(leg, chain=tuple(numbers[[*leg.chain]]), **{part: numbers[getattr(leg, part)] for part in LIMB_JOINTS})
+        for leg in body.roles.legs
+    )
+    if source.names != tuple(compress(body.names, kept)) or source.roles.legs != legs:
+        return []
+    same = np.abs(source.offsets - body.offsets[kept]).max() < SAME_BODY * body.leg_length
+    return np.where(kept, numbers, numbers[body.parents]).tolist() if same else []
 
 
 def _resting_bends(source: Skeleton, body: Skeleton, legs: list[LegFit]) -> Floats:
@@ -129,7 +141,7 @@ class Retargeter:
         if (their_count := len(source.roles.legs)) != (count := len(body.roles.legs)):
             raise FootworkError(f"the rig goes on {count} legs, and the motion on {their_count}")
         source = replace(source, offsets=source.offsets * np.float32(scale), tips=source.tips * np.float32(scale))
-        own_motion = _same_body(source, body)
+        own_joints = _own_joints(source, body)
         source = source if usual is None else source.resting_as(usual)
         theirs, ours = Legs(source), Legs(body, easy=EASY)
         legs, hulls = _leg_fits(theirs, ours, rig), [*fit.soles, *filter(None, [fit.belly])]
@@ -137,9 +149,9 @@ class Retargeter:
         self.fit = Retargeting(
             source=theirs.record,
             body=ours.record,
-            own_motion=own_motion,
-            from_usual=[] if usual is None or own_motion else list(rot.inverse(usual)),
-            sources=list(source_joints(source, body)),
+            own_motion=bool(own_joints),
+            from_usual=[] if usual is None or own_joints else list(rot.inverse(usual)),
+            sources=own_joints or list(source_joints(source, body)),
             bends=list(_resting_bends(source, body, legs)),
             legs=legs,
             # An artist's own motion allows for the artist's own bulk.

@@ -36,7 +36,10 @@ static void reset(const FootworkModel *model, FootworkCharacter *own, const Foot
     lay_out(&model->data, instance);
     stand(controller, character, x / model->data.rig.scale, z / model->data.rig.scale, heading, idle_seconds);
     footwork_set_body(model, own, body);
-    while (take_tick(character)) FASTEST(tick)(model, &character, 1, ground);
+    while (take_tick(character)) {
+        instance->figure.begun = 0; /* so that its springs begin at rest */
+        FASTEST(tick)(model, &character, 1, ground);
+    }
     character->landed = character->lifted = 0;
 }
 

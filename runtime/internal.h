@@ -62,7 +62,8 @@ struct FootworkModel {
 static inline size_t lay_out(const RuntimeModel *model, Instance *instance) {
     const Handling *handling = &model->controller.handling;
     int weights = (handling->gaits.count + handling->styles) * (handling->stages + 1);
-    return lay_out_instance(instance, weights, model->actions.upper.count, model->rig.retargeting.body.parents.count);
+    return lay_out_instance(instance, weights, model->actions.upper.count, model->rig.retargeting.body.parents.count,
+                            model->rig.springs.bones.count);
 }
 
 /* avx2.c */

@@ -172,6 +172,14 @@
 #define TRUNK_LOOKING 0.3 /* its share, where it does not aim */
 #define MOST_TRUNK_YAW 1.2 /* of those, that the trunk may take */
 #define MOST_TRUNK_PITCH 0.8 /* of those, that the trunk may take */
+#define SHARPEST_CHANGE 30.0 /* m/s in one tick, past which a tip was put there */
+#define SOFT_BACKSTOP 0.05 /* of swing, over which it sets in */
+#define OUTWARD_BIAS 0.6 /* a bone that is driven straight into the ground slides away from the trunk */
+#define SLIDE_RATE 15.0 /* radians a second, by which the way that it slides may turn */
+#define LIFT_HALF_LIFE 0.06 /* seconds, in which it falls back */
+#define STEEPEST_LIFT 0.5 /* the sine of the angle over the ground, to which a vertex is raised if its joint is under it */
+#define MOST_LIFT 3.0 /* as a state has it */
+#define BUMP 0.05 /* of a bone's length: the depth of a vertex in one, over which it sets in */
 #define FURTHEST 1000000000.0 /* metres */
 #define LEAST_CORRECTION 0.0001 /* metres or radians */
 #define CORRECTION_SECONDS 1.0 /* for which a root is followed as a body, after the game last moved it */
@@ -527,7 +535,7 @@ typedef struct {
 typedef struct {
     LeggedSkeleton source; /* at the rig's scale */
     LeggedSkeleton body;
-    int32_t own_motion; /* whether the two are the same body */
+    int32_t own_motion; /* whether the two are the same body, but for joints that only the rig has */
     SPAN(Quat) from_usual; /* for each source joint, if the body's rest pose stands for another than the source's */
     SPAN(int32_t) sources; /* for each body joint, the source joint whose rotation it takes */
     SPAN(Quat) bends; /* and its turn before that */
@@ -546,6 +554,47 @@ typedef struct {
     float neck_share; /* and of the head on that */
 } Link;
 
+/* A joint of the body that swings, or that hangs from one that does. Vectors are at rest, and from the joint.
+ *
+ * A swing is added to the bone's direction, so its size is the tangent of an angle. */
+typedef struct {
+    int32_t joint;
+    int32_t parent; /* the spring that it hangs from, or -1 */
+    Vec direction;
+    float length; /* 0 if it only goes with its parent */
+    int32_t keyed; /* whether the motion swings it already. It then feels only the root's starts and turns */
+    Vec place; /* of its tip, from the root */
+    float period; /* seconds */
+    float half_life; /* of its swinging */
+    float inertia; /* swing for each metre that its tip is moved at once */
+    float drag; /* swing for each m/s */
+    Vec gravity; /* swing, in the world */
+    float support; /* swing along the joint's own up, which cancels that much gravity at rest */
+    float limit; /* the most swing */
+    Vec outward; /* from the trunk, across the bone */
+    float backstop; /* the most swing against that */
+    float radius; /* that is kept from the ground and the colliders */
+    float width; /* of its skin, from the bone */
+    int32_t hull; /* its range of those points */
+    int32_t hull_stop;
+    int32_t colliders; /* and of these */
+    int32_t colliders_stop;
+} Spring;
+
+/* A capsule on a joint of the body, or a sphere. */
+typedef struct {
+    int32_t joint;
+    Vec start;
+    Vec line; /* from there to its end */
+    float radius;
+} Collider;
+
+typedef struct {
+    SPAN(Spring) bones; /* in the order of their joints */
+    SPAN(Vec) hull; /* the vertices that can touch the ground first */
+    SPAN(Collider) colliders;
+} Springs;
+
 /* A joint of the rig's file, which moves rigidly with one joint of the body. */
 typedef struct {
     int32_t parent;
@@ -559,6 +608,7 @@ typedef struct {
     double scale; /* the rig's metres in one of the controller's. Time is scaled by its square root */
     Retargeting retargeting;
     SPAN(Link) links;
+    Springs springs;
     Bone above; /* the parent of the first bone */
     SPAN(Bone) bones;
 } RigModel;
@@ -619,6 +669,19 @@ typedef struct {
     float aiming; /* how far the trunk turns for an action, and not the head for itself */
 } Look;
 
+/* Along the world's axes. */
+typedef struct {
+    Vec tip; /* from the root, as the motion last had it */
+    Vec velocity; /* of that, in the world */
+    Vec swing;
+    Vec rate; /* of the swing */
+    Vec slide; /* the way along the ground that its tip was pushed, or zero */
+    float lift; /* the tangent of half the angle that this raised it by */
+    Vec old;
+    Vec new;
+    Quat turn;
+} SpringState;
+
 /* A character on its rig. Poses are of the rig's body, from the root and along the world's axes. */
 typedef struct {
     int32_t begun;
@@ -626,6 +689,7 @@ typedef struct {
     Look look;
     SPAN(Joint) before;
     SPAN(Joint) now;
+    SPAN(SpringState) springs;
 } Figure;
 
 /* Room for a tick, in which nothing is kept for the next. */
@@ -653,6 +717,11 @@ typedef struct {
     Vec position;
     Quat rotation;
 } Transform;
+
+typedef struct {
+    Vec normal;
+    float height; /* along that, from a joint */
+} Plane;
 
 typedef struct {
     double position[3];
@@ -2325,6 +2394,20 @@ static inline void copy_pose(Joint *source, Joint *target, int32_t count) {
     }
 }
 
+/* Of the body's own motion. A joint that the source lacks goes with its parent. */
+static inline void copy_joints(const Retargeting *fit, Workspace *work, Joint *joints) {
+    for (int joint = 0, joint_end = fit->sources.count; joint < joint_end; joint++) {
+        Joint *source = &ITEMS(Joint, work->source)[ITEMS(int32_t, fit->sources)[joint]];
+        joints[joint].position = source->position;
+        joints[joint].rotation = source->rotation;
+        if (joint > 0 && ITEMS(int32_t, fit->sources)[joint] == ITEMS(int32_t, fit->sources)[ITEMS(int32_t,
+                fit->body.parents)[joint]]) {
+            joints[joint].position = plus(source->position, rotate(source->rotation, ITEMS(Vec,
+                    fit->body.offsets)[joint]));
+        }
+    }
+}
+
 static INLINE Quat inverse(Quat q) {
     return (Quat){-q.x, -q.y, -q.z, q.w};
 }
@@ -2576,10 +2659,7 @@ static inline void retarget(const Retargeting *fit, Workspace *work, Joint *join
         }
     }
     if (fit->own_motion) {
-        for (int joint = 0, joint_end = work->source.count; joint < joint_end; joint++) {
-            joints[joint].position = ITEMS(Joint, work->source)[joint].position;
-            joints[joint].rotation = ITEMS(Joint, work->source)[joint].rotation;
-        }
+        copy_joints(fit, work, joints);
         for (int index = 0, index_end = legs; index < index_end; index++) {
             Vec ankle = joints[ITEMS(Leg, body->legs)[index].ankle].position;
             work->ankles[index] = raised(ankle, sole_depth(fit, index, joints, at));
@@ -3024,10 +3104,256 @@ static inline void look_at_point(const RigModel *rig, Character *character, Figu
     bend_spine(rig, joints, heading + undone * own_yaw, trunk, neck);
 }
 
+static inline void turn_state(SpringState *state, Quat spin) {
+    state->tip = rotate(spin, state->tip);
+    state->velocity = rotate(spin, state->velocity);
+    state->swing = rotate(spin, state->swing);
+    state->rate = rotate(spin, state->rate);
+    state->slide = rotate(spin, state->slide);
+}
+
+static INLINE Vec flushed(Vec vector) {
+    return abs_float(vector.x) + abs_float(vector.y) + abs_float(vector.z) > (float)NEGLIGIBLE ? vector : ZERO;
+}
+
+/* Towards `hanging`. The stiffness is eased for a long tick, so that any is stable. */
+static inline void oscillate(const Spring *bone, SpringState *state, Vec tip, Vec travel, Vec hanging, float seconds) {
+    Vec velocity = scaled(plus(minus(tip, state->tip), travel), 1 / seconds);
+    Vec change = minus(velocity, state->velocity);
+    Vec goal = plus_scaled(hanging, velocity, -bone->drag);
+    if (!(dot(change, change) < (float)(SHARPEST_CHANGE * SHARPEST_CHANGE))) {
+        change = ZERO;
+        goal = hanging;
+    }
+    float cycle = bone->period / (float)(2 * PI);
+    float pull = seconds / (cycle * cycle + 0.5f * seconds * seconds);
+    Vec rate = plus_scaled(plus_scaled(state->rate, change, -bone->inertia), minus(goal, state->swing), pull);
+    state->rate = flushed(scaled(rate, bone->half_life / (bone->half_life + (float)(2 * LN_2) * seconds)));
+    state->swing = flushed(plus_scaled(state->swing, state->rate, seconds));
+    state->tip = tip;
+    state->velocity = velocity;
+}
+
+static INLINE Vec across(Vec vector, Vec direction) {
+    return plus_scaled(vector, direction, -dot(vector, direction));
+}
+
+/* Its direction, within its limit and its backstop. */
+static INLINE Vec within_limits(const Spring *bone, Vec swing, Vec direction, Vec outward) {
+    Vec aside = across(swing, direction);
+    aside = scaled(aside, bone->limit / sqrtf(bone->limit * bone->limit + dot(aside, aside)));
+    aside = plus_scaled(aside, outward, smooth_positive(-dot(aside, outward) - bone->backstop, (float)SOFT_BACKSTOP));
+    return unit(plus(direction, aside));
+}
+
+/* Its direction with its tip out of its colliders. The swing keeps the push, or a leg would pass through it. */
+static inline Vec collide(const Springs *springs, const Spring *bone, SpringState *state, Joint *joints, Vec direction)
+        {
+    Vec pushed = direction;
+    for (int index = bone->colliders, index_end = bone->colliders_stop; index < index_end; index++) {
+        const Collider *collider = &ITEMS(Collider, springs->colliders)[index];
+        Joint *owner = &joints[collider->joint];
+        Vec tip = minus(plus_scaled(state->new, pushed, bone->length), owner->position);
+        Vec away = minus(rotate(inverse(owner->rotation), tip), collider->start);
+        float along = clamp(dot(away, collider->line) / (dot(collider->line, collider->line) + (float)TINY), 0.0f,
+                1.0f);
+        away = plus_scaled(away, collider->line, -along);
+        float gap = collider->radius + bone->radius;
+        if (dot(away, away) < gap * gap) {
+            Vec normal = rotate(owner->rotation, unit(away));
+            float depth = (gap - length(away)) / bone->length;
+            state->swing = plus_scaled(state->swing, normal, depth);
+            state->rate = plus_scaled(state->rate, normal, positive(-dot(state->rate, normal)));
+            pushed = unit(plus_scaled(pushed, normal, depth));
+        }
+    }
+    return pushed;
+}
+
+/* Under its tip, and as wide as its skin. The slope is not asked for if it is far off. */
+static inline Plane ground_under(const Spring *bone, Vec origin, Vec direction, Surroundings at) {
+    Vec value1 = plus_scaled(origin, direction, bone->length);
+    float x = value1.x;
+    float y = value1.y;
+    float z = value1.z;
+    float under = height(at, x, z);
+    float span = max_float(bone->width, 0.25f * bone->length);
+    if (is_level(at.ground) || min_float(y, origin.y) - under > 3 * span + bone->radius) {
+        return (Plane){UP, under - origin.y};
+    }
+    float left = height(at, x + span, z);
+    float right = height(at, x - span, z);
+    float ahead = height(at, x, z + span);
+    float behind = height(at, x, z - span);
+    float slope_x = clamp((left - right) / (2 * span), (float)-STEEPEST_GROUND, (float)STEEPEST_GROUND);
+    float slope_z = clamp((ahead - behind) / (2 * span), (float)-STEEPEST_GROUND, (float)STEEPEST_GROUND);
+    Vec normal = unit((Vec){-slope_x, 1.0f, -slope_z});
+    float top = max_float(under, 0.5f * max_float(left + right, ahead + behind));
+    return (Plane){normal, dot(normal, minus((Vec){x, top, z}, origin))};
+}
+
+/* Round over the ground, and not through it. */
+static INLINE Vec slide_towards(Vec last, Vec goal, Vec normal, float seconds) {
+    if (dot(last, last) == 0) {
+        return unit(across(goal, normal));
+    }
+    Vec slide = unit(across(last, normal));
+    Vec side = cross(normal, slide);
+    float most = (float)SLIDE_RATE * seconds;
+    float off = dot(goal, side) / max_float(dot(goal, slide), (float)SOFT_BACKSTOP);
+    return unit(plus_scaled(slide, side, clamp(off, -most, most)));
+}
+
+/* From `lift` on, that has its hull over the ground. The vectors are in the joint's own frame. */
+static inline float least_lift(const Springs *springs, const Spring *bone, Vec slide, Plane ground, float lift) {
+    /* one vertex's rise can bring another down */
+    for (int _ = 0; _ < 2; _++) {
+        float before = lift;
+        float cosine = (1 - lift * lift) / (1 + lift * lift);
+        float sine = 2 * lift / (1 + lift * lift);
+        for (int index = bone->hull, index_end = bone->hull_stop; index < index_end; index++) {
+            float out = dot(ITEMS(Vec, springs->hull)[index], slide);
+            float up = dot(ITEMS(Vec, springs->hull)[index], ground.normal);
+            if (out * sine + up * cosine < ground.height) {
+                float squared = out * out + up * up;
+                float new_up = min_float(ground.height, (float)STEEPEST_LIFT * sqrtf(squared));
+                float new_out = sqrtf(positive(squared - new_up * new_up));
+                float needed = (out * new_up - up * new_out) / (squared + out * new_out + up * new_up + (float)TINY);
+                lift = clamp(needed, lift, (float)MOST_LIFT);
+                cosine = (1 - lift * lift) / (1 + lift * lift);
+                sine = 2 * lift / (1 + lift * lift);
+            }
+        }
+        if (lift == before) {
+            break;
+        }
+    }
+    return lift;
+}
+
+static INLINE Quat lifted(Vec slide, Vec normal, float lift) {
+    Vec value1 = scaled(cross(slide, normal), lift);
+    float x = value1.x;
+    float y = value1.y;
+    float z = value1.z;
+    return normalized((Quat){x, y, z, 1.0f});
+}
+
+/* By how much the plane must rise for a bump or a stair that its hull is in. */
+static inline float shortfall(const Springs *springs, const Spring *bone, Vec origin, Quat rotation, Plane ground,
+        Surroundings at) {
+    float deepest = 0.0f;
+    for (int index = bone->hull, index_end = bone->hull_stop; index < index_end; index++) {
+        Vec offset = rotate(rotation, ITEMS(Vec, springs->hull)[index]);
+        float over = dot(offset, ground.normal) - ground.height;
+        if (over < bone->width + 0.25f * bone->length) {
+            Vec value1 = plus(origin, offset);
+            float x = value1.x;
+            float y = value1.y;
+            float z = value1.z;
+            float under = height(at, x, z) + bone->radius - y;
+            deepest = max_float(deepest, under * ground.normal.y + over * smoothstep(under, 0.0f, (float)BUMP *
+                    bone->length));
+        }
+    }
+    return deepest;
+}
+
+/* Adds to its turn. `rotation` is the motion's. */
+static inline void lift_off_ground(const Springs *springs, const Spring *bone, SpringState *state, Quat rotation,
+        Surroundings at, float seconds) {
+    Quat swung = multiply(state->turn, rotation);
+    Vec direction = rotate(swung, bone->direction);
+    Plane value1 = ground_under(bone, state->new, direction, at);
+    Vec normal = value1.normal;
+    float level = value1.height;
+    level = level + bone->radius;
+    if (state->lift == 0 && min_float(dot(direction, normal) * bone->length, 0.0f) - 2 * bone->width > level) {
+        return;
+    }
+    /* not as it hangs: a cape stays under a body that falls on it */
+    Vec goal = rotate(rotation, bone->direction);
+    goal = plus_scaled(goal, rotate(rotation, bone->outward), (float)OUTWARD_BIAS * positive(-dot(goal, normal)));
+    Vec slide = slide_towards(state->slide, goal, normal, seconds);
+    Quat back = inverse(swung);
+    Vec own_slide = rotate(back, slide);
+    Vec own_normal = rotate(back, normal);
+    float lift = approach(state->lift, 0.0f, (float)LIFT_HALF_LIFE, seconds);
+    lift = least_lift(springs, bone, own_slide, (Plane){own_normal, level}, lift);
+    for (int _ = 0, __end = is_level(at.ground) ? 0 : 2; _ < __end; _++) {
+        float depth = shortfall(springs, bone, state->new, multiply(lifted(slide, normal, lift), swung), (Plane){normal,
+                level}, at);
+        if (depth <= 0) {
+            break;
+        }
+        level = level + depth;
+        lift = least_lift(springs, bone, own_slide, (Plane){own_normal, level}, lift);
+    }
+    state->lift = lift;
+    state->slide = lift > 0 ? slide : ZERO;
+    state->turn = multiply(lifted(slide, normal, lift), state->turn);
+}
+
+/* On the figure's last pose. `carried` is the radians that a platform has turned it since the one before. */
+static inline void swing_springs(const Springs *springs, Character *character, Figure *figure, float carried,
+        Surroundings at) {
+    if (springs->bones.count == 0) {
+        return;
+    }
+    Tick *now = &character->now;
+    Tick *before = &character->before;
+    Joint *joints = ITEMS(Joint, figure->now);
+    float seconds = (float)(posed_seconds(character) * sqrtf(at.scale));
+    Vec travel = scaled((Vec){(float)(now->x - before->x), (float)(now->y - before->y), (float)(now->z - before->z)},
+            at.scale);
+    Quat heading = from_heading(now->heading);
+    for (int index = 0, index_end = springs->bones.count; index < index_end; index++) {
+        const Spring *bone = &ITEMS(Spring, springs->bones)[index];
+        SpringState *state = &ITEMS(SpringState, figure->springs)[index];
+        Joint *joint = &joints[bone->joint];
+        state->old = joint->position;
+        state->new = joint->position;
+        state->turn = IDENTITY;
+        if (bone->parent >= 0) {
+            SpringState *parent = &ITEMS(SpringState, figure->springs)[bone->parent];
+            state->new = plus(parent->new, rotate(parent->turn, minus(state->old, parent->old)));
+            state->turn = parent->turn;
+        }
+        if (bone->length > 0) {
+            Vec direction = rotate(joint->rotation, bone->direction);
+            Vec tip = plus_scaled(state->old, direction, bone->length);
+            Vec moved = travel;
+            if (bone->keyed) {
+                tip = rotate(heading, bone->place);
+                moved = (Vec){travel.x, 0.0f, travel.z};
+            }
+            Vec hanging = plus_scaled(bone->gravity, rotate(joint->rotation, UP), bone->support);
+            if (carried != 0) {
+                turn_state(state, about_y(carried));
+            }
+            if (figure->begun) {
+                oscillate(bone, state, tip, moved, hanging, seconds);
+            } else {
+                state->tip = tip;
+                state->swing = hanging;
+                state->slide = ZERO;
+                state->lift = 0.0f;
+            }
+            Vec swung = within_limits(bone, state->swing, direction, rotate(joint->rotation, bone->outward));
+            swung = collide(springs, bone, state, joints, swung);
+            state->turn = between(direction, swung);
+            lift_off_ground(springs, bone, state, joint->rotation, at, seconds);
+        }
+        joint->position = state->new;
+        joint->rotation = multiply(state->turn, joint->rotation);
+    }
+}
+
 /* From the controller's pose in the workspace, which is overwritten. */
 static inline void tick_figure(const RigModel *rig, const Actions *actions, Character *character, Figure *figure, const
         Ground *ground, Workspace *work) {
     int32_t count = figure->now.count;
+    float carried = character->carried_turn;
     copy_pose(ITEMS(Joint, figure->now), ITEMS(Joint, figure->before), count);
     if (character->carried_turn != 0) {
         turn_about(ITEMS(Joint, figure->before), 0, count, about_y(character->carried_turn), ZERO, ZERO);
@@ -3038,6 +3364,7 @@ static inline void tick_figure(const RigModel *rig, const Actions *actions, Char
     bend_to_body(rig, character, ITEMS(Joint, figure->now));
     play_action(&rig->retargeting.body, actions, &figure->action, character, at, ITEMS(Joint, figure->now));
     look_at_point(rig, character, figure, (float)(posed_seconds(character) * sqrt(rig->scale)));
+    swing_springs(&rig->springs, character, figure, carried, at);
     if (!figure->begun) {
         copy_pose(ITEMS(Joint, figure->now), ITEMS(Joint, figure->before), count);
         figure->begun = 1;
@@ -3317,10 +3644,10 @@ static inline int32_t retargeting_is_sound(const Retargeting *fit, int32_t sourc
     int32_t points = fit->hull.count;
     int32_t sound = skeleton_is_sound(&fit->source) && skeleton_is_sound(&fit->body) && fit->source.parents.count ==
             source_joints;
-    sound = sound && (joints == source_joints || !fit->own_motion) && fit->from_usual.count <= source_joints;
+    sound = sound && fit->sources.count == joints && fit->from_usual.count <= source_joints;
     if (legs > 0 || !fit->own_motion) {
         sound = sound && fit->source.legs.count == legs && fit->body.legs.count == legs;
-        sound = sound && fit->sources.count == joints && fit->bends.count == joints;
+        sound = sound && fit->bends.count == joints;
     }
     for (int joint = 0, joint_end = fit->sources.count; joint < joint_end; joint++) {
         sound = sound && in_bounds(ITEMS(int32_t, fit->sources)[joint], 0, source_joints - 1);
@@ -3339,6 +3666,23 @@ static inline int32_t retargeting_is_sound(const Retargeting *fit, int32_t sourc
     return sound && in_bounds(fit->belly, 0, points);
 }
 
+static inline int32_t springs_are_sound(const Springs *springs, int32_t joints) {
+    int32_t sound = springs->bones.count <= joints;
+    for (int index = 0, index_end = springs->bones.count; index < index_end; index++) {
+        const Spring *bone = &ITEMS(Spring, springs->bones)[index];
+        sound = sound && (0 <= bone->joint && bone->joint < joints) && (-1 <= bone->parent && bone->parent < index);
+        sound = sound && (0 <= bone->hull && bone->hull <= bone->hull_stop && bone->hull_stop <= springs->hull.count);
+        sound = sound && (0 <= bone->colliders && bone->colliders <= bone->colliders_stop && bone->colliders_stop <=
+                springs->colliders.count);
+        sound = sound && bone->period > 0 && bone->half_life > 0 && bone->limit > 0;
+    }
+    for (int index = 0, index_end = springs->colliders.count; index < index_end; index++) {
+        sound = sound && (0 <= ITEMS(Collider, springs->colliders)[index].joint && ITEMS(Collider,
+                springs->colliders)[index].joint < joints);
+    }
+    return sound;
+}
+
 static inline int32_t rig_is_sound(const RigModel *rig, int32_t source_joints) {
     int32_t joints = rig->retargeting.body.parents.count;
     int32_t sound = (LEAST_SCALE <= rig->scale && rig->scale <= 1 / LEAST_SCALE) &&
@@ -3350,7 +3694,7 @@ static inline int32_t rig_is_sound(const RigModel *rig, int32_t source_joints) {
     for (int index = 0, index_end = rig->links.count; index < index_end; index++) {
         sound = sound && is_range(ITEMS(Link, rig->links)[index].joint, ITEMS(Link, rig->links)[index].stop, joints);
     }
-    return sound && rig->bones.count > 0 && rig->above.leader == -1;
+    return sound && rig->bones.count > 0 && rig->above.leader == -1 && springs_are_sound(&rig->springs, joints);
 }
 
 static inline int32_t actions_are_sound(const Actions *actions, const LeggedSkeleton *body) {
@@ -3420,12 +3764,13 @@ static inline int32_t model_is_sound(const RuntimeModel *model) {
             bones;
 }
 
-static inline size_t lay_out_instance(Instance *record, int weights, int acting_joints, int body_joints) {
+static inline size_t lay_out_instance(Instance *record, int weights, int acting_joints, int body_joints, int springs) {
     size_t size = aligned(sizeof *record);
     size = reserve(record, offsetof(Instance, character.trajectory.weights), size, weights, sizeof(float));
     size = reserve(record, offsetof(Instance, figure.action.offsets), size, acting_joints, sizeof(Offset));
     size = reserve(record, offsetof(Instance, figure.before), size, body_joints, sizeof(Joint));
     size = reserve(record, offsetof(Instance, figure.now), size, body_joints, sizeof(Joint));
+    size = reserve(record, offsetof(Instance, figure.springs), size, springs, sizeof(SpringState));
     return size;
 }
 

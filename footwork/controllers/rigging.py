@@ -11,13 +11,16 @@ from footwork.methods import load_in
 from locomotion.controller import Movable
 from locomotion.features.controller import FeatureController
 from locomotion.game_loop import GameController
+from locomotion.neural.controller import NeuralController
 from locomotion.retargeting import Retargeter, stride_scale, usual_turns
+from locomotion.springs.records import springs_of
 from locomotion.step import crowd
 from locomotion.step.model import Actions
+from locomotion.step.spring_records import NO_SPRINGS
 from locomotion.world.ground import World
 from mocap.base.errors import FootworkError, at, blaming, shown, warn
 from mocap.pose import Pose
-from mocap.rig.model import Rig
+from mocap.rig.model import Rig, own_rig
 from mocap.skeleton import Skeleton
 
 
@@ -57,7 +60,10 @@ def open_controller(
             retargeter = Retargeter(inner.skeleton, rig, scale, usual_turns(load(world=World())) if animal else None)
     acts = rig and isinstance(inner, FeatureController | Movable)
     find_actions = partial(actions_of, rig) if rig and acts else None
-    return GameController(inner, partial(load, world=inner.world), world, retargeter, body_only, find_actions)
+    springs = NO_SPRINGS
+    if inner.skeleton.known_roles and not options.get("raw"):
+        springs = springs_of(rig or own_rig(inner.skeleton), inner.skeleton, isinstance(inner, NeuralController))
+    return GameController(inner, partial(load, world=inner.world), world, retargeter, body_only, find_actions, springs)
 
 
 def actions_of(rig: Rig, patterns: Sequence[str] = ("*",)) -> tuple[tuple[str, ...], Actions]:

@@ -25,7 +25,7 @@ def played(controller: ControllerModel, network: Network, rig: RigModel) -> Refe
     world, batch = World(HEIGHTS).shrunk(rig.scale), batch_for(controller, 1)
     figures, ground = Figures(rig, world, 1), world.record
 
-    def tick(ticks: int) -> None:
+    def tick(ticks: int, settling: bool = False) -> None:
         for _ in range(ticks):
             crowd.take_ticks(batch)
             crowd.begin_all(batch, controller, rig.scale)
@@ -33,10 +33,11 @@ def played(controller: ControllerModel, network: Network, rig: RigModel) -> Refe
             batch["outputs"] = stored.predict(batch["inputs"], batch["character.feedback.phase"])
             crowd.decode_all(batch, controller)
             crowd.lock_all(batch, controller.skeleton, controller.shin_gap, ground)
+            figures["figure.begun"] &= not settling
             figures.tick(batch)
 
     crowd.stand_all(batch, controller)
-    tick(SETTLING_TICKS)
+    tick(SETTLING_TICKS, settling=True)
     steps = []
     for (x, z), facing, gait in STEPS:
         batch.set_command(Command((x, z), facing, gait), ())

@@ -24,6 +24,7 @@ from locomotion.step.model import (
     Retargeting,
     RigModel,
 )
+from locomotion.step.spring_records import NO_SPRINGS
 from mocap.base.errors import FootworkError
 from mocap.base.kernels.records import packed
 from mocap.rig.kinematics.ik import Leg, LeggedSkeleton
@@ -113,7 +114,7 @@ def _retargeting(old: _Records) -> Retargeting:
         body=_skeleton(old, "body/"),
         own_motion=old.one("retarget/own_motion"),
         from_usual=old["retarget/from_usual"].reshape(-1, 4),
-        sources=old["retarget/sources"],
+        sources=np.arange(len(old["body/parents"])) if old.one("retarget/own_motion") else old["retarget/sources"],
         bends=old["retarget/bends"].reshape(-1, 4),
         legs=legs,
         arms=[ArmFit(chest=row[0], upper=row[2], upper_stop=row[3], spread=spread) for row, spread in arms],
@@ -143,7 +144,8 @@ def _rig(old: _Records, skeleton: LeggedSkeleton) -> RigModel:
         for parent, leader, row in zip([-1, *old["rig/parents"]], [-1, *old["rig/leaders"]], rows, strict=True)
     )
     fit = _retargeting(old) if old.one("retarget/fits") else own_body(skeleton.parents, skeleton.leg_length)
-    return RigModel(scale=old.one("scale"), retargeting=fit, links=_links(fit.body, skeleton), above=above, bones=bones)
+    links = _links(fit.body, skeleton)
+    return RigModel(scale=old.one("scale"), retargeting=fit, links=links, springs=NO_SPRINGS, above=above, bones=bones)
 
 
 def migrated(content: bytes) -> RuntimeModel:

@@ -4,6 +4,7 @@ from mocap.base.kernels import part
 from mocap.rig.kinematics.ik import LeggedSkeleton
 
 from .model import Actions, ControllerModel, Handling, Inputs, Outputs, Retargeting, RigModel
+from .spring_records import springs_are_sound
 from .state import FOOT_VALUES, MOST_LEGS, MOST_MOVES, MOST_SITES, MOST_STAGES
 
 MOST_VALUES = 16384  # in any one group, so that no product of two sizes overflows
@@ -94,10 +95,10 @@ def controller_is_sound(model: ControllerModel) -> bool:
 def _retargeting_is_sound(fit: Retargeting, source_joints: int) -> bool:
     joints, legs, points = len(fit.body.parents), len(fit.legs), len(fit.hull)
     sound = _skeleton_is_sound(fit.source) and _skeleton_is_sound(fit.body) and len(fit.source.parents) == source_joints
-    sound = sound and (joints == source_joints or not fit.own_motion) and len(fit.from_usual) <= source_joints
+    sound = sound and len(fit.sources) == joints and len(fit.from_usual) <= source_joints
     if legs > 0 or not fit.own_motion:
         sound = sound and len(fit.source.legs) == legs and len(fit.body.legs) == legs
-        sound = sound and len(fit.sources) == joints and len(fit.bends) == joints
+        sound = sound and len(fit.bends) == joints
     for joint in range(len(fit.sources)):
         sound = sound and _in_bounds(fit.sources[joint], 0, source_joints - 1)
     for leg in range(legs):
@@ -119,7 +120,7 @@ def rig_is_sound(rig: RigModel, source_joints: int) -> bool:
         sound = sound and _is_parent(bone.parent, index) and _in_bounds(bone.leader, -1, joints - 1)
     for index in range(len(rig.links)):
         sound = sound and _is_range(rig.links[index].joint, rig.links[index].stop, joints)
-    return sound and len(rig.bones) > 0 and rig.above.leader == -1
+    return sound and len(rig.bones) > 0 and rig.above.leader == -1 and springs_are_sound(rig.springs, joints)
 
 
 @part

@@ -15,6 +15,7 @@ from .looking import look_at_point
 from .model import Actions, RigModel
 from .retargeting import retarget
 from .spine import Bend, bend_spine, has_trunk
+from .springs import swing_springs
 from .state import Character, Figure, Workspace
 
 TRUNK_TWIST = 0.6  # of a twist, that the spine takes; the neck has the rest
@@ -43,7 +44,7 @@ def tick_figure(
     rig: RigModel, actions: Actions, character: Character, figure: Figure, ground: Ground, work: Workspace
 ) -> None:
     """From the controller's pose in the workspace, which is overwritten."""
-    count = len(figure.now)
+    count, carried = len(figure.now), character.carried_turn
     _copy_pose(figure.now, figure.before, count)
     if character.carried_turn != 0:
         turn_about(figure.before, 0, count, about_y(character.carried_turn), ZERO, ZERO)
@@ -53,6 +54,7 @@ def tick_figure(
     _bend_to_body(rig, character, figure.now)
     play_action(rig.retargeting.body, actions, figure.action, character, at, figure.now)
     look_at_point(rig, character, figure, posed_seconds(character) * sqrt(rig.scale))
+    swing_springs(rig.springs, character, figure, carried, at)
     if not figure.begun:
         _copy_pose(figure.now, figure.before, count)
         figure.begun = True

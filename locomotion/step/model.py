@@ -3,6 +3,8 @@
 from mocap.base.kernels.records import Constants, Double, Items, Quat, Vec
 from mocap.rig.kinematics.ik import LeggedSkeleton
 
+from .spring_records import Springs
+
 
 class Handling(Constants):
     """How the root answers the stick. `TrajectoryParameters` explains the limits."""
@@ -114,7 +116,7 @@ class Retargeting(Constants):
 
     source: LeggedSkeleton  # at the rig's scale
     body: LeggedSkeleton
-    own_motion: bool  # whether the two are the same body
+    own_motion: bool  # whether the two are the same body, but for joints that only the rig has
     from_usual: Items[Quat]  # for each source joint, if the body's rest pose stands for another than the source's
     sources: Items[int]  # for each body joint, the source joint whose rotation it takes
     bends: Items[Quat]  # and its turn before that
@@ -148,6 +150,7 @@ class RigModel(Constants):
     scale: Double  # the rig's metres in one of the controller's. Time is scaled by its square root
     retargeting: Retargeting
     links: Items[Link]
+    springs: Springs
     above: Bone  # the parent of the first bone
     bones: Items[Bone]
 

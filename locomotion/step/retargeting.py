@@ -171,6 +171,16 @@ def _copy_rotations(fit: Retargeting, work: Workspace, joints: Items[Joint]) -> 
 
 
 @part
+def _copy_joints(fit: Retargeting, work: Workspace, joints: Items[Joint]) -> None:
+    """Of the body's own motion. A joint that the source lacks goes with its parent."""
+    for joint in range(len(fit.sources)):
+        source = work.source[fit.sources[joint]]
+        joints[joint].position, joints[joint].rotation = source.position, source.rotation
+        if joint > 0 and fit.sources[joint] == fit.sources[fit.body.parents[joint]]:
+            joints[joint].position = plus(source.position, rotate(source.rotation, fit.body.offsets[joint]))
+
+
+@part
 def _pitch_back(body: LeggedSkeleton, work: Workspace, joints: Items[Joint]) -> None:
     """On four legs, puts each end of the back as high as its own pair of legs holds it."""
     back, lift = ZERO, 0.0
@@ -226,9 +236,7 @@ def retarget(fit: Retargeting, work: Workspace, joints: Items[Joint], at: Surrou
         for joint in range(len(work.source)):
             work.source[joint].position = scaled(work.source[joint].position, at.scale)
     if fit.own_motion:
-        for joint in range(len(work.source)):
-            joints[joint].position = work.source[joint].position
-            joints[joint].rotation = work.source[joint].rotation
+        _copy_joints(fit, work, joints)
         for index in range(legs):
             ankle = joints[body.legs[index].ankle].position
             work.ankles[index] = raised(ankle, _sole_depth(fit, index, joints, at))

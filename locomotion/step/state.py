@@ -5,6 +5,8 @@ from typing import Annotated
 from mocap.base.kernels.records import Double, Items, Quat, Record, Vec
 from mocap.rig.kinematics.ik import Joint
 
+from .spring_records import SpringState
+
 MOST_LEGS, MOST_STAGES, MOST_MOVES = 4, 8, 8
 MOST_SITES, FOOT_SAMPLES = 16, 4
 OWN_ROOT, CORRECTED, FOLLOWED = 0, 1, 2  # who moves the root: the stick, the stick and then the game, or the game
@@ -234,6 +236,7 @@ class Figure(Record):
     look: Look
     before: Annotated[Items[Joint], "body_joints"]
     now: Annotated[Items[Joint], "body_joints"]
+    springs: Annotated[Items[SpringState], "springs"]
 
 
 class Instance(Record):

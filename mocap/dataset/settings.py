@@ -52,6 +52,8 @@ class FitSettings:
     finger_curl: float | None = None  # degrees at each joint
     belly_clearance: float | None = None  # metres
     move_controls: bool | None = None
+    springs: bool | tuple[str, ...] | None = None  # whether any joints swing, or the top ones of those that do
+    no_springs: tuple[str, ...] | None = None  # of those that do not
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,12 @@ def _limb(value: Any) -> tuple[str, ...]:
     return tuple(map(_name, value))
 
 
+def _joints(value: Any) -> tuple[str, ...]:
+    if not isinstance(value, list):
+        raise ValueError('needs a list of joints\' names: ["Tail1", "Cape"]')
+    return tuple(map(_name, value))
+
+
 def _interval(value: Any) -> tuple[float, float]:
     if not isinstance(value, list) or len(value) != 2:
         raise ValueError("needs two times in seconds: [0.5, 12]")
@@ -175,6 +183,8 @@ CHECKS: Checks = {
     ),
     **dict.fromkeys(("stance_width", "sole_height", "belly_clearance"), lambda value: _number(value, 0, 10, "metres")),
     **dict.fromkeys(("arm_spread", "finger_curl"), lambda value: _number(value, -90, 90, "degrees, from -90 to 90")),
+    "springs": lambda value: value if isinstance(value, bool) else _joints(value),
+    "no_springs": _joints,
     "fps": lambda value: _number(value, 8, 10_000, "frames a second, from 8 to 10000"),
     "gait": _RANGE["gait"],
     "speed": lambda value: _number(value, 0.01, 100, "metres a second"),

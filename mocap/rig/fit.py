@@ -55,6 +55,8 @@ class Fit:
     soles: tuple[Hull, ...] = ()  # for each leg, if there is a mesh
     belly: Hull | None = None
     belly_clearance: float = 0.0
+    springs: bool | tuple[str, ...] | None = None  # as the settings have them
+    no_springs: tuple[str, ...] = ()
 
 
 def below(body: Skeleton, joint: int) -> list[int]:
@@ -134,7 +136,7 @@ def measure_fit(body: Skeleton, modelled: Floats, skin: Skin | None, settings: F
     half = halves[0] + np.minimum(halves[1] - halves[0], MOST_SPLAY * legs.length) / 2 * (skin is not None)
     if settings.stance_width is not None:
         half[:] = settings.stance_width / 2
-    fit = Fit(np.outer(half, [1, -1]).ravel())
+    fit = Fit(np.outer(half, [1, -1]).ravel(), springs=settings.springs, no_springs=settings.no_springs or ())
     if skin is not None:
         low = set(skin.owners[skin.points[:, 1] < LOWER_LEG * legs.length].tolist())
         feet = [[joint for joint in below(body, leg.lower) if joint in low] for leg in roles.legs]

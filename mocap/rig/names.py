@@ -15,6 +15,7 @@ GAITS = "(walk|run|jog|sprint|trot|canter|gallop)(n?ing)?"  # in the names of ta
 BACKWARDS = "back|backwards?|bwd|b|reverse"
 ARMS = "arm|upperarm|forearm|lowerarm|elbow|hand|wrist"
 DRESSING = "skirt|cape|cloak|cloth|dress|coat|robe|hair|ears?|horn|wings?|fin|antenna|eye|breast|weapon|sword|shield"
+HANGING = "cape|cloak|scarf|braid|ponytail|pigtail|twintail"
 PROPS = "slot|handslot|socket|weapon|sword|shield|prop|item|gun|attach|hold"
 
 

@@ -10,6 +10,7 @@ from mocap.base.arrays import Floats, Ints
 from mocap.base.errors import FootworkError, at
 from mocap.base.numerals import MAX_VALUE
 from mocap.formats.limits import MAX_NODES, check_tree
+from mocap.rig.names import HANGING, says
 from mocap.skeleton import Skeleton, unique_names
 
 from .document import Document, Json, as_damage
@@ -144,7 +145,9 @@ def _joints(document: Document, parents: Ints, humanoid: list[int], notes: list[
     root = [level[0] for level in zip(*lines, strict=False) if len(set(level)) == 1][-1]
     root = next((node for node in line_to(parents, root) if node in marked), root)
     root = _with_other_skins(nodes, parents, root, marked, set(animated))
-    wanted = {above for node in marked for above in line_to(parents, node)} | set(bare)
+    wanted = (
+        {above for node in marked for above in line_to(parents, node)} | set(bare) | _hanging(nodes, parents, marked)
+    )
     joints, waiting = [], [root]
     while waiting:
         joints.append(waiting.pop())
@@ -154,6 +157,18 @@ def _joints(document: Document, parents: Ints, humanoid: list[int], notes: list[
         name = str(nodes[root].get("name", root))
         notes.append(at(document.path, f"has several skeletons; read only the largest, under {name!r}"))
     return joints
+
+
+def _hanging(nodes: list[Json], parents: Ints, joints: set[int]) -> set[int]:
+    """A cape or a tail that is one stiff mesh on a joint. It counts as a joint itself, so that it can swing."""
+    return {
+        index
+        for index, node in enumerate(nodes)
+        if parents[index] in joints
+        and not {"skin", "children", "matrix"} & set(node)
+        and says(str(node.get("name")), f"{HANGING}|tail")
+        and min(node.get("scale", [1])) > 0
+    }
 
 
 def _with_other_skins(nodes: list[Json], parents: Ints, root: int, marked: set[int], animated: set[int]) -> int:
