@@ -96,6 +96,19 @@ namespace Footwork
         public Point Left, Right, LeftFront, RightFront;
     }
 
+    [StructLayout(LayoutKind.Sequential)]
+    public struct ActionStatus
+    {
+        /// <summary>Which of the model's Actions is playing, or -1.</summary>
+        public int Action;
+        public float Progress;
+        /// <summary>It came to its end in the last step.</summary>
+        public bool Ended;
+        /// <summary>It has the legs: move your body by this velocity, and not by the stick.</summary>
+        public bool WholeBody;
+        public double VelocityX, VelocityZ;
+    }
+
     /// <summary>Heading is radians about +Y, from +Z towards +X. Landed and Lifted have a bit for each foot.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public struct Root
@@ -120,7 +133,7 @@ namespace Footwork
 
     public sealed class Model : SafeHandle
     {
-        public readonly string[] Joints, Styles;
+        public readonly string[] Joints, Styles, Actions;
         public readonly int[] Parents;
         public readonly Axes Axes;
         readonly string[] nodeNames; // as the rig's file has them: empty or repeated too
@@ -143,6 +156,9 @@ namespace Footwork
                 nodeNames[joint] = Text(Native.footwork_node_name(this, joint));
                 Parents[joint] = Native.footwork_joint_parent(this, joint);
             }
+            Actions = new string[Native.footwork_action_count(this)];
+            for (int action = 0; action < Actions.Length; action++)
+                Actions[action] = Text(Native.footwork_action_name(this, action));
             for (int style = 0; style < Styles.Length; style++)
                 Styles[style] = Text(Native.footwork_style_name(this, style));
         }
@@ -427,6 +443,29 @@ namespace Footwork
             Native.footwork_set_detail(Model, ref states[Start(who)], detail);
         }
 
+        /// <summary>
+        /// It begins when its name appears or changes, and plays to its end. Until another name or null is set, a loop
+        /// repeats and any other take holds its last pose.
+        /// </summary>
+        public void SetAction(int who, string name)
+        {
+            int action = Array.IndexOf(Model.Actions, name);
+            if (action < 0 && !string.IsNullOrEmpty(name))
+                throw new ArgumentException(name + " is not among the actions: " + string.Join(", ", Model.Actions),
+                                            "name");
+            Native.footwork_set_action(Model, ref states[Start(who)], action);
+        }
+
+        /// <summary>At a point in the world, until it is set again.</summary>
+        public void SetLook(int who, double x, double y, double z)
+        {
+            var point =
+                new Point { X = mirror * Check.Finite(x, "x"), Y = Check.Finite(y, "y"), Z = Check.Finite(z, "z") };
+            Native.footwork_set_look(Model, ref states[Start(who)], ref point);
+        }
+
+        public void LookAhead(int who) { Native.footwork_set_look(Model, ref states[Start(who)], IntPtr.Zero); }
+
         /// <summary>A share for each of the model's styles.</summary>
         public void SetStyles(int who, float[] shares)
         {
@@ -499,6 +538,14 @@ namespace Footwork
             status.Right.X *= mirror;
             status.LeftFront.X *= mirror;
             status.RightFront.X *= mirror;
+            return status;
+        }
+
+        public ActionStatus ActionStatus(int who)
+        {
+            ActionStatus status;
+            Native.footwork_action_status(Model, ref states[Start(who)], out status);
+            status.VelocityX *= mirror;
             return status;
         }
 
@@ -613,6 +660,18 @@ namespace Footwork
         public static extern void footwork_set_detail(Model model, ref double character, Detail detail);
         [DllImport(Library, CallingConvention = C)]
         public static extern void footwork_status(Model model, ref double character, out Status status);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern int footwork_action_count(Model model);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern IntPtr footwork_action_name(Model model, int action);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void footwork_set_action(Model model, ref double character, int action);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void footwork_set_look(Model model, ref double character, ref Point point);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void footwork_set_look(Model model, ref double character, IntPtr none);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void footwork_action_status(Model model, ref double character, out ActionStatus status);
         [DllImport(Library, CallingConvention = C)]
         public static extern UIntPtr footwork_character_size(Model model);
         [DllImport(Library, CallingConvention = C)]

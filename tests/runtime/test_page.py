@@ -174,6 +174,27 @@ def test_the_capsule_jumps_on_boxes_and_no_wall_ends_the_level(browser, site):
     assert (ground[:, 1] > ground[:, 2] + 10).all()  # green, and not the sky
 
 
+def test_keys_and_buttons_play_actions_and_a_dodge_moves_the_capsule(browser, site, shared):
+    opened(browser, site, "mann", "--rig", shared / "characters/knight.glb", "--actions", "Throw", "Dodge_Left")
+    buttons = {button.text[2:]: button for button in browser.find_elements("css selector", "#actions button")}
+    assert set(buttons) == {"Throw", "Dodge_Left"}
+    joints = browser.execute_script("return game.characters.model.joints")
+    hand, (_, standing) = joints.index("hand.r"), play(browser, 0.5)
+    webdriver.ActionChains(browser).send_keys(buttons["Throw"].text[0]).perform()
+    assert max(np.linalg.norm(play(browser, 0.25)[1][hand] - standing[hand]) for _ in range(6)) > 0.3
+    root, bones = play(browser, 2)
+    assert not root.any() and np.linalg.norm(bones[hand] - standing[hand]) < 0.1
+    buttons["Dodge_Left"].click()
+    assert play(browser, 2)[0][0] > 0.1
+
+    ahead = "return game.hero.scene.getObjectByName('head').matrixWorld.elements[8]"  # x of the way it faces
+    browser.execute_script("game.input.yaw = -2")  # from its left
+    before = browser.execute_script(ahead)
+    with held(browser, "l"):
+        play(browser, 1)
+        assert browser.execute_script(ahead) > before + 0.4
+
+
 def test_props_can_be_hidden_and_the_address_remembers_them(browser, site, shared):
     opened(browser, site, "mann", "--rig", shared / "characters/knight.glb")
     browser.execute_script("game.input.yaw = Math.PI")

@@ -26,6 +26,8 @@ export interface Model {
   /** The joints' names as the rig's file has them, which may be empty or repeated. */
   readonly nodeNames: string[];
   readonly styles: string[];
+  /** The takes that `--actions` named. */
+  readonly actions: string[];
   readonly feet: Foot[];
   /** The metres by which the worst joint misses Python's, over the file's reference steps. */
   selfTest(): number;
@@ -51,6 +53,13 @@ export interface Command {
   /** A heading. With none, or NaN, it faces along its travel. */
   facing?: number | null;
   gait?: Gait | null;
+  /**
+   * It begins when its name appears or changes, and plays to its end. While the name stays, a loop repeats and any
+   * other take holds its last pose.
+   */
+  action?: string | null;
+  /** A point in the world. */
+  lookAt?: ArrayLike<number> | null;
 }
 
 /** The game's own capsule, as it is at the end of the step. */
@@ -74,6 +83,19 @@ export interface Status {
   landingSpeed: number;
   /** Where each foot's sole is, in the world. */
   feet: [number, number, number][];
+}
+
+export interface ActionStatus {
+  /** The one that is playing. */
+  action: string | null;
+  /** From 0 to 1. */
+  progress: number;
+  /** It came to its end in the last step. */
+  ended: boolean;
+  /** It has the legs: move your body by `velocity`, and not by the stick. */
+  wholeBody: boolean;
+  /** Of the take's root motion: x and z in the world. */
+  velocity: [number, number];
 }
 
 export interface Root {
@@ -104,6 +126,7 @@ export interface Characters {
    */
   step(commands: Command | Command[], seconds?: number, bodies?: Body | (Body | null)[] | null): void;
   status(who?: number): Status;
+  actionStatus(who?: number): ActionStatus;
   root(who?: number): Root;
   /** For each joint, a translation and a quaternion in its parent's frame, as the rig's nodes take them. */
   local(who?: number, out?: Float32Array): Float32Array;

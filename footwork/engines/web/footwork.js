@@ -1,7 +1,7 @@
 // Footwork's runtime for JavaScript. footwork.d.ts describes it, and runtime/footwork.h the functions under it.
 
 const GAITS = { stand: 1, walk: 2, run: 3, crouch: 4, jump: 5, pace: 7, trot: 8, canter: 9, gallop: 10 };
-const COMMAND_FIELDS = ["velocity", "facing", "gait"],
+const COMMAND_FIELDS = ["velocity", "facing", "gait", "action", "lookAt"],
   BODY_FIELDS = ["position", "heading", "grounded", "teleported", "carried", "carriedTurn"],
   DETAILS = ["near", "far"];
 // The sizes of footwork.h's structures, in bytes.
@@ -9,6 +9,7 @@ const COMMAND = 40,
   BODY = 72,
   STATUS = 104,
   PROBES = 8,
+  POINT = 24,
   ROOT = 56,
   LOCAL = 28,
   WORLD = 40,
@@ -163,6 +164,9 @@ class Model {
     this.parents = list(this.joints.length, (joint) => c.footwork_joint_parent(address, joint));
     this.nodeNames = list(this.joints.length, (joint) => runtime.text(c.footwork_node_name(address, joint)));
     this.styles = list(c.footwork_style_count(address), (style) => runtime.text(c.footwork_style_name(address, style)));
+    this.actions = list(c.footwork_action_count(address), (action) =>
+      runtime.text(c.footwork_action_name(address, action)),
+    );
     this.feet = ["left", "right", "left_front", "right_front"].slice(0, c.footwork_foot_count(address));
   }
 
@@ -233,7 +237,8 @@ class Characters {
       states: count * size,
       commands: count * COMMAND,
       bodies: count * BODY,
-      status: STATUS,
+      points: count * POINT,
+      status: STATUS, // and an action's, which is smaller
       root: ROOT,
       local: joints * LOCAL,
       world: joints * WORLD,
@@ -309,8 +314,15 @@ class Characters {
     this.#runtime.c.footwork_set_root(this.#model, state, ...place, velocity ? this.#at.arguments : 0);
   }
 
+  // Gives what is set apart from footwork.h's command: the action's number, and the address of the point to look at.
   #writeCommand(who, command) {
-    const { velocity = [0, 0], facing, gait = null } = record(command, "a command", COMMAND_FIELDS);
+    const {
+      velocity = [0, 0],
+      facing,
+      gait = null,
+      action = null,
+      lookAt = null,
+    } = record(command, "a command", COMMAND_FIELDS);
     const at = this.#at.commands + who * COMMAND,
       numbers = this.#runtime.view(Float64Array, at, 4),
       heading = headingOf(facing, "facing");
@@ -319,19 +331,31 @@ class Characters {
     numbers[3] = Math.cos(heading) || 0;
     if (gait !== null && gait !== "") choice(gait, "gait", Object.keys(GAITS));
     this.#runtime.view(Int32Array, at + 32, 1)[0] = gait ? GAITS[gait] : 0;
+    const point = lookAt === null ? 0 : this.#at.points + who * POINT;
+    if (point) this.#runtime.view(Float64Array, point, 3).set(vector(lookAt, "lookAt", 3));
+    return {
+      action: action === null || action === "" ? -1 : choice(action, "action", this.model.actions),
+      point,
+      body: 0,
+    };
   }
 
   step(commands, seconds = TICK, bodies = null) {
     const { c } = this.#runtime,
       states = this.#state(0),
-      followed = [];
+      settings = []; // made only once all of them have been checked
     number(seconds, "seconds", 0);
     for (let who = 0; who < this.count; who++) {
       const body = ofCharacter(bodies, who, this.count, "body");
-      this.#writeCommand(who, ofCharacter(commands, who, this.count, "command"));
-      followed.push(body === null ? 0 : this.#writeBody(who, body));
+      settings.push(this.#writeCommand(who, ofCharacter(commands, who, this.count, "command")));
+      if (body !== null) settings[who].body = this.#writeBody(who, body);
     }
-    followed.forEach((body, who) => c.footwork_set_body(this.#model, this.#state(who), body));
+    settings.forEach(({ body, action, point }, who) => {
+      const state = this.#state(who);
+      c.footwork_set_body(this.#model, state, body);
+      c.footwork_set_action(this.#model, state, action);
+      c.footwork_set_look(this.#model, state, point);
+    });
     c.footwork_step(this.#model, states, this.count, this.#at.commands, seconds, this.#ground);
     this.#runtime.rethrow();
   }
@@ -366,6 +390,20 @@ class Characters {
       airborne: Boolean(runtime.view(Int32Array, at, 1)[0]),
       landingSpeed: runtime.view(Float32Array, at + 4, 1)[0],
       feet: this.model.feet.map((_, foot) => [...runtime.view(Float64Array, at + 8 + 24 * foot, 3)]),
+    };
+  }
+
+  actionStatus(who = 0) {
+    const runtime = this.#runtime,
+      at = this.#at.status;
+    runtime.c.footwork_action_status(this.#model, this.#state(who), at);
+    const [action, , ended, wholeBody] = runtime.view(Int32Array, at, 4);
+    return {
+      action: this.model.actions[action] ?? null,
+      progress: runtime.view(Float32Array, at + 4, 1)[0],
+      ended: Boolean(ended),
+      wholeBody: Boolean(wholeBody),
+      velocity: [...runtime.view(Float64Array, at + 16, 2)],
     };
   }
 

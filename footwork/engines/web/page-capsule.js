@@ -4,7 +4,9 @@ import * as THREE from "three";
 // Lengths here are in the character's sizes, which is 1 for a person.
 const RADIUS = 0.3,
   STEP_HEIGHT = 0.25,
-  JUMP_HEIGHT = 0.75;
+  JUMP_HEIGHT = 0.75,
+  FOREFEET_RADIUS = 0.1,
+  FOREFEET_HEIGHT = 0.45; // above the stairs ahead, and below the lowest box
 const GRAVITY = 14, // m/s²
   ACCELERATION = 14,
   IN_THE_AIR = 6,
@@ -17,8 +19,10 @@ export class Capsule {
   heading = 0;
   grounded = true;
 
-  constructor(level) {
+  // `front` is how far ahead of it an animal's forefeet stand.
+  constructor(level, front) {
     this.level = level;
+    this.front = Math.min(front, 0.55 * level.size);
   }
 
   get body() {
@@ -47,17 +51,23 @@ export class Capsule {
   }
 
   #slide(x, z, seconds) {
-    const { position, velocity, level } = this,
+    const { position, velocity } = this,
       change = new THREE.Vector3(x - velocity.x, 0, z - velocity.z);
     velocity.add(change.clampLength(0, (this.grounded ? ACCELERATION : IN_THE_AIR) * seconds));
-    for (const away of level.fromWalls(position.x, position.y + STEP_HEIGHT * level.size, position.z)) {
-      // It may close the gap to a wall. Where it overlaps one, having stepped off its top, it is eased out.
-      const gap = away.length() - RADIUS * level.size,
-        least = gap > 0 ? -gap / seconds : Math.min(-gap / seconds, level.size);
-      velocity.addScaledVector(away.normalize(), Math.max(least - velocity.dot(away), 0));
-    }
+    this.#avoidWalls(this.front, FOREFEET_RADIUS, FOREFEET_HEIGHT, seconds);
+    this.#avoidWalls(0, RADIUS, STEP_HEIGHT, seconds);
     position.x += velocity.x * seconds;
     position.z += velocity.z * seconds;
+  }
+
+  // A circle may close the gap to a wall. Where it overlaps one, having stepped off its top, it is eased out.
+  #avoidWalls(ahead, radius, height, seconds) {
+    const { position, velocity, heading, level } = this,
+      [x, z] = [position.x + ahead * Math.sin(heading), position.z + ahead * Math.cos(heading)];
+    for (const away of level.fromWalls(x, position.y + height * level.size, z)) {
+      const least = Math.min((radius * level.size - away.length()) / seconds, level.size);
+      velocity.addScaledVector(away.normalize(), Math.max(least - velocity.dot(away), 0));
+    }
   }
 
   #fall(seconds) {

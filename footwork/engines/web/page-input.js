@@ -19,9 +19,15 @@ const CONTROLS = {
   jump: { keys: ["Space"], button: 0 },
   crouch: { keys: ["KeyC"], button: 1 },
   facing: { keys: ["KeyF"], button: 6 },
+  look: { keys: ["KeyL"], button: 7 },
   nearer: { keys: ["Equal", "NumpadAdd"], button: 12 },
   further: { keys: ["Minus", "NumpadSubtract"], button: 13 },
 };
+// An action's control is named by its number.
+const ACTION_BUTTONS = [2, 3, 4, 5];
+export const ACTION_KEYS = 9;
+for (let action = 0; action < ACTION_KEYS; action++)
+  CONTROLS[action] = { keys: [`Digit${action + 1}`], button: ACTION_BUTTONS[action] };
 
 const clamp = (value, [least, most]) => Math.min(Math.max(value, least), most);
 
@@ -48,6 +54,7 @@ export class Input {
     for (const button of document.querySelectorAll("[data-control]")) {
       button.onpointerdown = () => this.#press(button, button.dataset.control);
       button.onpointerup = button.onpointerleave = () => this.#held.delete(button);
+      button.onclick = ({ detail }) => detail || this.#tapped.add(button.dataset.control); // by Enter
     }
   }
 

@@ -1,4 +1,5 @@
 // The page's menus. Each offers only what this character has.
+import { ACTION_KEYS } from "page-input";
 
 export function stylePicker(characters) {
   const row = document.getElementById("styles"),
@@ -29,6 +30,17 @@ export function propPicker(gltf, bones) {
     label.append(box, prop.userData.name ?? prop.name);
   }
   menu.hidden = !props.length;
+}
+
+export function actionButtons(actions) {
+  const menu = document.getElementById("actions");
+  actions.forEach((name, action) => {
+    const button = menu.appendChild(document.createElement("button"));
+    button.dataset.control = action;
+    button.textContent = action < ACTION_KEYS ? `${action + 1} ${name}` : name;
+  });
+  menu.open = actions.length <= ACTION_KEYS;
+  for (const element of document.querySelectorAll(".actions")) element.hidden = !actions.length;
 }
 
 export function offerCrouch(crouches) {

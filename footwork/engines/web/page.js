@@ -6,7 +6,7 @@ import { ThreeCharacter } from "footwork-three";
 import { Capsule } from "page-capsule";
 import { Input } from "page-input";
 import { Level } from "page-level";
-import { offerCrouch, propPicker, stylePicker } from "page-menus";
+import { actionButtons, offerCrouch, propPicker, stylePicker } from "page-menus";
 
 const SKY = 0xbcd3e6;
 const CAMERA_RATE = 8; // a second, at which its height catches up
@@ -45,9 +45,9 @@ export async function play({ wasm, model: content, glb, crouches, leg, walk, run
   gltf.scene.updateMatrixWorld(true);
   const extent = new THREE.Box3().setFromObject(gltf.scene, true).getSize(new THREE.Vector3());
   const size = Math.max(extent.y, 0.7 * extent.z) / 1.7,
-    level = new Level(size, leg),
-    capsule = new Capsule(level);
+    level = new Level(size, leg);
   const characters = model.characters(1, model.probes(level.probe.bind(level)));
+  const capsule = new Capsule(level, characters.status().feet[2]?.[2] ?? 0);
   const hero = new ThreeCharacter(characters, 0, gltf.scene);
 
   const scene = new THREE.Scene(),
@@ -68,6 +68,7 @@ export async function play({ wasm, model: content, glb, crouches, leg, walk, run
   resize();
   stylePicker(characters);
   propPicker(gltf, hero.bones);
+  actionButtons(model.actions);
   offerCrouch(crouches);
   const input = new Input(renderer.domElement);
   input.yaw = Math.PI - 0.5; // from the front, a little to one side
@@ -75,11 +76,18 @@ export async function play({ wasm, model: content, glb, crouches, leg, walk, run
   const target = new THREE.Vector3(0, 0.55 * extent.y, 0);
   function advance(seconds) {
     const { velocity, pressed } = input.read(seconds, walk, run),
-      turns = !pressed.has("facing"),
-      gait = crouches && pressed.has("crouch") ? "crouch" : null;
-    if (pressed.has("jump")) capsule.jump();
-    capsule.move(velocity, turns, seconds);
-    characters.step({ velocity, facing: turns ? null : capsule.heading, gait }, seconds, capsule.body);
+      playing = characters.actionStatus(),
+      turns = !pressed.has("facing") && !playing.wholeBody;
+    if (pressed.has("jump") && !playing.wholeBody) capsule.jump();
+    capsule.move(playing.wholeBody ? playing.velocity : velocity, turns, seconds);
+    const command = {
+      velocity,
+      facing: turns ? null : capsule.heading,
+      gait: crouches && pressed.has("crouch") ? "crouch" : null,
+      action: model.actions[[...pressed].findLast((control) => control in model.actions)],
+      lookAt: pressed.has("look") ? camera.position.toArray() : null,
+    };
+    characters.step(command, seconds, capsule.body);
     hero.update();
 
     const { x, y, z } = capsule.position,

@@ -103,6 +103,7 @@ static class Checks
             () => hero.Step(0.1, new Command { FacingX = double.PositiveInfinity }),
             () => hero.SetStyles(0, Array.ConvertAll(model.Styles, style => -1f)),
             () => hero.Restore(null),
+            () => hero.SetAction(0, "Throw"),
             () => hero.SetDetail(0, (Detail)2),
             () => hero.Pose(1, null),
             () => hero.Pose(0, new LocalTransform[1]),
@@ -114,6 +115,7 @@ static class Checks
             calls.Add(() => hero.Step(bad, Ahead));
             calls.Add(() => hero.Step(0.1, new Command { VelocityX = bad }));
             calls.Add(() => hero.Reset(0, bad, 0, 0));
+            calls.Add(() => hero.SetLook(0, 0, bad, 0));
             calls.Add(() => hero.Reset(0, new Body(0, bad, 0, 0)));
             calls.Add(() => hero.SetBody(0, new Body(0, 0, 0, 0) { CarriedTurn = bad }));
             calls.Add(() => hero.SetRoot(0, 0, 0, bad));

@@ -33,14 +33,20 @@ static class Follow
         if (head[4] > 0) hero.SetDetail(0, Detail.Far);
         for (double[] row; (row = Row()) != null;)
         {
-            var body = new Body(-row[4], row[5], row[6], -row[7],
-                                row[12] > 0) { CarriedX = -row[8], CarriedY = row[9], CarriedZ = row[10],
-                                               CarriedTurn = -row[11], Teleported = row[13] > 0 };
-            hero.SetBody(0, row[3] > 0 ? body : (Body?)null);
+            var body = new Body(-row[9], row[10], row[11], -row[12],
+                                row[17] > 0) { CarriedX = -row[13], CarriedY = row[14], CarriedZ = row[15],
+                                               CarriedTurn = -row[16], Teleported = row[18] > 0 };
+            hero.SetBody(0, row[8] > 0 ? body : (Body?)null);
+            hero.SetAction(0, row[3] < 0 ? null : model.Actions[(int)row[3]]);
+            if (row[4] > 0) hero.SetLook(0, -row[5], row[6], row[7]);
+            else hero.LookAhead(0);
             hero.Step(row[0], new Command { VelocityX = -row[1], VelocityZ = row[2] });
             hero.Pose(0, null, world);
             Status status = hero.Status(0);
             var numbers = new List<double> { status.Airborne ? 1 : 0, status.LandingSpeed, 0 };
+            ActionStatus acting = hero.ActionStatus(0);
+            numbers.AddRange(new double[] { acting.Action, acting.Progress, acting.Ended ? 1 : 0 });
+            numbers.AddRange(new[] { acting.WholeBody ? 1 : 0, -acting.VelocityX, acting.VelocityZ });
             foreach (Point sole in new[] { status.Left, status.Right })
                 numbers.AddRange(new[] { -sole.X, sole.Y, sole.Z });
             foreach (WorldTransform joint in world) numbers.AddRange(new[] { -joint.X, joint.Y, joint.Z });

@@ -83,6 +83,8 @@ const checks = {
     const velocities = [{ x: 1, y: 0 }, [1], [1, 0, 1], [NaN, 0], [0, Infinity], ["1", 0], "10", 1, null];
     const commands = [
       ...velocities.map((velocity) => ({ velocity })),
+      ...["Throw", 0].map((action) => ({ action })),
+      ...[[0, 1], { x: 0, y: 0, z: 1 }, [0, 0, NaN]].map((lookAt) => ({ lookAt })),
       ...[Infinity, "1", [0, 1]].map((facing) => ({ facing })),
       ...["fly", "toString", 2, 0].map((gait) => ({ gait })),
       ...[undefined, null, 3, "walk", [1, 0], [AHEAD], [AHEAD, null], { x: 1, y: 0 }, { style: "angry" }],

@@ -16,7 +16,8 @@ const probes = model.probes((x, y, z, reach) => {
 const hero = model.characters(1, bridge ? probes : model.ground((x, z) => slopeX * x + slopeZ * z));
 if (onBody) hero.resetOnBody(0, { position: [0, 0, 0], heading: 0 });
 if (far) hero.setDetail(0, "far");
-for (const [seconds, vx, vz, follows, x, y, z, heading, cx, cy, cz, carriedTurn, grounded, teleported] of rows) {
+for (const [seconds, vx, vz, action, looks, lx, ly, lz, follows, ...fields] of rows) {
+  const [x, y, z, heading, cx, cy, cz, carriedTurn, grounded, teleported] = fields;
   const body = {
     position: [x, y, z],
     heading,
@@ -25,7 +26,15 @@ for (const [seconds, vx, vz, follows, x, y, z, heading, cx, cy, cz, carriedTurn,
     grounded: grounded > 0,
     teleported: teleported > 0,
   };
-  hero.step({ velocity: [vx, vz] }, seconds, follows ? body : null);
+  hero.step(
+    { velocity: [vx, vz], action: model.actions[action], lookAt: looks ? [lx, ly, lz] : null },
+    seconds,
+    follows ? body : null,
+  );
   const { airborne, landingSpeed, feet } = hero.status();
-  console.log([+airborne, landingSpeed, 0, ...feet.flat(), ...hero.world().filter((_, at) => at % 7 < 3)].join(" "));
+  const { action: playing, progress, ended, wholeBody, velocity } = hero.actionStatus();
+  const acting = [model.actions.indexOf(playing), progress, +ended, +wholeBody, ...velocity];
+  console.log(
+    [+airborne, landingSpeed, 0, ...acting, ...feet.flat(), ...hero.world().filter((_, at) => at % 7 < 3)].join(" "),
+  );
 }

@@ -1,6 +1,7 @@
 """The JavaScript and C# bindings with a game's mistakes, and with rigs whose names do not tell their bones apart."""
 
 import json
+import shutil
 import struct
 import subprocess
 from collections import Counter
@@ -10,7 +11,7 @@ import pytest
 
 import footwork
 from footwork.cli import main
-from tests.runtime.script import RUNTIME, compile_c
+from tests.runtime.script import RUNTIME
 
 HERE = Path(__file__).parent
 BINDING = RUNTIME / "csharp/Footwork.cs"
@@ -87,7 +88,10 @@ def test_c_sharp_finds_bones_after_an_importer_has_numbered_their_names(checks, 
 
 def test_c_sharp_runs_with_the_runtime_linked_into_the_player(programs, model, tmp_path):
     """With no library named footwork to be found."""
-    library, program = compile_c(tmp_path / "player.so", "-shared", "-fPIC"), tmp_path / "Checks.exe"
+    library, program = (
+        shutil.copy(programs["C"][0].with_name("libfootwork.so"), tmp_path / "player.so"),
+        tmp_path / "Checks.exe",
+    )
     subprocess.run(["mcs", "-define:UNITY_IOS", f"-out:{program}", BINDING, HERE / "Checks.cs"], check=True)
     subprocess.run(["env", f"LD_PRELOAD={library}", "mono", program, model, "defaults"], check=True)
 

@@ -1,9 +1,10 @@
-"""Bodies, probes, status and detail in JavaScript and C#, against Python.
+"""Bodies, probes, detail, actions and looking in JavaScript and C#, against Python.
 
 A driver reads a row with the floor's slopes in x and z, the height of a bridge over all of it, whether to reset on a
 body, and whether it is far. With no bridge the ground gives heights, and with one it answers probes. Then for each
-frame it reads seconds, the stick's x and z, whether there is a body, and that body's fields in footwork.h's order.
-It writes whether it is airborne, its landing speed and a zero, and then the place of each sole and each joint.
+frame it reads seconds, the stick's x and z, an action's number, whether to look and where, whether there is a body, and
+that body's fields in footwork.h's order. It writes whether it is airborne, its landing speed, a zero and the action's
+status, and then the place of each sole and each joint.
 """
 
 import subprocess
@@ -13,6 +14,7 @@ import numpy as np
 import pytest
 
 import footwork
+from footwork.cli import main
 from mocap.rig.kinematics.legs import Legs
 from tests.runtime.script import RUNTIME
 
@@ -20,6 +22,8 @@ HERE = Path(__file__).parent
 SLOPES = np.array([0.15, -0.1])
 JUMP, PLATFORM, TELEPORT, LET_GO = 3, 5, 7, 8.5  # seconds at which each begins
 TAKE_OFF, FLIGHT = 4.0, 0.7
+ACTIONS = {"Throw": (0.5, 0.6), "Dodge_Left": (4, 4.5), "Cheer": (6.5, 9)}  # from when until when each is asked for
+LOOKS, POINT = (1, 6), (6, 3, 5)
 
 
 @pytest.fixture(scope="module")
@@ -52,28 +56,40 @@ def frames():
         yield time, dt, stick, body
 
 
-def driven(driver, model, bridge=0, on_body=False, far=False):
+def command_at(time, stick, acts):
+    action = next((name for name, (start, stop) in ACTIONS.items() if acts and start < time < stop), None)
+    return footwork.Command(stick, action=action, look_at=POINT if acts and LOOKS[0] < time < LOOKS[1] else None)
+
+
+def played(rig=None):
+    """In Python: the controller, and the poses. A rig acts."""
+    marks = np.arange(-200, 201) * 0.1
+    hero = footwork.load("mann", terrain=SLOPES[0] * marks + SLOPES[1] * marks[:, None], rig=rig)
+    poses = [
+        hero.step(command_at(time, stick, rig), dt, body if time < LET_GO else None)[0]
+        for time, dt, stick, body in frames()
+    ]
+    return hero, footwork.Pose(
+        np.array([pose.positions for pose in poses]), np.array([pose.rotations for pose in poses])
+    )
+
+
+def driven(driver, model, bridge=0, on_body=False, far=False, actions=()):
     rows = [[*SLOPES, bridge, on_body, far]]
     for time, dt, stick, body in frames():
         fields = *body.position, body.heading, *body.carried, body.carried_turn, body.grounded, body.teleported
-        rows.append([dt, *stick, time < LET_GO, *fields])
+        command = command_at(time, stick, actions)
+        action = actions.index(command.action) if command.action else -1
+        rows.append([dt, *stick, action, command.look_at is not None, *POINT, time < LET_GO, *fields])
     text = "".join(" ".join(repr(float(each)) for each in row) + "\n" for row in rows)
     text = text.replace("nan", "NaN")
     out = np.loadtxt(subprocess.check_output([*driver, model], input=text, text=True).splitlines())
     out = out.reshape(len(out), -1, 3)
-    return out[:, 0], out[:, 1:3], out[:, 3:]
+    return out[:, :3].reshape(-1, 9), out[:, 3:5], out[:, 5:]
 
 
 def test_a_character_follows_a_body_as_it_does_in_python(drivers, export):
-    marks, model = np.arange(-200, 201) * 0.1, export("mann")
-    hero = footwork.load("mann", terrain=SLOPES[0] * marks + SLOPES[1] * marks[:, None])
-    poses = [
-        hero.step(footwork.Command(stick), dt, body if time < LET_GO else None)[0] for time, dt, stick, body in frames()
-    ]
-    times = np.array([time for time, *_ in frames()])
-    expected = footwork.Pose(
-        *(np.array([getattr(pose, name) for pose in poses]) for name in ("positions", "rotations"))
-    )
+    (hero, expected), model, times = played(), export("mann"), np.array([time for time, *_ in frames()])
     soles = Legs(hero.skeleton).soles(expected)
     assert times[-1] > LET_GO + 1 and np.ptp(soles[:, 0] - soles[:, 1], axis=0).max() > 0.8
     for driver in drivers:
@@ -98,3 +114,21 @@ def test_far_detail_changes_the_pose_a_little(drivers, export):
     for driver in drivers:
         near, far = (driven(driver, model, far=far)[2] for far in (False, True))
         assert 0.001 < np.median(np.linalg.norm(far - near, axis=-1)) < 0.1
+
+
+def test_actions_looking_and_a_cape_are_as_in_python(drivers, shared, tmp_path):
+    rig, model = shared / "characters/knight.glb", tmp_path / "knight.footwork"
+    assert main(["export", "mann", "--rig", str(rig), "--actions", *ACTIONS, "-o", str(model)]) == 0
+    hero, expected = played(rig)
+    names = [name for name in hero.actions if name in ACTIONS]
+    statuses = []
+    for driver in drivers:
+        status, _, joints = driven(driver, model, actions=names)
+        assert np.linalg.norm(joints - expected.positions, axis=-1).max() < 0.005
+        action, progress, ended, whole_body, *velocity = status[:, 3:].T
+        throws, dodges = (action == names.index(name) for name in ("Throw", "Dodge_Left"))
+        assert ended[: np.argmax(dodges)].sum() == 1 and np.ptp(progress[throws]) > 0.8
+        assert whole_body[dodges].mean() > 0.8 and not whole_body[throws].any() and action[0] == -1
+        assert np.hypot(*velocity)[dodges].max() > 0.2
+        statuses.append(status)
+    np.testing.assert_allclose(*statuses, atol=0.01)
