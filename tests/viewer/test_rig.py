@@ -57,6 +57,32 @@ def test_a_rig_is_drawn_in_its_own_skin_as_its_bind_matrices_place_it(open_app, 
     assert replay("take-001.csv").read_bytes() == Path("take-001.bvh").read_bytes()
 
 
+def test_keys_choose_and_play_an_action_and_turn_the_head_and_the_take_replays(open_app):
+    write_walker(Path("walker.bvh"), [(2, 1.2, 0)], rest="A")
+    clip = read_clip(Path("walker.bvh"))
+    file = character(clip)
+    spine = clip.skeleton.names.index("Spine0")
+    for name, sign in (("Bow", 1), ("Lean back", -1)):
+        turns = Rotation.from_rotvec([[sign * angle, 0, 0] for angle in (0, 0.9, 0.9, 0)]).as_quat()
+        rest = Rotation.from_quat(file.json["nodes"][spine].get("rotation", (0, 0, 0, 1)))
+        file.animate(name, [0, 0.3, 0.7, 1], {(spine, "rotation"): (Rotation.from_quat(turns) * rest).as_quat()})
+    (entry,) = ViewOptions(rig=file.save(Path("hero.glb"))).entries(str(FIXTURES / "bundled-1/pfnn.h5"))
+    app, head = open_app([entry]), entry.rig.body.names.index("Head")
+
+    def after(*events):
+        app.send(*events)
+        app.wait(0.5)
+        pose = app.session.viewports[0].history.at(0).pose[0]
+        app.wait(1.2)
+        return pose.positions[head, 2] - pose.positions[0, 2], Rotation.from_quat(pose.rotations[head]).apply([0, 0, 1])
+
+    (first, _), (second, ahead) = after("key", "q"), after("key", "k", "key", "q")
+    assert first * second < 0 and min(abs(first), abs(second)) > 0.2
+    assert abs(after("keydown", "l")[1][0]) > 0.9 > 0.2 > abs(ahead[0])  # the camera is behind it
+    app.send("keyup", "l", "key", "p", "key", "b")
+    assert replay("take-001.csv").read_bytes() == Path("take-001.bvh").read_bytes()
+
+
 def test_a_clip_keeps_its_timeline_on_a_rig(open_app, rig):
     app = open_app(ViewOptions(rig=rig).entries("walker.bvh"))
     app.send("key", "b")

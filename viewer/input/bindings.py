@@ -22,6 +22,7 @@ _KEYS = {
     "forward": "W", "back": "S", "left": "A", "right": "D",
     "run": "LSHIFT RSHIFT", "strafe": "LCTRL RCTRL", "crouch": "C", "jump": "SPACE", "shove": "F",
     "throw": "E", "style": "M", "look_up": "UP", "look_down": "DOWN", "look_left": "LEFT", "look_right": "RIGHT",
+    "action": "Q", "next_action": "K", "previous_action": "J", "watch": "L",
     "closer": "PLUS EQUAL", "further": "MINUS",
     "next": "TAB BRACKETRIGHT", "previous": "BRACKETLEFT", "side_by_side": "V", "reset": "R",
     "overlays": "T", "ghost": "G", "pause": "P", "slow": "O", "step_back": "COMMA", "step_on": "PERIOD",

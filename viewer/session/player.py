@@ -1,6 +1,6 @@
 """The driver that turns the controls, or a path, into commands for one character."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -22,7 +22,7 @@ _SHORTEST_JUMP = 0.25  # seconds for which even a tap asks for a jump
 class Player:
     """Drives the first of a controller's characters. Any move of the stick ends a path."""
 
-    def __init__(self, controller: Controller, controls: Controls) -> None:
+    def __init__(self, controller: Controller, controls: Controls, actions: Sequence[str]) -> None:
         self._controller = controller
         self._controls = controls
         leg = controller.skeleton.leg_length
@@ -30,12 +30,24 @@ class Player:
         self._facing: float | None = None
         self.style: Style = None
         self._jump_left = 0.0  # seconds
+        self._actions, self._chosen, self._tapped = actions, 0, False
         self._following: Iterator[Command] = iter(())
         self.path: Floats | None = None  # (points, 2), while it is being followed
         self.error = ""  # why the last path was given up, until that has been shown
 
     def jump(self) -> None:
         self._jump_left = _SHORTEST_JUMP
+
+    def act(self) -> None:
+        self._tapped = True
+
+    def choose_action(self, onwards: int) -> None:
+        self._chosen += onwards
+
+    @property
+    def action(self) -> str | None:
+        """The one that the button plays."""
+        return self._actions[self._chosen % len(self._actions)] if self._actions else None
 
     def next_style(self) -> None:
         styles: list[Style] = [None, *self._controller.styles]
@@ -56,10 +68,12 @@ class Player:
             self._facing = float(self._controller.heading[0])
         gait = "jump" if held("jump") or self._jump_left > 0 else "crouch" if held("crouch") else None
         self._jump_left -= self._controller.dt
-        if self.path is not None and not stick.any() and (along := next(self._following, None)):
-            return Command(along.velocity, self._facing, gait, self.style)
-        self.path = None
-        return Command(camera.on_ground(stick) * self._speed(), self._facing, gait, self.style)
+        action, self._tapped = self.action if held("action") or self._tapped else None, False
+        along = next(self._following, None) if self.path is not None and not stick.any() else None
+        self.path = self.path if along else None
+        velocity = along.velocity if along else camera.on_ground(stick) * self._speed()
+        point = camera.eye(self._controller.world) if held("watch") else None
+        return Command(velocity, self._facing, gait, self.style, action, point)
 
     def _speed(self) -> float:
         held = self._controls.held

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from locomotion.command import Style
 from locomotion.controller import Controller, Debuggable, Guided, Hittable, Pushable
+from locomotion.game_loop import GameController
 from locomotion.playback import Seekable
 from mocap.pose import Pose
 from mocap.rig.model import Rig
@@ -42,6 +43,10 @@ class Entry:
     @cached_property
     def seekable(self) -> Seekable | None:
         return self.controller if isinstance(self.controller, Seekable) else None
+
+    @cached_property
+    def actions(self) -> tuple[str, ...]:
+        return self.controller.actions if isinstance(self.controller, GameController) else ()
 
     @property
     def steerable(self) -> bool:

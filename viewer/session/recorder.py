@@ -33,7 +33,7 @@ class Recorder:
         self.pushed = False  # by a shove or a ball, which a commands file cannot say
         self._most_steps = round(MAX_SECONDS / entry.controller.dt)
         self._steps = 0
-        self._rows: list[tuple[int, str]] = []  # each new command, with the step at which it came
+        self._rows: list[tuple[int, str, str]] = []  # each new command's step, its cells, and those of its look
         self._positions = bytearray()
         self._rotations = bytearray()
 
@@ -43,9 +43,13 @@ class Recorder:
         facing = None if command.facing is None else _degrees(float(np.asarray(command.facing)))
         row = f"{x:z.4f},{z:z.4f},{'' if facing is None else f'{facing:z.2f}'},{command.gait or ''}"
         row += f",{_cell(command.style)}" * bool(self._entry.controller.styles)
-        if self._steps < self._most_steps and not (self._rows and self._rows[-1][1] == row):
-            self._rows.append((self._steps, row))
-        return replace(command, velocity=(x + 0.0, z + 0.0), facing=None if facing is None else math.radians(facing))
+        row += f",{_cell(command.action)}" * bool(self._entry.actions)
+        point = None if command.look_at is None else tuple(np.round(np.asarray(command.look_at, float), 3) + 0.0)
+        look = "".join(f",{along:.3f}" for along in point or ())
+        if self._steps < self._most_steps and not (self._rows and self._rows[-1][1:] == (row, look)):
+            self._rows.append((self._steps, row, look))
+        facing = None if facing is None else math.radians(facing)
+        return replace(command, velocity=(x + 0.0, z + 0.0), facing=facing, look_at=point)
 
     def add_pose(self, pose: Pose) -> None:
         """Record that step's pose, (joints,)."""
@@ -75,8 +79,10 @@ class Recorder:
         replay = ["footwork", "run", *entry.arguments, "--start", *start, "--commands", commands.name]
         lines = ["# " + " ".join(shlex.join([*replay, "-o", f"{stem.name}-again{suffix}"]).splitlines())]
         lines += [f"# It {_UNPUSHED}"] * self.pushed
-        lines += ["time,vx,vz,facing,gait" + ",style" * bool(controller.styles)]
-        lines += [f"{step * controller.dt:.4f},{row}" for step, row in [*self._rows, (self._steps, ",,,")]]
+        more = ",style" * bool(controller.styles) + ",action" * bool(entry.actions)
+        lines += ["time,vx,vz,facing,gait" + more + ",look_x,look_y,look_z" * any(look for *_, look in self._rows)]
+        rows = [*self._rows, (self._steps, ",,,", "")]
+        lines += [f"{step * controller.dt:.4f},{row}{look}" for step, row, look in rows]
         with atomic(commands) as scratch:
             scratch.write_text("\n".join(lines) + "\n", "utf-8", "replace")
         return f"{saved} and {commands}" + f", which {_UNPUSHED}" * self.pushed

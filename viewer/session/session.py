@@ -173,6 +173,15 @@ class Session:
                     if self.controller.styles
                     else "This one has no styles"
                 )
+            case "action" | "next_action" | "previous_action" if not self.entry.actions:
+                self.notify("This one has no actions; they are the takes of a --rig")
+            case "action":
+                for viewport in self.viewports:
+                    viewport.player.act()
+            case "next_action" | "previous_action":
+                for viewport in self.viewports:
+                    viewport.player.choose_action(1 if action == "next_action" else -1)
+                self.notify(f"Action: {self.viewports[0].player.action}")
             case "shove":
                 for viewport in self.viewports:
                     if pushable := viewport.entry.pushable:

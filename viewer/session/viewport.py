@@ -55,7 +55,7 @@ class Viewport:
         heading[0] = self.recorder.heading
         if not entry.guided:
             controller.reset(position, heading)
-        self.player = Player(controller, controls)
+        self.player = Player(controller, controls, entry.actions)
         self.player.style = entry.style
         self.history = History(controller)
         self._framing = framing(controller.skeleton, entry.rig)
@@ -104,7 +104,8 @@ class Viewport:
             velocity, facing, _ = unpack(self._crowd.command(), count)
             velocity[0] = own.velocity
             facing[0] = np.nan if own.facing is None else own.facing
-            command = Command(velocity, facing, [str(own.gait)] + [None] * (count - 1) if own.gait else None, own.style)
+            gait, action = ([str(name)] + [None] * (count - 1) if name else None for name in (own.gait, own.action))
+            command = Command(velocity, facing, gait, own.style, action, own.look_at)
         pose = self.controller.step(command)
         debug_info = self.entry.debuggable.workings() if self.entry.debuggable else None
         output = StepOutput(pose, self.controller.overlays(), self.controller.signals(), debug_info)

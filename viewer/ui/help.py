@@ -30,6 +30,8 @@ def _rows(session: Session) -> list[tuple[str, str, bool]]:
     several = len(session.playlist) > 1
     rows = [*(_STEERING if steerable else _NAVIGATOR if session.replanner else _CLIP if session.editor else ())]
     rows += [("*Style", "style")] * bool(session.controller.styles)
+    rows += [("*Action", "action"), ("*Choose it", "previous_action next_action")] * bool(session.entry.actions)
+    rows += [("Look at the camera", "watch")] * steerable
     rows += [("*Shove", "shove")] * bool(session.entry.pushable)
     rows += [("*Throw a ball", "throw")] * bool(session.entry.hittable)
     rows += [("*Next", "next"), ("Previous", "previous")] * several
