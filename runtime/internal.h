@@ -4,6 +4,7 @@
 
 #if (defined(__GNUC__) || defined(__clang__)) && !defined(FOOTWORK_PORTABLE)
 #define HAS_VECTORS
+#define ALIGNED __attribute__((aligned(64)))
 #ifdef __x86_64__
 #define HAS_AVX2
 #endif
@@ -11,6 +12,8 @@
 /* Strict C stops GCC fusing a * b + c, and its own vectors of a few floats are slower than none. */
 #pragma GCC optimize("fp-contract=fast", "no-tree-vectorize")
 #endif
+#else
+#define ALIGNED
 #endif
 
 #include "builtins.h"
@@ -48,7 +51,7 @@ static inline Hit query_probe(const Ground *ground, double x, double y, double z
 }
 
 enum { BLOCK = 6 }; /* characters that go through the network together */
-typedef float Row[MOST_WIDTH];
+typedef float Row[MOST_WIDTH + PANEL] ALIGNED; /* rows exactly 4 kB apart would fight over the cache */
 typedef enum { NARROW, AVX2, AVX512 } Vectors;
 
 /* The copy of its file follows it. */

@@ -44,7 +44,8 @@ static ALWAYS_INLINE TARGET void NAMED(tile)(const Layer *layer, int first, int 
         const Floats *bias = (const Floats *)(weights[column] + count * PANEL);
         EACH(row, rows) EACH(part, VECTORS) sums[row][column][part] = bias[part];
     }
-    for (int input = 0; input < count; input++) {
+    for (int index = 0; index < layer->used->count; index++) {
+        size_t input = layer->used->inputs[index];
         EACH(column, columns) EACH(part, VECTORS) {
             weight[column][part] = ((const Floats *)(weights[column] + input * PANEL))[part];
         }

@@ -8,9 +8,16 @@
 enum { LAYERS = 3 };
 typedef float Blend[MOST_EXPERTS];
 
+/* The inputs that a layer reads. Any other is zero, and would add nothing. */
+typedef struct {
+    int count;
+    uint16_t inputs[MOST_WIDTH];
+} Used;
+
 typedef struct {
     int inputs, experts, columns;
     const float *weights;
+    const Used *used;
 } Layer;
 
 #ifdef HAS_VECTORS
@@ -76,14 +83,16 @@ Vectors fw_widest_vectors(void) { return NARROW; }
 #endif
 
 /* From `first`, through `second` and `third`, to `second`. */
-static void forward(const FootworkModel *model, const Layers *layers, const Span *last, int count, Blend *blends,
-                    Row *first, Row *second, Row *third) {
+static void forward(const FootworkModel *model, const Layers *layers, const Span *last, const Used *used, int count,
+                    Blend *blends, Row *first, Row *second, Row *third) {
+    Used all;
+    for (all.count = 0; all.count < layers->hidden; all.count++) all.inputs[all.count] = (uint16_t)all.count;
     Row *const rows[LAYERS + 1] = {first, second, third, second};
     const int sizes[LAYERS + 1] = {layers->inputs, layers->hidden, layers->hidden, layers->outputs};
     const Span *weights[LAYERS] = {&layers->first, &layers->second, last};
     for (int index = 0; index < LAYERS; index++) {
         int columns = (sizes[index + 1] + PANEL - 1) / PANEL * layers->experts;
-        Layer layer = {sizes[index], layers->experts, columns, ITEMS(float, *weights[index])};
+        Layer layer = {sizes[index], layers->experts, columns, ITEMS(float, *weights[index]), index ? &all : used};
         (model->vectors == AVX512 ? avx512_layer : model->vectors == AVX2 ? avx2_layer : narrow_layer)(
             &layer, count, rows[index], blends, index < LAYERS - 1, rows[index + 1]);
     }
@@ -113,11 +122,20 @@ void fw_predict(const FootworkModel *model, Character *const *characters, int co
     int experts = network->layers.experts, has_phase = model->data.controller.outputs.has_phase;
     Row second[BLOCK], third[BLOCK];
     Blend blends[BLOCK];
+    Used used;
     for (int row = 0; row < count; row++) {
         blends[row][0] = 1; /* of the gate's one expert */
         ELEMENTWISE(network->layers.inputs, AT(rows[row]) = (AT(rows[row]) - AT(mean)) / AT(scale));
     }
-    if (!has_phase) forward(model, &network->gate, &network->gate.third, count, blends, rows, second, third);
+    int found = 0;
+    for (int at = 0; at < network->layers.inputs; at++) {
+        uint32_t bits = 0;
+        for (int row = 0; row < count; row++) bits |= (Word){rows[row][at]}.bits;
+        used.inputs[found] = (uint16_t)at;
+        found += bits << 1 != 0;
+    }
+    used.count = found;
+    if (!has_phase) forward(model, &network->gate, &network->gate.third, &used, count, blends, rows, second, third);
     for (int row = 0; row < count; row++) {
         if (!has_phase) bounded_softmax(second[row], experts, network->logit_bound, blends[row]);
         for (int expert = 0; has_phase && expert < experts; expert++) {
@@ -125,7 +143,7 @@ void fw_predict(const FootworkModel *model, Character *const *characters, int co
         }
     }
     const Span *last = characters[0]->skipped ? &model->data.far_layer.weights : &network->layers.third;
-    forward(model, &network->layers, last, count, blends, rows, second, third);
+    forward(model, &network->layers, last, &used, count, blends, rows, second, third);
     mean = ITEMS(float, network->output_mean), scale = ITEMS(float, network->output_scale);
     for (int row = 0; row < count; row++) {
         ELEMENTWISE(network->layers.outputs, AT(rows[row]) = AT(second[row]) * AT(scale) + AT(mean));

@@ -3392,8 +3392,11 @@ static INLINE Transform placed(const Bone *bone, Joint *body, Quat spin) {
         return (Transform){rotate(spin, bone->offset), multiply(spin, bone->frame)};
     }
     Joint *leader = &body[bone->leader];
-    return (Transform){plus(leader->position, rotate(leader->rotation, bone->offset)), multiply(leader->rotation,
-            bone->frame)};
+    Vec position = leader->position;
+    if (bone->offset.x != 0 || bone->offset.y != 0 || bone->offset.z != 0) {
+        position = plus(position, rotate(leader->rotation, bone->offset));
+    }
+    return (Transform){position, multiply(leader->rotation, bone->frame)};
 }
 
 static inline void world_bones(const RigModel *rig, Joint *body, Root root, WorldJoint *bones) {

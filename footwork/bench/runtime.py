@@ -8,6 +8,7 @@ import json
 import shutil
 import subprocess
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,7 +20,7 @@ from footwork.methods import controller_file, method_of
 from mocap.base.errors import warn
 
 from . import Row, seconds
-from .stepping import bare_pass, rig_for
+from .stepping import bare_pass, least, rig_for
 
 RUNTIME = Path(__file__).parents[2] / "runtime"
 CROWD = 500
@@ -49,14 +50,19 @@ def measure(clips: Path | None) -> Iterator[Row]:
         rig = rig_for(clips, folder)
         for name in ("pfnn", "mann"):
             write_runtime_model(controller_file(name), rig, model)
-            one, each = (float(subprocess.check_output([crowd, model, str(count)])) for count in (1, CROWD))
-            passes = 1e6 * min(bare() for _ in range(5))
+            cases = ("1",), (str(CROWD),), (str(CROWD), "far")
+            one, each, far, passes = least(*(partial(_native_step, crowd, model, *case) for case in cases), bare)
             files = json.dumps([(WEB / "footwork.js").as_uri(), str(WEB / "footwork.wasm"), str(model)])
             wasm = float(subprocess.check_output(["node", "--input-type=module", "-e", IN_NODE, files]))
             yield Row(f"{name} in C", "µs alone", one, "a bare pass", passes, target=1)
             yield Row(f"{name} in C", "µs alone", one, "onnxruntime, raw", _onnx_step(name, folder), target=4)
             yield Row(f"{name} in C", f"µs each of {CROWD}", each, "0.15 of a pass", 0.15 * passes, target=1)
+            yield Row(f"{name} in C, far", f"µs each of {CROWD}", far, "0.05 of a pass", 0.05 * passes, target=1)
             yield Row(f"{name} in WebAssembly", "µs alone", wasm, "twice native", 2 * one, target=1)
+
+
+def _native_step(*command: Path | str) -> float:
+    return 1e-6 * float(subprocess.check_output(command))
 
 
 def _onnx_step(name: str, folder: Path, steps: int = 300) -> float:

@@ -35,13 +35,13 @@ def measure(clips: Path | None) -> Iterator[Row]:
         bare, rig = bare_pass(), rig_for(clips, Path(folder))
         for name in ("pfnn", "mann"):
             for about, options in (("bare, flat ground", {}), ("on a rig, hills", {"rig": rig, "terrain": "hills"})):
-                one, each, passes = _least(_stepper(name, 1, **options), _stepper(name, CROWD, **options), bare)
+                one, each, passes = least(_stepper(name, 1, **options), _stepper(name, CROWD, **options), bare)
                 yield Row(f"{name}, {about}", "µs alone", one, "3 bare passes", 3 * passes, target=1)
                 yield Row(f"{name}, {about}", f"µs each of {CROWD}", each, "half a pass", passes / 2, target=1)
             hero = load(name, rig=rig, terrain="hills")
-            snapshot, passes = _least(partial(seconds, partial(deepcopy, hero), 20), bare)
+            snapshot, passes = least(partial(seconds, partial(deepcopy, hero), 20), bare)
             yield Row(f"{name}, a snapshot", "µs", snapshot, "30 bare passes", 30 * passes, target=1)
-            each, throng = _least(_stepper(name, CROWD), _stepper(name, THRONG))
+            each, throng = least(_stepper(name, CROWD), _stepper(name, THRONG))
             yield Row(f"{name}, a crowd of {THRONG}", "µs each", throng, f"a crowd of {CROWD}", each)
             megabytes = alone(_walk, name)[1]
             yield Row(f"{name}, a process that runs one", "MB", megabytes, "the budget", BUDGET_MB, target=1)
@@ -57,7 +57,7 @@ def rig_for(clips: Path | None, folder: Path) -> Path:
     return path
 
 
-def _least(*timers: Callable[[], float]) -> list[float]:
+def least(*timers: Callable[[], float]) -> list[float]:
     return (1e6 * np.min([[timer() for timer in timers] for _ in range(ROUNDS)], axis=0)).tolist()
 
 

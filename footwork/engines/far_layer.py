@@ -38,9 +38,10 @@ def far_layer(controller: ControllerModel, network: Network, scale: float) -> Fa
     ticks = int(np.clip(round(FAR_SECONDS / sqrt(scale) / DT), 1, most))
     stored = StoredNetwork(network, controller.outputs.has_phase)
     walkers, size = _Walkers(controller, stored, ticks), len(stored.last_layer)
-    squares, products, layer = np.zeros((size, size)), np.zeros(stored.last_layer.shape), None
-    for _ in range(ROUNDS):
-        features, wanted = map(np.concatenate, zip(*(walkers.sample(layer) for _ in range(POSES)), strict=True))
+    squares, products, layer = np.zeros((size, size)), np.zeros(stored.last_layer.shape), stored.last_layer
+    for fits in range(ROUNDS):
+        samples = [walkers.sample(layer if fits else None) for _ in range(POSES)]
+        features, wanted = map(np.concatenate, zip(*samples, strict=True))
         squares += features.T @ features
         products += features.T @ (wanted - features @ stored.last_layer)
         change = np.linalg.solve(squares + RIDGE * np.trace(squares) / size * np.eye(size), products)

@@ -1,5 +1,7 @@
 """A network's weights, in the order that the runtime's vector loops read them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from locomotion.neural.experts import LAYERS, NUMPY, Weights, forward
@@ -12,6 +14,7 @@ from pfnn.gate import PhaseGate
 
 from .runtime_model import MOST_EXPERTS, MOST_WIDTH, PANEL, Layers, Network
 
+LARGEST_SHIFT = 4  # standard deviations; folding a mean past that into a bias would cost precision
 NO_LAYERS = Layers(inputs=0, hidden=0, outputs=0, experts=0, first=[], second=[], third=[])
 
 
@@ -73,13 +76,23 @@ class StoredNetwork:
         return self.normalizer.denormalize(self.features(inputs, phase) @ self.last_layer)
 
 
+def _keeping_zeros(normalizer: Normalizer, weights: Weights) -> tuple[Normalizer, Weights]:
+    """The same network, with its inputs' means in the first biases. The runtime skips an input that stays zero."""
+    shift = normalizer.input_mean / normalizer.input_scale
+    shift = np.where(np.abs(shift) < LARGEST_SHIFT, shift, 0)
+    prefixes = [prefix for prefix in ("", "gate_") if f"{prefix}bias0" in weights]
+    biases = {f"{each}bias0": weights[f"{each}bias0"] - shift @ weights[f"{each}weight0"] for each in prefixes}
+    return replace(normalizer, input_mean=np.where(shift, 0, normalizer.input_mean)), {**weights, **biases}
+
+
 def network_record(model: Model) -> Network:
     gate = model.gate
     if type(gate) not in (PhaseGate, ModeGate):  # even a subclass may blend otherwise
         raise FootworkError(f"has the gate {gate.name!r}, and the runtime has only those of a PFNN and a MANN")
+    normalizer, weights = _keeping_zeros(model.normalizer, model.weights)
     return Network(
-        **vars(model.normalizer),
-        layers=_layers(model.weights, ""),
-        gate=_layers(model.weights, "gate_") if isinstance(gate, ModeGate) else NO_LAYERS,
+        **vars(normalizer),
+        layers=_layers(weights, ""),
+        gate=_layers(weights, "gate_") if isinstance(gate, ModeGate) else NO_LAYERS,
         logit_bound=gate.logit_bound if isinstance(gate, ModeGate) else 0.0,
     )

@@ -23,7 +23,10 @@ def _placed(bone: Bone, body: Items[Joint], spin: Quat) -> Transform:
     if bone.leader < 0:
         return Transform(rotate(spin, bone.offset), multiply(spin, bone.frame))
     leader = body[bone.leader]
-    return Transform(plus(leader.position, rotate(leader.rotation, bone.offset)), multiply(leader.rotation, bone.frame))
+    position = leader.position
+    if bone.offset[0] != 0 or bone.offset[1] != 0 or bone.offset[2] != 0:
+        position = plus(position, rotate(leader.rotation, bone.offset))
+    return Transform(position, multiply(leader.rotation, bone.frame))
 
 
 @part

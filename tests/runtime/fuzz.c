@@ -37,6 +37,7 @@ static void play(const FootworkModel *model, uint64_t *state) {
             {odd[random_bits(state) % 8], 1}, {odd[random_bits(state) % 8], 0}, (int)(random_bits(state) % 13) - 1};
         footwork_set_root(model, hero, odd[random_bits(state) % 8], 0, odd[random_bits(state) % 8],
                           frame % 2 ? odd + 1 : NULL);
+        footwork_set_detail(model, hero, frame > 0);
         footwork_step(model, hero, 1, &command, frame == 3 ? NAN : 0.01, &ground);
         footwork_pose(model, hero, &ground, &root, local, world);
     }
