@@ -1,6 +1,8 @@
 // The page's menus. Each offers only what this character has.
 import { ACTION_KEYS } from "page-input";
 
+const PHONE_WIDTH = 600; // pixels, under which an open menu would hide the character
+
 export function stylePicker(characters) {
   const row = document.getElementById("styles"),
     select = row.querySelector("select");
@@ -39,7 +41,7 @@ export function actionButtons(actions) {
     button.dataset.control = action;
     button.textContent = action < ACTION_KEYS ? `${action + 1} ${name}` : name;
   });
-  menu.open = actions.length <= ACTION_KEYS;
+  menu.open = actions.length <= ACTION_KEYS && innerWidth > PHONE_WIDTH;
   for (const element of document.querySelectorAll(".actions")) element.hidden = !actions.length;
 }
 
