@@ -18,7 +18,11 @@ export function propPicker(gltf, bones) {
     props = [];
   bones[0].traverse((node) => {
     const source = gltf.parser.json.nodes[gltf.parser.associations.get(node)?.nodes];
-    if (source?.mesh !== undefined && !bones.includes(node) && !node.getObjectByProperty("isSkinnedMesh", true))
+    if (
+      source?.mesh !== undefined &&
+      !bones.some((bone) => bone.parent === node) &&
+      !node.getObjectByProperty("isSkinnedMesh", true)
+    )
       props.push(node);
   });
   for (const prop of props) {
