@@ -26,6 +26,8 @@ from .step.model import Actions
 from .step.spring_records import NO_SPRINGS, Springs
 from .world.ground import World
 
+CANNOT_FOLLOW = "this controller cannot follow a body; a PFNN or a MANN can"
+
 
 class GameController:
     """What `footwork.load` gives.
@@ -66,6 +68,7 @@ class GameController:
         self.last_dt: float | None = None  # of the last step that took any time, for `write_motion`
         self._source, self._figures = _ticked(inner), Figures(model, inner.world, self.count, bool(find_actions))
         self._follows = self._directed = False
+        self.can_follow = self._source.can_follow
         self._find_actions, self._action_names = find_actions, tuple[str, ...]()
         self._show()
         self._spare = _Spare(make_spare)
@@ -153,8 +156,8 @@ class GameController:
         if not (isinstance(given, float | Real) and 0 <= (seconds := float(given)) <= LONGEST_STEP):
             raise WrongArgument(f"dt must be from 0 to {LONGEST_STEP:g} seconds, not {given!r}")
         source, batch = self._source, self._source.batch
-        if body is not None and not source.can_follow:
-            raise WrongArgument("this controller cannot follow a body; a PFNN or a MANN can")
+        if body is not None and not self.can_follow:
+            raise WrongArgument(CANNOT_FOLLOW)
         fields = {} if body is None else body_fields(body, self.count)
         directed = command.action is not None or command.look_at is not None
         if directed or self._directed:

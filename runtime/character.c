@@ -127,7 +127,8 @@ void footwork_status(const FootworkModel *model, const FootworkCharacter *own, F
     double scale = model->data.rig.scale;
     *status = (FootworkStatus){character->following.airborne, character->landing_speed, {{0}}};
     for (int leg = 0; leg < footwork_foot_count(model); leg++) {
-        Vec ball = plus(lock->feet[leg].ball, lock->feet[leg].shift);
+        const LockedFoot *foot = &lock->feet[leg];
+        Vec ball = plus(plus(foot->ball, foot->shift), rotate(about_y(foot->yaw + foot->twist), foot->stance));
         double place[3] = {(lock->x + ball.x) * scale, (lock->y + ball.y) * scale, (lock->z + ball.z) * scale};
         memcpy(status->feet[leg], place, sizeof place);
     }

@@ -12,8 +12,8 @@
 #define LONGEST_STEP 60.0 /* seconds */
 #define SHORTEST_STEP 1e-05 /* seconds, in which a body's velocity can be measured */
 #define HARDEST_PUSH 100.0 /* m/s², that may also take it off its course */
-#define TELEPORT_RISE 1.2
-#define TELEPORT 0.4
+#define TELEPORT_RISE 1.2 /* the same, up or down */
+#define TELEPORT 0.4 /* leg lengths off its course in one step, past which it was put there */
 #define MOST_STAGES 8
 #define FOOT_SAMPLES 4
 #define ZERO ((Vec){0.0f, 0.0f, 0.0f})
@@ -23,16 +23,16 @@
 #define TAKE_OFF_SPEED 1.0 /* m/s upwards, which is a jump at once */
 #define PUSH 0.2 /* seconds of a jump before its flight, and after it */
 #define RECOVERY 0.3 /* seconds of a jump before its flight, and after it */
-#define FLIGHT_START 0.15 /* the shares of a flight that the fastest rise and fall are given */
+#define FLIGHT_START 0.22 /* the shares of a flight that the fastest rise and fall are given */
 #define FLIGHT_END 0.85 /* the shares of a flight that the fastest rise and fall are given */
 #define FLIGHT_SPEED 3.0 /* m/s up or down, at which most of the flight's pose is reached */
-#define FLAILING 0.1 /* the share of a flight by which a long fall sways, and its radians a second */
-#define FLAILING_RATE 7.0 /* the share of a flight by which a long fall sways, and its radians a second */
+#define LONG_FALL 0.35 /* how far a long fall goes back from there to the pose at the top */
 #define FLIGHT_HALF_LIFE 0.05 /* seconds */
 #define LN_2 0.693147180559945
 #define NEGLIGIBLE 1e-09
 #define PACE_HALF_LIFE 0.025 /* seconds */
-#define TAKE_OFF_HALF_LIFE 0.04 /* seconds */
+#define TAKE_OFF_HALF_LIFE 0.025 /* seconds */
+#define FIRST_TAKE_OFF 0.2 /* of the full rate, at which the flight's pose begins to take over */
 #define DEEPEST_DIP 0.32 /* a faster fall in m/s dips so much for each, to so many legs */
 #define DIP_SECONDS 0.04 /* a faster fall in m/s dips so much for each, to so many legs */
 #define SOFT_LANDING 3.0 /* a faster fall in m/s dips so much for each, to so many legs */
@@ -59,6 +59,7 @@
 #define DIP_HALF_LIFE 0.03 /* seconds */
 #define IMPACT_HALF_LIFE 0.13 /* seconds */
 #define REACHING_DIP 0.05 /* metres of a dip, in which the feet are still half kept down */
+#define FLAILING_SECONDS 0.8 /* in the air, by which the knees are drawn up in turn */
 #define REACH_HALF_LIFE 0.06 /* seconds */
 #define SAMPLE_SPACING 0.0968245836551854 /* a sheared grid of nine equal samples then has the variance of that blur */
 #define HIGHEST_STEP 0.6 /* leg lengths above and below the character, between which a foot probes */
@@ -78,6 +79,8 @@
 #define FAINTEST_IDLE 0.01 /* a share of them that is taken for none, as a network's is never quite zero */
 #define HIPS_HALF_LIFE 0.15 /* seconds */
 #define SOFT_FLIGHT 0.02 /* leg lengths over which the network's own lift begins to be taken out */
+#define FLAILING_RATE 1.1 /* leg lengths that a falling foot is raised by, and times a second */
+#define FLAILING_LIFT 0.25 /* leg lengths that a falling foot is raised by, and times a second */
 #define SLOWEST 0.08 /* Froude numbers, between which the pose begins to tell of contacts */
 #define TRAVELLING 0.2 /* Froude numbers, between which the pose begins to tell of contacts */
 #define STRAYED 0.12 /* leg lengths that a standing foot is left behind, before it is moved */
@@ -93,6 +96,8 @@
 #define SHUFFLE_LIFT 0.06 /* how long that takes, and how many leg lengths it is raised */
 #define LANDED 0.5 /* the contacts above which a foot has landed, and under which it has lifted */
 #define LIFTED 0.2 /* the contacts above which a foot has landed, and under which it has lifted */
+#define HOLDING 0.9 /* of the foot lock's slack, past which it no longer does */
+#define SLACK 0.3 /* leg lengths that a foot may be held away from where the pose has it; past that it slips */
 #define FLIGHT_SECONDS 0.12 /* that a body may have no foot down, and as many more for each of its Froude number */
 #define LONGEST_FLIGHT 0.23 /* at most; and on its own root, which leaves keyed bounds as they are */
 #define LONGEST_OWN_FLIGHT 0.55 /* at most; and on its own root, which leaves keyed bounds as they are */
@@ -109,7 +114,6 @@
 #define URGING 0.2 /* the share of the way to a plant or a swing that an urge of 1 takes a foot in a tick */
 #define CONTACT 9 /* among a foot's fed-back values, after its heel */
 #define LOOK_AHEAD 0.05 /* seconds ahead of a swinging foot at which it probes */
-#define TOE 0.4 /* of the way from the heel to the ball, by which the toes are further on */
 #define REFRESH 4 /* ticks between probes under feet that have not moved */
 #define MOVED 0.03 /* leg lengths that a foot goes before it probes again */
 #define STAIR 0.22 /* metres, which the shortest legs probe too */
@@ -124,7 +128,6 @@
 #define SLOPE_SPAN 0.1 /* metres each way, over which a slope is taken */
 #define STEEPEST_TILT 0.45 /* radians */
 #define TILT_HALF_LIFE 0.04
-#define SLACK 0.3 /* leg lengths that a foot may be held away from where the pose has it; past that it slips */
 #define CLEARING_SPEED 1.3 /* m/s; a foot this fast has most of its clearance */
 #define CLEARING_HALF_LIFE 0.04
 #define GROUNDING_HALF_LIFE 0.0226
@@ -238,6 +241,8 @@ typedef struct {
 
 typedef struct {
     Vec warp; /* from where the pose has it to where it is wanted, which an earlier stage may set */
+    Vec stance; /* from its ball to a rig's, along its own axes */
+    float toes; /* how far the rig's reach past that */
     Vec shift; /* from there */
     Vec velocity; /* of the shift */
     float twist; /* radians about the vertical */
@@ -319,6 +324,7 @@ typedef struct {
     float jump_weight; /* how far the network is told of the jump */
     float pace; /* the share of a tick by which the stride goes on */
     float jump_rate; /* at which the rest of a jump is played, once the body has landed */
+    float flail; /* how far the knees are drawn up in turn, from 0 to 1 */
     float reach; /* how far the legs are let down for the ground, from 0 to 1 */
     float hips; /* their usual height */
     float fall_speed;
@@ -961,6 +967,7 @@ static inline void turn_memories(Character *character, float turn) {
     Quat spin = about_y(turn);
     Body *body = &character->body;
     Following *following = &character->following;
+    Steps *steps = &character->steps;
     for (int leg = 0; leg < MOST_LEGS; leg++) {
         LockedFoot *foot = &character->lock.feet[leg];
         foot->shift = rotate(spin, foot->shift);
@@ -970,13 +977,16 @@ static inline void turn_memories(Character *character, float turn) {
         foot->knee = rotate(spin, foot->knee);
         foot->ankle = rotate(spin, foot->ankle);
         foot->yaw = foot->yaw + turn;
+        Vec value1 = rotate(spin, steps->balls[leg]);
+        steps->heels[leg] = rotate(spin, steps->heels[leg]);
+        steps->balls[leg] = value1;
     }
     for (int index = 0; index < FOOT_SAMPLES; index++) {
         character->samples.feet[index].place = rotate(spin, character->samples.feet[index].place);
     }
-    Vec value1 = rotate(spin, following->velocity);
+    Vec value2 = rotate(spin, following->velocity);
     body->velocity = rotate(spin, body->velocity);
-    following->velocity = value1;
+    following->velocity = value2;
     following->lead = rotate(spin, following->lead);
     character->carried_turn = character->carried_turn + turn;
 }
@@ -1012,6 +1022,10 @@ static inline void forget_samples(GroundSamples *samples) {
     }
 }
 
+static INLINE Vec lerp(Vec a, Vec b, float share) {
+    return (Vec){a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share, a.z + (b.z - a.z) * share};
+}
+
 /* Its velocity over so many seconds. A move that no body could make is a teleport, unless it goes on. */
 static inline void measure_body(Character *character, float seconds, float leg_length) {
     Body *body = &character->body;
@@ -1025,7 +1039,8 @@ static inline void measure_body(Character *character, float seconds, float leg_l
         carry(character, x, y, z, 0.0);
         forget_samples(&character->samples);
     } else if (!body->placed) {
-        body->velocity = velocity;
+        /* over about a tick, as a game's physics may move it in only some of its frames */
+        body->velocity = lerp(body->velocity, velocity, min_float(seconds / (float)DT, 1.0f));
     }
     body->last_velocity = velocity;
     body->move = ZERO;
@@ -1064,6 +1079,17 @@ static inline void begin_step(Character *character, double seconds, double scale
     add_time(character, own);
 }
 
+/* What is not a number gives `lowest`, so that the result is always safe as an index. */
+static INLINE float clamp(float value, float lowest, float highest) {
+    float above = value > lowest ? value : lowest;
+    return above < highest ? above : highest;
+}
+
+static INLINE float smoothstep(float value, float start, float stop) {
+    float share = clamp((value - start) / (stop - start), 0.0f, 1.0f);
+    return share * share * (3 - 2 * share);
+}
+
 /* The share that is left. */
 static INLINE float decay(float half_life, float seconds) {
     return exp_float((float)-LN_2 * seconds / half_life);
@@ -1076,12 +1102,6 @@ static INLINE float flush_to_zero(float value) {
 
 static INLINE float approach(float value, float goal, float half_life, float seconds) {
     return goal + flush_to_zero((value - goal) * decay(half_life, seconds));
-}
-
-/* What is not a number gives `lowest`, so that the result is always safe as an index. */
-static INLINE float clamp(float value, float lowest, float highest) {
-    float above = value > lowest ? value : lowest;
-    return above < highest ? above : highest;
 }
 
 /* The pose goes by how fast the body rises or falls, so a flight lasts as long as it must. */
@@ -1097,15 +1117,15 @@ static inline void fly(const ControllerModel *model, Character *character) {
     }
     float share = (float)FLIGHT_START + (float)(FLIGHT_END - FLIGHT_START) * (0.5f - 0.5f * tanh_float(rising /
             (float)FLIGHT_SPEED));
-    share = share - (float)FLAILING * powf(sin_float((float)(FLAILING_RATE / 2) * positive(following->air_seconds -
-            flight)), 2);
+    share = share - (float)LONG_FALL * smoothstep(following->air_seconds, flight, 2 * flight) * positive(2 * share - 1);
     float seconds = approach((float)character->jump_seconds, (float)PUSH + share * flight, (float)FLIGHT_HALF_LIFE,
             (float)DT);
     float pace = following->air_seconds < flight ? clamp((float)((seconds - character->jump_seconds) / DT), 0.0f, 1.0f)
             : 0.0f;
     following->pace = approach(following->pace, pace, (float)PACE_HALF_LIFE, (float)DT);
     following->jump_rate = 0.0f;
-    following->jump_weight = approach(following->jump_weight, 1.0f, (float)TAKE_OFF_HALF_LIFE, (float)DT);
+    float eased = (float)TAKE_OFF_HALF_LIFE / ((float)FIRST_TAKE_OFF + following->jump_weight);
+    following->jump_weight = approach(following->jump_weight, 1.0f, eased, (float)DT);
     following->fall_speed = positive(-rising);
     character->jump_seconds = seconds;
 }
@@ -1135,10 +1155,6 @@ static inline void jump_with_body(const ControllerModel *model, Character *chara
             lasting);
 }
 
-static INLINE Vec lerp(Vec a, Vec b, float share) {
-    return (Vec){a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share, a.z + (b.z - a.z) * share};
-}
-
 static INLINE float length(Vec a) {
     float x = a.x;
     float y = a.y;
@@ -1160,11 +1176,6 @@ static INLINE Vec unit(Vec a) {
     float z = a.z;
     float by = 1 / sqrtf(x * x + y * y + z * z + (float)TINY);
     return (Vec){x * by, y * by, z * by};
-}
-
-static INLINE float smoothstep(float value, float start, float stop) {
-    float share = clamp((value - start) / (stop - start), 0.0f, 1.0f);
-    return share * share * (3 - 2 * share);
 }
 
 /* Towards the stick, if it is known and the body answers it; and else as the body has been going. */
@@ -1355,6 +1366,8 @@ static inline void absorb_landing(Character *character) {
     following->impact = approach(following->impact, 0.0f, (float)IMPACT_HALF_LIFE, (float)seconds);
     float falls = following->airborne ? following->fall_speed / (float)FLIGHT_SPEED : following->dip / (following->dip +
             (float)REACHING_DIP);
+    float flails = smoothstep(following->air_seconds, (float)GRACE, (float)FLAILING_SECONDS);
+    following->flail = approach(following->flail, flails, (float)FLIGHT_HALF_LIFE, (float)seconds);
     following->reach = approach(following->reach, min_float(falls, 1.0f), (float)REACH_HALF_LIFE, (float)seconds);
 }
 
@@ -1504,12 +1517,12 @@ static inline float smooth_height(Surroundings at, float x, float z) {
     return total / 9;
 }
 
-/* Of a body, from the present to this tick. Its jump up a stair does not go on through the skipped ticks. */
+/* Of a body, from the present to this tick. Its jump up a stair, or the end of its fall, does not go on. */
 static INLINE double coming_rise(Character *character) {
     float x = character->body.velocity.x;
     float y = character->body.velocity.y;
     float z = character->body.velocity.z;
-    if (character->skipped > 0 && character->body.grounded && abs_float(y) > hypot_float(x, z)) {
+    if (character->body.grounded && abs_float(y) > hypot_float(x, z)) {
         return 0.0;
     }
     return y * past_present(character);
@@ -1846,7 +1859,7 @@ static inline void translate(Joint *joints, int32_t count, Vec by) {
     }
 }
 
-/* Raises the whole pose, less its own `flight`, and tells the foot lock of longer strides and of a landing. */
+/* Raises the whole pose, less its own `flight`, and tells the foot lock of longer strides, a fall and a landing. */
 static inline void warp_pose(const LeggedSkeleton *skeleton, Character *character, float rise, float flight, Joint
         *joints) {
     Following *following = &character->following;
@@ -1864,7 +1877,13 @@ static inline void warp_pose(const LeggedSkeleton *skeleton, Character *characte
     for (int index = 0, index_end = skeleton->legs.count; index < index_end; index++) {
         const Leg *leg = &ITEMS(Leg, skeleton->legs)[index];
         float ahead = dot(minus(joints[leg->ankle].position, joints[leg->hip].position), way);
-        character->lock.feet[index].warp = raised(scaled(way, ahead * (following->stride - 1)), up);
+        float lift = up;
+        if (following->flail > 0) {
+            float cycles = (float)mod_double(FLAILING_RATE * character->idle_seconds + (float)index / 2, 1);
+            lift = lift + following->flail * (float)FLAILING_LIFT * skeleton->leg_length * powf(sin_float((float)PI *
+                    cycles), 2);
+        }
+        character->lock.feet[index].warp = raised(scaled(way, ahead * (following->stride - 1)), lift);
     }
 }
 
@@ -1873,8 +1892,9 @@ static inline void begin_shuffle(const LeggedSkeleton *skeleton, Character *char
     Steps *steps = &character->steps;
     float furthest = (float)STRAYED * skeleton->leg_length;
     for (int leg = 0, leg_end = skeleton->legs.count; leg < leg_end; leg++) {
+        /* the network may yet take a step */
         if (character->before.contacts[leg] < (float)SURE && leg != steps->shuffling) {
-            return;
+            furthest = (float)(2 * STRAYED) * skeleton->leg_length;
         }
     }
     for (int leg = 0, leg_end = skeleton->legs.count; leg < leg_end; leg++) {
@@ -1980,6 +2000,7 @@ static inline void decode_contacts(const ControllerModel *model, Character *char
         begin_shuffle(skeleton, character);
     }
     steps->shuffle = positive(steps->shuffle - seconds / (float)SHUFFLE_SECONDS);
+    float arc = sin_float((float)PI * steps->shuffle);
     for (int index = 0, index_end = skeleton->legs.count; index < index_end; index++) {
         const Leg *leg = &ITEMS(Leg, skeleton->legs)[index];
         LockedFoot *foot = &lock->feet[index];
@@ -1995,15 +2016,17 @@ static inline void decode_contacts(const ControllerModel *model, Character *char
         if (!own) {
             told = told + (1 - moving) * (smoothstep(told, 0.0f, (float)SURE) - told);
         }
-        if (steps->shuffle > 0 && index == steps->shuffling) {
-            float arc = sin_float((float)PI * steps->shuffle);
+        if (arc > 0 && index == steps->shuffling) {
             told = told * positive(1 - 2 * arc);
             seen = 0.0f;
             foot->warp = raised(foot->warp, (float)SHUFFLE_LIFT * size * arc * arc);
+        } else if (arc > 0 && !flies) {
+            told = max_float(told, (1 - moving) * min_float(2 * arc, 1.0f));
         }
         now->contacts[index] = max_float(told, own ? seen * steps->doubt : seen);
         note_events(character, index, max_float(told, seen));
-        held = held || (now->contacts[index] > (float)SURE && slip < (float)FREE_SLIP);
+        int32_t slips = slip > (float)FREE_SLIP || length(foot->shift) > (float)(HOLDING * SLACK) * size;
+        held = held || (now->contacts[index] > (float)SURE && !slips);
     }
     watch_stride(model, character, moved, moving, held, seconds);
 }
@@ -2070,11 +2093,13 @@ static inline void sample_feet(const LeggedSkeleton *skeleton, FootLock *lock, S
         LockedFoot *foot = &lock->feet[own];
         Sole sole = sole_of(leg, plus(joints[leg->ankle].position, foot->warp), joints[leg->ankle].rotation);
         Vec place = sole.heel;
+        float ahead = foot->stance.z;
         if (index < legs) {
+            ahead = ahead + foot->toes;
             float ticks = lock->begun ? (1 - clamp(contacts[own], 0.0f, 1.0f)) * (float)LOOK_AHEAD / at.seconds : 0.0f;
             place = plus_scaled(sole.ball, minus(sole.ball, foot->ball), ticks);
-            place = plus_scaled(place, minus(sole.ball, sole.heel), (float)TOE);
         }
+        place = plus(place, rotate(about_y(foot->yaw + foot->twist), (Vec){foot->stance.x, 0.0f, ahead}));
         int32_t due = is_turn(at.samples->count, REFRESH * index, REFRESH * FOOT_SAMPLES);
         /* The ends of a long body are that much further up or down a slope. */
         float further = legs > 2 ? (float)SITE_SLOPE * hypot_float(joints[leg->hip].position.x,
@@ -2685,7 +2710,9 @@ static inline void retarget(const Retargeting *fit, Workspace *work, Joint *join
     bend_toes(body, work, joints);
     for (int index = 0, index_end = legs; index < index_end; index++) {
         float depth = sole_depth(fit, index, joints, at);
-        work->ankles[index] = raised(work->ankles[index], depth);
+        /* by a stretched leg */
+        float unreached = positive(joints[ITEMS(Leg, body->legs)[index].ankle].position.y - work->ankles[index].y);
+        work->ankles[index] = raised(work->ankles[index], depth + min_float(unreached, 4 * depth));
         /* so that the toes stay as bent */
         work->grounds[index] = work->grounds[index] + depth;
     }
@@ -3349,6 +3376,19 @@ static inline void swing_springs(const Springs *springs, Character *character, F
     }
 }
 
+/* From the body's ball to the front of its skin. */
+static inline float toe_length(const Retargeting *fit, int32_t leg) {
+    const Leg *ours = &ITEMS(Leg, fit->body.legs)[leg];
+    float furthest = 0.0f;
+    for (int index = ITEMS(LegFit, fit->legs)[leg].sole, index_end = ITEMS(LegFit, fit->legs)[leg].sole_stop; index <
+            index_end; index++) {
+        const HullPoint *point = &ITEMS(HullPoint, fit->hull)[index];
+        furthest = max_float(furthest, at_rest(&fit->body, ours->ankle, point->joint).z + point->offset.z -
+                ours->ball.z);
+    }
+    return furthest;
+}
+
 /* From the controller's pose in the workspace, which is overwritten. */
 static inline void tick_figure(const RigModel *rig, const Actions *actions, Character *character, Figure *figure, const
         Ground *ground, Workspace *work) {
@@ -3368,6 +3408,14 @@ static inline void tick_figure(const RigModel *rig, const Actions *actions, Char
     if (!figure->begun) {
         copy_pose(ITEMS(Joint, figure->now), ITEMS(Joint, figure->before), count);
         figure->begun = 1;
+        /* so that probes are cast under the rig's own feet */
+        for (int leg = 0, leg_end = rig->retargeting.legs.count; leg < leg_end; leg++) {
+            LockedFoot *foot = &character->lock.feet[leg];
+            const Retargeting *fit = &rig->retargeting;
+            foot->stance = fit->own_motion ? ZERO : scaled(ITEMS(LegFit, fit->legs)[leg].stance, (float)(1 /
+                    rig->scale));
+            foot->toes = (float)(toe_length(fit, leg) / rig->scale);
+        }
     }
 }
 

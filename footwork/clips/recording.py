@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.interpolate import interp1d
+from scipy.ndimage import grey_opening
 
 from footwork.shadowing import import_ours
 from locomotion.controller import Controller
@@ -14,8 +15,8 @@ from locomotion.world.ground import World
 from mocap.base.arrays import Bools, Floats
 from mocap.base.errors import FootworkError, at
 from mocap.base.files import check_writable
-from mocap.base.series import smooth
-from mocap.clip import FPS, Clip
+from mocap.base.series import smooth, spans
+from mocap.clip import FPS, GRAVITY, Clip
 from mocap.formats import write_clip
 from mocap.labels.contacts import still_feet
 from mocap.pose import Pose, stack
@@ -29,6 +30,8 @@ from .outputs import check_keeping, check_suffix, files_of
 from .timing import evenly_timed
 
 CENTIMETRES = 100
+LONGEST_BOUND = 0.35  # seconds for which a run has both feet up
+OFF_THE_GROUND = 0.75  # leg lengths
 
 
 def export_recording(controller: Controller, poses: Sequence[Pose] | Pose, dt: float, path: Path, keep: bool) -> None:
@@ -116,7 +119,18 @@ def _root(clip: Clip, world: World) -> Floats:
     roles = clip.skeleton.roles
     root = np.c_[centre(roles, clip.poses)[:, ::2], np.unwrap(facing(roles, clip.poses))]
     x, z, headings = smooth(root.astype(float), 0.2 * clip.fps).T
-    return np.c_[x, smooth(world.height(np.c_[x, z]), 0.2 * clip.fps), z, headings]
+    return np.c_[x, _root_height(clip, world, np.c_[x, z]), z, headings]
+
+
+def _root_height(clip: Clip, world: World, places: Floats) -> Floats:
+    """The ground's. A character that a body took well away from the ground has that of its lower foot."""
+    ground = smooth(world.height(places), 0.2 * clip.fps)
+    if world.water is not None:
+        return ground
+    legs = Legs(clip.skeleton)
+    lowest = legs.soles(clip.poses)[..., 1].min(axis=(1, 2)).astype(float)
+    floor = grey_opening(lowest, max(round(LONGEST_BOUND * clip.fps), 1), mode="nearest")
+    return smooth(floor, 0.02 * clip.fps) if np.abs(floor - ground).max() > OFF_THE_GROUND * legs.length else ground
 
 
 def _contacts(clip: Clip) -> Bools:
@@ -130,7 +144,12 @@ def _contacts(clip: Clip) -> Bools:
         interp1d(times, series, axis=0, fill_value="extrapolate")(steps)
         for series in (legs.soles(clip.poses), centre(clip.skeleton.roles, clip.poses))
     )
-    return still_feet(soles, body, legs.length)[np.minimum(np.rint(times * FPS).astype(int), len(steps) - 1)]
+    still = still_feet(soles, body, legs.length)
+    falling = np.gradient(np.gradient(soles[..., 1].min(axis=-1), axis=0), axis=0) * FPS**2 < -GRAVITY / 2
+    for leg in range(count):  # feet are still at the top of a jump, too
+        for start, stop in spans(still[:, leg]):
+            still[start:stop, leg] = not falling[start:stop, leg].all()
+    return still[np.minimum(np.rint(times * FPS).astype(int), len(steps) - 1)]
 
 
 def _in_centimetres(clip: Clip) -> Clip:

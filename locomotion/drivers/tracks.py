@@ -46,6 +46,8 @@ class Track:
 
 
 def _values(row: Row) -> list[float]:
+    if row.cells["y"] and not row.cells["z"]:
+        raise row.error("z is missing; a track with no y needs the header time,x,z")
     x, y, z = (row.number(axis) if axis != "y" or row.cells["y"] else math.nan for axis in "xyz")
     if max(abs(x), abs(z), abs(y)) > MAX_METRES:
         raise row.error(f"the place is over {MAX_METRES:g} m from the origin; x, y and z are metres")

@@ -3,19 +3,18 @@
 from math import atan2, hypot, isfinite, sqrt
 
 from locomotion.command import FURTHEST
+from locomotion.controller import DT
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Double, Vec
-from mocap.base.kernels.vectors import ZERO, about_y, minus, plus, rotate, scaled, wrap
+from mocap.base.kernels.vectors import ZERO, about_y, lerp, minus, plus, rotate, scaled, wrap
 
 from .clock import present_root
 from .model import ControllerModel
 from .sampling import forget_samples
 from .state import CORRECTED, FOLLOWED, FOOT_SAMPLES, MOST_LEGS, MOST_STAGES, OWN_ROOT, Character, RootMotion, Tick
 
-TELEPORT, TELEPORT_RISE = (
-    0.4,
-    1.2,
-)  # leg lengths off its course in one step, along the ground or up, past which it was put there
+TELEPORT = 0.4  # leg lengths off its course in one step, past which it was put there
+TELEPORT_RISE = 1.2  # the same, up or down
 HARDEST_PUSH = 100.0  # m/s², that may also take it off its course
 SLOWEST_TRAVEL = 0.15  # m/s, under which a body that faces its travel keeps its heading
 LEAST_CORRECTION = 1e-4  # metres or radians
@@ -48,13 +47,14 @@ def copy_root(source: RootMotion, target: RootMotion) -> None:
 
 @part
 def _turn_memories(character: Character, turn: float) -> None:
-    spin, body, following = about_y(turn), character.body, character.following
+    spin, body, following, steps = about_y(turn), character.body, character.following, character.steps
     for leg in range(MOST_LEGS):
         foot = character.lock.feet[leg]
         foot.shift, foot.velocity = rotate(spin, foot.shift), rotate(spin, foot.velocity)
         foot.heel, foot.ball = rotate(spin, foot.heel), rotate(spin, foot.ball)
         foot.knee, foot.ankle = rotate(spin, foot.knee), rotate(spin, foot.ankle)
         foot.yaw += turn
+        steps.heels[leg], steps.balls[leg] = rotate(spin, steps.heels[leg]), rotate(spin, steps.balls[leg])
     for index in range(FOOT_SAMPLES):
         character.samples.feet[index].place = rotate(spin, character.samples.feet[index].place)
     body.velocity, following.velocity = rotate(spin, body.velocity), rotate(spin, following.velocity)
@@ -155,8 +155,8 @@ def measure_body(character: Character, seconds: float, leg_length: float) -> Non
         x, y, z = minus(body.move, scaled(body.velocity, seconds))
         carry(character, x, y, z, 0.0)
         forget_samples(character.samples)
-    elif not body.placed:
-        body.velocity = velocity
+    elif not body.placed:  # over about a tick, as a game's physics may move it in only some of its frames
+        body.velocity = lerp(body.velocity, velocity, min(seconds / DT, 1.0))
     body.last_velocity, body.move, body.placed = velocity, ZERO, False
     if body.faces_travel and hypot(body.velocity[0], body.velocity[2]) > SLOWEST_TRAVEL:
         body.heading += wrap(atan2(body.velocity[0], body.velocity[2]) - body.heading)

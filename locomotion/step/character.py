@@ -121,9 +121,9 @@ def _probed_level(character: Character, ground: Ground, leg_length: float) -> Do
 
 @part
 def _coming_rise(character: Character) -> Double:
-    """Of a body, from the present to this tick. Its jump up a stair does not go on through the skipped ticks."""
+    """Of a body, from the present to this tick. Its jump up a stair, or the end of its fall, does not go on."""
     x, y, z = character.body.velocity
-    if character.skipped > 0 and character.body.grounded and abs(y) > hypot(x, z):
+    if character.body.grounded and abs(y) > hypot(x, z):
         return 0.0
     return y * _past_present(character)
 

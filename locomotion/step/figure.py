@@ -5,7 +5,7 @@ from math import sqrt
 from locomotion.world.ground import Ground
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items
-from mocap.base.kernels.vectors import ZERO, about_y, lerp, nlerp, wrap
+from mocap.base.kernels.vectors import ZERO, about_y, lerp, nlerp, scaled, wrap
 from mocap.rig.kinematics.ik import Joint, turn_about
 
 from .actions import play_action
@@ -13,7 +13,7 @@ from .character import around
 from .clock import posed_seconds, share_back
 from .looking import look_at_point
 from .model import Actions, RigModel
-from .retargeting import retarget
+from .retargeting import retarget, toe_length
 from .spine import Bend, bend_spine, has_trunk
 from .springs import swing_springs
 from .state import Character, Figure, Workspace
@@ -58,6 +58,10 @@ def tick_figure(
     if not figure.begun:
         _copy_pose(figure.now, figure.before, count)
         figure.begun = True
+        for leg in range(len(rig.retargeting.legs)):  # so that probes are cast under the rig's own feet
+            foot, fit = character.lock.feet[leg], rig.retargeting
+            foot.stance = ZERO if fit.own_motion else scaled(fit.legs[leg].stance, 1 / rig.scale)
+            foot.toes = toe_length(fit, leg) / rig.scale
 
 
 @part

@@ -4,7 +4,7 @@ It is told the body's velocity, but no more of its acceleration than a person co
 ticks come quicker and its strides are lengthened. For fast travel sideways its legs turn that way, and its trunk back.
 """
 
-from math import atan2, hypot, inf, pi, sqrt, tanh
+from math import atan2, hypot, inf, pi, sin, sqrt, tanh
 
 from locomotion.controller import DT
 from mocap.base.kernels import part
@@ -41,6 +41,7 @@ LONGEST_STRIDE, QUICKEST_TEMPO = 1.3, 4.0
 TOLD_HALF_LIFE = 0.03  # seconds, of a second filter on all that the network is told
 ORIENTATION_WARP, BACKWARD_WARP = 1.05, 0.7  # radians that the legs may turn towards the travel, or away from it
 BACKWARD = 1.85  # radians from the heading, past which travel is backwards
+FLAILING_LIFT, FLAILING_RATE = 0.25, 1.1  # leg lengths that a falling foot is raised by, and times a second
 MOST_TRUNK_TWIST, TWIST_RATE = 1.2, 14.0  # radians, and radians a second
 
 
@@ -111,7 +112,7 @@ def stop_following(character: Character) -> None:
 
 @part
 def warp_pose(skeleton: LeggedSkeleton, character: Character, rise: float, flight: float, joints: Items[Joint]) -> None:
-    """Raises the whole pose, less its own `flight`, and tells the foot lock of longer strides and of a landing."""
+    """Raises the whole pose, less its own `flight`, and tells the foot lock of longer strides, a fall and a landing."""
     following = character.following
     way, lowest = unit(following.velocity), inf
     for index in range(len(skeleton.legs)):
@@ -124,4 +125,8 @@ def warp_pose(skeleton: LeggedSkeleton, character: Character, rise: float, fligh
     for index in range(len(skeleton.legs)):
         leg = skeleton.legs[index]
         ahead = dot(minus(joints[leg.ankle].position, joints[leg.hip].position), way)
-        character.lock.feet[index].warp = raised(scaled(way, ahead * (following.stride - 1)), up)
+        lift = up
+        if following.flail > 0:
+            cycles: float = (FLAILING_RATE * character.idle_seconds + index / 2) % 1
+            lift += following.flail * FLAILING_LIFT * skeleton.leg_length * sin(pi * cycles) ** 2
+        character.lock.feet[index].warp = raised(scaled(way, ahead * (following.stride - 1)), lift)

@@ -1,6 +1,6 @@
 """The clock that a network's jump runs by: from a button, or from a body that leaves the ground and lands."""
 
-from math import sin, tanh
+from math import tanh
 
 from locomotion.controller import DT
 from mocap.base.kernels import part
@@ -12,11 +12,13 @@ from .state import Character
 
 PUSH, RECOVERY = 0.2, 0.3  # seconds of a jump before its flight, and after it
 GRACE = 0.1  # seconds off the ground, as on stairs, that are no fall
+FLAILING_SECONDS = 0.8  # in the air, by which the knees are drawn up in turn
 TAKE_OFF_SPEED = 1.0  # m/s upwards, which is a jump at once
 FLIGHT_SPEED = 3.0  # m/s up or down, at which most of the flight's pose is reached
-FLIGHT_START, FLIGHT_END = 0.15, 0.85  # the shares of a flight that the fastest rise and fall are given
-FLAILING, FLAILING_RATE = 0.1, 7.0  # the share of a flight by which a long fall sways, and its radians a second
-FLIGHT_HALF_LIFE, TAKE_OFF_HALF_LIFE, PACE_HALF_LIFE, REACH_HALF_LIFE = 0.05, 0.04, 0.025, 0.06  # seconds
+FLIGHT_START, FLIGHT_END = 0.22, 0.85  # the shares of a flight that the fastest rise and fall are given
+LONG_FALL = 0.35  # how far a long fall goes back from there to the pose at the top
+FLIGHT_HALF_LIFE, TAKE_OFF_HALF_LIFE, PACE_HALF_LIFE, REACH_HALF_LIFE = 0.05, 0.025, 0.025, 0.06  # seconds
+FIRST_TAKE_OFF = 0.2  # of the full rate, at which the flight's pose begins to take over
 TOUCH_DOWN = 1.7  # times as fast as usual, at which the rest of a flight is played once the body has landed
 SOFT_LANDING, DIP_SECONDS, DEEPEST_DIP = 3.0, 0.04, 0.32  # a faster fall in m/s dips so much for each, to so many legs
 REACHING_DIP = 0.05  # metres of a dip, in which the feet are still half kept down
@@ -42,11 +44,12 @@ def _fly(model: ControllerModel, character: Character) -> None:
         following.airborne, following.jump_weight, following.fall_speed = True, 0.0, 0.0
         character.jump_seconds = PUSH + FLIGHT_START * flight
     share = FLIGHT_START + (FLIGHT_END - FLIGHT_START) * (0.5 - 0.5 * tanh(rising / FLIGHT_SPEED))
-    share -= FLAILING * sin(FLAILING_RATE / 2 * positive(following.air_seconds - flight)) ** 2
+    share -= LONG_FALL * smoothstep(following.air_seconds, flight, 2 * flight) * positive(2 * share - 1)
     seconds = approach(character.jump_seconds, PUSH + share * flight, FLIGHT_HALF_LIFE, DT)
     pace = clamp((seconds - character.jump_seconds) / DT, 0.0, 1.0) if following.air_seconds < flight else 0.0
     following.pace, following.jump_rate = approach(following.pace, pace, PACE_HALF_LIFE, DT), 0.0
-    following.jump_weight = approach(following.jump_weight, 1.0, TAKE_OFF_HALF_LIFE, DT)
+    eased = TAKE_OFF_HALF_LIFE / (FIRST_TAKE_OFF + following.jump_weight)
+    following.jump_weight = approach(following.jump_weight, 1.0, eased, DT)
     following.fall_speed = positive(-rising)
     character.jump_seconds = seconds
 
@@ -78,6 +81,8 @@ def absorb_landing(character: Character) -> None:
     falls = (
         following.fall_speed / FLIGHT_SPEED if following.airborne else following.dip / (following.dip + REACHING_DIP)
     )
+    flails = smoothstep(following.air_seconds, GRACE, FLAILING_SECONDS)
+    following.flail = approach(following.flail, flails, FLIGHT_HALF_LIFE, seconds)
     following.reach = approach(following.reach, min(falls, 1.0), REACH_HALF_LIFE, seconds)
 
 

@@ -120,6 +120,16 @@ def _at_rest(skeleton: LeggedSkeleton, upper: int, lower: int) -> Vec:
 
 
 @part
+def toe_length(fit: Retargeting, leg: int) -> float:
+    """From the body's ball to the front of its skin."""
+    ours, furthest = fit.body.legs[leg], 0.0
+    for index in range(fit.legs[leg].sole, fit.legs[leg].sole_stop):
+        point = fit.hull[index]
+        furthest = max(furthest, _at_rest(fit.body, ours.ankle, point.joint)[2] + point.offset[2] - ours.ball[2])
+    return furthest
+
+
+@part
 def _knee_angle(thigh: Vec, shin: Vec) -> float:
     return acos(clamp(dot(unit(thigh), unit(shin)), -1.0, 1.0))
 
@@ -255,7 +265,8 @@ def retarget(fit: Retargeting, work: Workspace, joints: Items[Joint], at: Surrou
     _bend_toes(body, work, joints)
     for index in range(legs):
         depth = _sole_depth(fit, index, joints, at)
-        work.ankles[index] = raised(work.ankles[index], depth)
+        unreached = positive(joints[body.legs[index].ankle].position[1] - work.ankles[index][1])  # by a stretched leg
+        work.ankles[index] = raised(work.ankles[index], depth + min(unreached, 4 * depth))
         work.grounds[index] += depth  # so that the toes stay as bent
     _reach(body, work, joints, 0.0)  # soft IK also stops a little short at first
     _bend_toes(body, work, joints)

@@ -8,7 +8,7 @@ from math import hypot, isfinite
 
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Double, Items, Vec
-from mocap.base.kernels.vectors import approach, clamp, minus, plus, plus_scaled
+from mocap.base.kernels.vectors import about_y, approach, clamp, minus, plus, plus_scaled, rotate
 from mocap.rig.kinematics.ik import Joint, LeggedSkeleton, sole_of
 
 from .ground import Surroundings, plane_height, probe, smooth_height
@@ -16,7 +16,6 @@ from .state import FOOT_SAMPLES, FootLock, GroundSample, GroundSamples
 
 HIGHEST_STEP, DEEPEST_STEP = 0.6, 0.45  # leg lengths above and below the character, between which a foot probes
 STAIR = 0.22  # metres, which the shortest legs probe too
-TOE = 0.4  # of the way from the heel to the ball, by which the toes are further on
 SITE_STEP, SITE_SLOPE = 0.3, 0.8  # a site's probe reaches so many metres each way, and so many for each of its distance
 FURTHEST_REACH = 1.5  # metres, which keeps it under a bridge
 MOVED = 0.03  # leg lengths that a foot goes before it probes again
@@ -110,11 +109,12 @@ def sample_feet(
         own = index if index < legs else index - legs
         leg, foot = skeleton.legs[own], lock.feet[own]
         sole = sole_of(leg, plus(joints[leg.ankle].position, foot.warp), joints[leg.ankle].rotation)
-        place = sole.heel
+        place, ahead = sole.heel, foot.stance[2]
         if index < legs:
+            ahead += foot.toes
             ticks = (1 - clamp(contacts[own], 0.0, 1.0)) * LOOK_AHEAD / at.seconds if lock.begun else 0.0
             place = plus_scaled(sole.ball, minus(sole.ball, foot.ball), ticks)
-            place = plus_scaled(place, minus(sole.ball, sole.heel), TOE)
+        place = plus(place, rotate(about_y(foot.yaw + foot.twist), (foot.stance[0], 0.0, ahead)))
         due = _is_turn(at.samples.count, REFRESH * index, REFRESH * FOOT_SAMPLES)
         # The ends of a long body are that much further up or down a slope.
         further = SITE_SLOPE * hypot(joints[leg.hip].position[0], joints[leg.hip].position[2]) if legs > 2 else 0.0

@@ -54,6 +54,8 @@ class Tick(Record):
 
 class LockedFoot(Record):
     warp: Vec  # from where the pose has it to where it is wanted, which an earlier stage may set
+    stance: Vec  # from its ball to a rig's, along its own axes
+    toes: float  # how far the rig's reach past that
     shift: Vec  # from there
     velocity: Vec  # of the shift
     twist: float  # radians about the vertical
@@ -140,6 +142,7 @@ class Following(Record):
     jump_weight: float  # how far the network is told of the jump
     pace: float  # the share of a tick by which the stride goes on
     jump_rate: float  # at which the rest of a jump is played, once the body has landed
+    flail: float  # how far the knees are drawn up in turn, from 0 to 1
     reach: float  # how far the legs are let down for the ground, from 0 to 1
     hips: float  # their usual height
     fall_speed: float

@@ -26,12 +26,14 @@ from mocap.base.kernels.vectors import (
 from mocap.clip import GRAVITY
 from mocap.rig.kinematics.ik import Joint, LeggedSkeleton, Sole, slide_of, sole_of
 
+from .footlock import SLACK
 from .model import ControllerModel
 from .state import FOOT_VALUES, OWN_ROOT, Character
 
 BALL, VELOCITY, CONTACT = 3, 6, 9  # among a foot's fed-back values, after its heel
 LANDED, LIFTED = 0.5, 0.2  # the contacts above which a foot has landed, and under which it has lifted
 SURE = 0.7  # a contact that holds a foot
+HOLDING = 0.9  # of the foot lock's slack, past which it no longer does
 SLOWEST, TRAVELLING = 0.08, 0.2  # Froude numbers, between which the pose begins to tell of contacts
 PLANTED_SLIP, FREE_SLIP = 0.45, 0.85  # a foot's speed over the root's
 PLANTED_LIFT, FREE_LIFT = 0.05, 0.15  # leg lengths over the ground
@@ -92,8 +94,8 @@ def _begin_shuffle(skeleton: LeggedSkeleton, character: Character) -> None:
     """With the foot that a stand has left furthest behind, if any is far."""
     steps, furthest = character.steps, STRAYED * skeleton.leg_length
     for leg in range(len(skeleton.legs)):
-        if character.before.contacts[leg] < SURE and leg != steps.shuffling:
-            return
+        if character.before.contacts[leg] < SURE and leg != steps.shuffling:  # the network may yet take a step
+            furthest = 2 * STRAYED * skeleton.leg_length
     for leg in range(len(skeleton.legs)):
         foot = character.lock.feet[leg]
         away = hypot(foot.shift[0], foot.shift[2]) + TWIST_RADIUS * skeleton.leg_length * abs(foot.twist)
@@ -125,6 +127,7 @@ def decode_contacts(model: ControllerModel, character: Character, outputs: Items
     if steps.shuffle <= 0 and moving < 0.5 and not own:
         _begin_shuffle(skeleton, character)
     steps.shuffle = positive(steps.shuffle - seconds / SHUFFLE_SECONDS)
+    arc = sin(pi * steps.shuffle)
     for index in range(len(skeleton.legs)):
         leg, foot = skeleton.legs[index], lock.feet[index]
         told = 0.0 if flies else outputs[model.outputs.contact + FOOT_VALUES * index]
@@ -136,11 +139,13 @@ def decode_contacts(model: ControllerModel, character: Character, outputs: Items
         seen *= 1 - smoothstep((foot.lift + slide[1]) / size / (1 + steps.doubt), PLANTED_LIFT, FREE_LIFT)
         if not own:
             told += (1 - moving) * (smoothstep(told, 0.0, SURE) - told)
-        if steps.shuffle > 0 and index == steps.shuffling:
-            arc = sin(pi * steps.shuffle)
+        if arc > 0 and index == steps.shuffling:
             told, seen = told * positive(1 - 2 * arc), 0.0
             foot.warp = raised(foot.warp, SHUFFLE_LIFT * size * arc * arc)
+        elif arc > 0 and not flies:
+            told = max(told, (1 - moving) * min(2 * arc, 1.0))
         now.contacts[index] = max(told, seen * steps.doubt if own else seen)
         _note_events(character, index, max(told, seen))
-        held = held or (now.contacts[index] > SURE and slip < FREE_SLIP)
+        slips = slip > FREE_SLIP or length(foot.shift) > HOLDING * SLACK * size
+        held = held or (now.contacts[index] > SURE and not slips)
     _watch_stride(model, character, moved, moving, held, seconds)

@@ -19,6 +19,41 @@ static void seal(uint32_t *words, size_t size) {
     words[4] = ~crc;
 }
 
+/* Answers anything at all, or nothing. */
+static int odd_probe(void *state, double x, double y, double z, double reach, FootworkHit *hit) {
+    const float odd[] = {0, 1, -1, 0.1f, 3e38f, NAN, -INFINITY, (float)(fabs(y) + reach < 1e9 ? y - reach / 2 : x < z)};
+    hit->height = odd[random_bits(state) % 8];
+    for (int axis = 0; axis < 3; axis++) hit->normal[axis] = odd[random_bits(state) % 8];
+    return (int)(random_bits(state) % 4);
+}
+
+/* About a quarter of its numbers are odd. */
+static FootworkBody odd_body(uint64_t *state) {
+    const double odd[] = {9e8, -2.5, 1e30, -1e300, NAN, INFINITY, 1e-320, 40};
+    double values[8];
+    for (int index = 0; index < 8; index++) values[index] = random_bits(state) % 4 ? 0.05 : odd[random_bits(state) % 8];
+    return (FootworkBody){{values[0], values[1], values[2]}, values[3], {values[4], values[5], values[6]}, values[7],
+                          (int32_t)(random_bits(state) % 3) - 1, random_bits(state) % 8 == 0};
+}
+
+static void follow(const FootworkModel *model, FootworkCharacter *hero, FootworkWorldTransform *world, uint64_t *state) {
+    const double seconds[] = {0, 1e-9, 0.004, 0.04, -1, NAN};
+    FootworkProbes probes = {odd_probe, state};
+    FootworkBody body = odd_body(state);
+    FootworkCommand command = {{1, 0}, {0, 0}, FOOTWORK_BY_SPEED};
+    FootworkGround ground;
+    FootworkStatus status;
+    footwork_probe_ground(&probes, &ground);
+    if (random_bits(state) % 8 == 0) footwork_reset_on_body(model, hero, &ground, &body, 0);
+    for (int frame = 0; frame < 6; frame++) {
+        body = odd_body(state);
+        footwork_set_body(model, hero, frame == 4 ? NULL : &body);
+        footwork_step(model, hero, 1, &command, seconds[random_bits(state) % 6], &ground);
+        footwork_pose(model, hero, NULL, NULL, NULL, world);
+        footwork_status(model, hero, &status);
+    }
+}
+
 static void play(const FootworkModel *model, uint64_t *state) {
     const double odd[] = {0, 1, -2.5, 1e30, -1e300, NAN, INFINITY, 1e-320};
     const float heights[] = {0, 0.1f, 0.3f, -0.2f}, shares[1024] = {NAN, 3, -1};
@@ -41,6 +76,7 @@ static void play(const FootworkModel *model, uint64_t *state) {
         footwork_step(model, hero, 1, &command, frame == 3 ? NAN : 0.01, &ground);
         footwork_pose(model, hero, &ground, &root, local, world);
     }
+    follow(model, hero, world, state);
     for (int index = -1; index <= (int)joints; index++) {
         const char *name = footwork_joint_name(model, index), *style = footwork_style_name(model, index);
         *state += (name ? strlen(name) : 0) + (style ? strlen(style) : 0) + (size_t)footwork_joint_parent(model, index);

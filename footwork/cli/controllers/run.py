@@ -17,7 +17,7 @@ from locomotion.controller import Controller
 from locomotion.drivers.paths import WALKING_SPEED
 from locomotion.drivers.scripts import gathered, record
 from locomotion.drivers.tables import MAX_METRES, MAX_SECONDS, MAX_SPEED, parse_style, read_commands, read_path
-from locomotion.game_loop import GameController
+from locomotion.game_loop import CANNOT_FOLLOW, GameController
 from locomotion.world.terrain import load_terrain
 from mocap.base.errors import FootworkError, at, naming
 from mocap.base.files import check_writable
@@ -77,17 +77,15 @@ def run(args: argparse.Namespace) -> None:
     with naming(Path(args.controller)):
         style = parse_style(args.style or "", controller.styles)
     if track:
+        if not controller.can_follow:
+            raise FootworkError(at(args.controller, CANNOT_FOLLOW))
         _check_length(controller, track.seconds, args.track)
         given = _script(controller, args) if args.commands else ()
         commands: Iterator[Command] = chain(given, repeat(Command()))
     else:
         commands = (_crowd if args.crowd else _path if args.path else _script)(controller, args)
     styled = (replace(each, style=each.style or style) for each in commands)
-    if track:
-        with naming(Path(args.controller)):
-            poses = gathered(controller, followed(controller, track, styled))
-    else:
-        poses = record(controller, styled)
+    poses = gathered(controller, followed(controller, track, styled)) if track else record(controller, styled)
     write_motion(controller, poses if args.crowd else poses[:, 0], args.output, keep_animations=args.keep_animations)
 
 
