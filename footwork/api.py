@@ -88,7 +88,7 @@ def train(
     kind: str,
     data: File | Sequence[File],
     out: File,
-    minutes: float = 5,
+    minutes: float | None = None,
     *,
     seed: int = 0,
     folder_styles: bool = False,
@@ -99,7 +99,7 @@ def train(
 
     kind: "pfnn", "mann", "matching", "graph" or "physics".
     data: a data set, or clips and folders of them, which are preprocessed on the way.
-    minutes: the time budget of the kinds that learn.
+    minutes: a time budget. Without one, a network takes the steps that its data needs, and physics 5 minutes.
     folder_styles, assets: as for `preprocess`.
     options: the flags of `footwork train` and `footwork graph`, such as `hidden=256`.
     """

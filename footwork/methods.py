@@ -40,6 +40,7 @@ class Method:
     load_options: tuple[str, ...] = ()
     exports: tuple[str, ...] = ()
     kinematic: bool = False  # its controller repeats itself exactly after a reset, and so can be baked into clips
+    minutes: float | None = 5.0  # what its `train` gets if none are given. With None, it goes by the data
 
     @property
     def module(self) -> ModuleType:
@@ -47,10 +48,11 @@ class Method:
 
 
 _NETWORK = ("experts", "hidden", "response", "device")
+_NEURAL: dict[str, Any] = {"exports": (".onnx",), "kinematic": True, "minutes": None}
 _TASKS = ("hidden", "clip", "swim", "planner", "without", "init", "get_up", "device", "ray")
 _ROWS = (
-    Method("pfnn", "model", "pfnn.method", "train", _NETWORK, ("precomputed", "device"), (".onnx",), kinematic=True),
-    Method("mann", "model", "mann.method", "train", _NETWORK, ("device",), (".onnx",), kinematic=True),
+    Method("pfnn", "model", "pfnn.method", "train", _NETWORK, ("precomputed", "device"), **_NEURAL),
+    Method("mann", "model", "mann.method", "train", _NETWORK, ("device",), **_NEURAL),
     Method("matching", "matching database", "motionmatching.method", "train", ("response",), kinematic=True),
     Method("graph", "graph", "motiongraph.method", "graph", ("graphml",), kinematic=True),
     Method("physics", "policy", "footwork.controllers.policies", "train", _TASKS),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
+from tqdm import tqdm
 
 from locomotion.augmentation.preparation import prepare_augmentation
 from locomotion.augmentation.samples import joined
@@ -52,7 +53,8 @@ class Database(Immutable):
 def build_database(data: DataSet, seed: int, takes: int, response: float | None = None) -> Database:
     """Studios capture "dance cards" of starts, stops and turns for matching. These are synthesised from any steps."""
     augmentation = replace(prepare_augmentation(data, False, response or RESPONSE, lively=False), uneven_share=0)
-    samples = joined(augmentation.takes(takes, np.random.default_rng(seed)))
+    synthesised = augmentation.takes(takes, np.random.default_rng(seed))
+    samples = joined(list(tqdm(synthesised, "synthesising", takes, leave=False, disable=None)))
     by_take = samples.outputs.reshape(takes, -1, samples.outputs.shape[1])
     outputs = gaussian_filter1d(by_take, SMOOTHING, axis=1, mode="nearest").reshape(samples.outputs.shape)
     angle, stepping = 2 * np.pi * samples.phase, 1 - outputs[:, [augmentation.encoder.standing]]

@@ -43,12 +43,18 @@ OPTIONS = {
 
 
 def train_method(
-    kind: str, sources: list[Path], out: Path, minutes: float, seed: int, folder_styles: bool, options: dict[str, Any]
+    kind: str,
+    sources: list[Path],
+    out: Path,
+    minutes: float | None,
+    seed: int,
+    folder_styles: bool,
+    options: dict[str, Any],
 ) -> None:
     trainable = {method.name: method for method in METHODS.values() if method.command}
     if kind not in trainable:
         raise FootworkError(f"unknown kind {kind!r}; choose from {', '.join(trainable)}")
-    if not (isinstance(minutes, Real) and 0 < float(minutes) < math.inf):
+    if minutes is not None and not (isinstance(minutes, Real) and 0 < float(minutes) < math.inf):
         raise FootworkError(f"minutes must be a number above zero, not {minutes!r}")
     if not (isinstance(seed, Integral) and int(seed) >= 0):
         raise FootworkError(f"seed must be a whole number, not {seed!r}")
@@ -64,7 +70,7 @@ def train_method(
     train = method.module.train
     data = _data(sources, outputs, folder_styles)
     try:
-        train(data, out, float(minutes), int(seed), **given)
+        train(data, out, method.minutes if minutes is None else float(minutes), int(seed), **given)
     except UnfitData as error:
         raise FootworkError(at(", ".join(map(str, sources)), str(error))) from None
 

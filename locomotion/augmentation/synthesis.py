@@ -11,7 +11,6 @@ from itertools import islice, pairwise
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
-from tqdm import tqdm
 
 from locomotion.balance import Leaning, lean_for
 from locomotion.command import Command, style_shares, unpack
@@ -217,12 +216,10 @@ class Augmentation:
         columns = [np.stack([future[name] for future in futures], axis=1) for name in futures[0]]
         return [(FutureTrajectory(*own), jump) for *own, jump in zip(*columns, np.transpose(jumps), strict=True)]
 
-    def takes(self, count: int, rng: np.random.Generator) -> list[Samples]:
+    def takes(self, count: int, rng: np.random.Generator) -> Iterator[Samples]:
         """`count` takes, of a second less than TAKE."""
-        sizes = [len(part) for part in np.array_split(np.arange(count), -(-count // TOGETHER))]
-        return [
-            take for size in tqdm(sizes, "synthesising", leave=False, disable=None) for take in self._takes(size, rng)
-        ]
+        for part in np.array_split(np.arange(count), -(-count // TOGETHER)):
+            yield from self._takes(len(part), rng)
 
     def _takes(self, count: int, rng: np.random.Generator) -> Iterator[Samples]:
         names = [Gait(gait).name.lower() for gait in (*self.encoder.gaits, Gait.JUMP)]

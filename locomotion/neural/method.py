@@ -41,7 +41,7 @@ def train(
     gate: Gate,
     data: DataSet,
     out: Path,
-    minutes: float,
+    minutes: float | None,
     seed: int,
     experts: int | None = None,
     hidden: int | None = None,

@@ -64,7 +64,8 @@ def test_every_released_flag_is_taken_as_it_was():
             assert action.nargs == was.get("nargs") or (action.nargs == "+" and "nargs" not in was), (command, flag)
             assert set(was.get("choices", ())) <= set(action.choices or ()), (command, flag)
             assert action.required <= was.get("required", False), (command, flag)
-            assert str(action.default) == was.get("default", str(action.default)), (command, flag)
+            if (command, flag) != ("train", "--minutes"):  # it now depends on the kind, as the changelog says
+                assert str(action.default) == was.get("default", str(action.default)), (command, flag)
         assert not [flag for flag, action in actions.items() if action.required and flag not in flags], command
 
 

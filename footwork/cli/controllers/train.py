@@ -15,7 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("kind", choices=[method.name for method in METHODS.values() if method.command == "train"])
     add_data_argument(parser)
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL.h5")
-    parser.add_argument("--minutes", type=positive, default=5.0, metavar="M", help="the time budget (default 5)")
+    budget = "a time budget (default: the steps that the data needs; for physics, 5)"
+    parser.add_argument("--minutes", type=positive, metavar="M", help=budget)
     parser.add_argument("--seed", type=whole, default=0, metavar="S")
     add_folder_styles(parser)
     add_options(parser, "train")

@@ -14,7 +14,7 @@ class Effort(NamedTuple):
     done: int
     needed: int
     unit: str  # of those two, in the plural
-    progress: float = 1  # the share of its time that the training ran for
+    progress: float = 1  # the share of its budget that the training ran for
 
     @property
     def shortfall(self) -> str | None:

@@ -1,5 +1,7 @@
-"""Training within a time budget."""
+"""Training within a budget of steps or of time."""
 
+import sys
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from time import monotonic
@@ -24,6 +26,7 @@ from mocap.base.series import widened
 from mocap.clip import FPS, DataSet, Gait
 
 from . import checkpoint
+from .budget import Budget, StepBudget, TimeBudget
 from .dagger import DaggerBuffer
 from .losses import Loss
 from .network import Network, first_weights, fit_normalizer, with_new_inputs
@@ -34,27 +37,29 @@ BATCH, ROLL_OUT = 128, 8  # windows in a step, and frames in a window
 DEMANDING, HARD_LEAN = 32, 0.3  # of those windows; and in radians
 DAGGER_SHARE, DAGGER_EVERY = 0.3, 100  # of a step's windows, and steps between free runs
 DAGGER_RAMP, WARM_UP = 0.15, 0.02  # shares of the training over which that share, and the learning rate, come in
-TAKES_A_MINUTE, FEWEST_TAKES, MOST_TAKES = 64, 4, 1200
 FITTED_SHARE = 0.04  # clips from uneven ground, as recorded, against the synthesised frames
 REPORT_SECONDS = 20  # between validations and checkpoints
+PREPARATION = 0.12  # about its share of the time, for the progress bar
 PROBES = 8
 RELEARNING = 0.3  # the most progress that a checkpoint keeps, if it was made with other features
 
 
 @dataclass(frozen=True)
 class Settings:
-    minutes: float
+    minutes: float | None  # None for as many steps as the data needs
     seed: int
     experts: int
     hidden: int
     response: float | None = None
 
 
-def _synthesise(augmentation: Augmentation, settings: Settings) -> Samples:
-    count = int(np.clip(TAKES_A_MINUTE * settings.minutes, FEWEST_TAKES, MOST_TAKES))
+def _synthesise(augmentation: Augmentation, count: int, seed: int, show: Callable[[float], object]) -> Samples:
     with threadpool_limits(1):
-        rng = np.random.default_rng([settings.seed, 0])
-        synthesised = augmentation.takes(count, rng)
+        rng = np.random.default_rng([seed, 0])
+        synthesised = []
+        for take in augmentation.takes(count, rng):
+            synthesised.append(take)
+            show(PREPARATION * len(synthesised) / count)
         fitted = fitted_takes(augmentation.encoder, augmentation.frames, round(FITTED_SHARE * count * TAKE), rng)
         return joined([*synthesised, *fitted])
 
@@ -82,16 +87,33 @@ def _names(data: DataSet) -> list[str]:
 
 
 def train(data: DataSet, gate: Gate, settings: Settings, path: Path, device: str = "cpu") -> None:
-    """Write a model to `path` within `settings.minutes`, preparation included.
+    """Write a model to `path` within `settings.minutes`, preparation included, or in the steps that the data needs.
 
     A checkpoint beside it lets the same call carry on after a kill or a Ctrl-C, which also writes the model so far.
     """
-    began = monotonic()
     gate.shapes(1, settings.experts)  # it may refuse that many
+    budget = StepBudget.for_data(data) if settings.minutes is None else TimeBudget(settings.minutes)
+    bar = tqdm(total=1000, bar_format="{l_bar}{bar}| {remaining} left", smoothing=0.02, leave=False, disable=None)
+    with bar, budget.threads():
+        about = _train(data, gate, settings, path, device, budget, lambda share: bar.update(int(1000 * share) - bar.n))
+    checkpoint.finish(path, effort_of(about))
+
+
+def _train(
+    data: DataSet,
+    gate: Gate,
+    settings: Settings,
+    path: Path,
+    device: str,
+    budget: Budget,
+    show: Callable[[float], object],
+) -> dict[str, Any]:
+    """`show` is given the share of the whole that is done. Returns what the model's file says of its training."""
+    began = monotonic()
     seen, held_out = hold_out(data, np.random.default_rng([settings.seed, 1]))
     augmentation = prepare_augmentation(seen, gate.recipe.lead_by_side, settings.response)
     encoder = augmentation.encoder
-    samples = _synthesise(augmentation, settings)
+    samples = _synthesise(augmentation, budget.takes, settings.seed, show)
     normalizer = fit_normalizer(encoder, samples)
 
     rng = np.random.default_rng([settings.seed, 2])
@@ -110,13 +132,13 @@ def train(data: DataSet, gate: Gate, settings: Settings, path: Path, device: str
         steps, start, rng.bit_generator.state = state["steps"], state["progress"], state["rng"]
         if state.get("features") != features(encoder):
             arrays, start = with_new_inputs(arrays, encoder), min(start, RELEARNING)
-            print("the checkpoint is from an earlier Footwork, so some of its training is done again")
+            tqdm.write("the checkpoint is from an earlier Footwork, so some of its training is done again")
         optimiser.restore(arrays, steps)
-    print(
+    tqdm.write(
         f"{gate.name} on {device}: {len(samples) / FPS / 60:.0f} minutes synthesised from {len(_names(seen))} clips"
-        f", {len(_names(held_out))} held out" + f"; resuming at {start:.0%}" * (steps > 0),
-        flush=True,
+        f", {len(_names(held_out))} held out" + f"; resuming at {start:.0%}" * (steps > 0)
     )
+    sys.stdout.flush()
 
     def model_now(about: dict[str, Any]) -> Model:
         standing_feet = samples.outputs[0, encoder.feet]
@@ -127,11 +149,8 @@ def train(data: DataSet, gate: Gate, settings: Settings, path: Path, device: str
         checkpoint.save(path, job, state, optimiser.state())
 
     now = reported = learning_began = monotonic()
-    # Preparation that overruns a very short budget still leaves half of it for learning.
-    seconds = max(settings.minutes * 60 - (now - began) - 1, settings.minutes * 30)
     progress, first_step, losses = start, steps, []
-    bar = tqdm(total=100, initial=round(100 * start), bar_format="{l_bar}{bar}| {remaining} left", disable=None)
-    with checkpoint.deferred_interrupt() as stop, bar:
+    with checkpoint.deferred_interrupt() as stop:
         ending = False
         while not ending:
             if steps % DAGGER_EVERY == 0 or steps == first_step:
@@ -148,17 +167,17 @@ def train(data: DataSet, gate: Gate, settings: Settings, path: Path, device: str
             losses.append(loss.item())
             steps += 1
             now = monotonic()
-            progress = min(start + (now - learning_began) / seconds, 1)
-            bar.update(round(100 * progress) - bar.n)
+            progress = budget.progress(start, steps - first_step, learning_began - began, now - learning_began)
+            show(PREPARATION + (1 - PREPARATION) * progress)
             ending = progress == 1 or stop.is_set()
             if ending or now - reported > REPORT_SECONDS:
                 save_checkpoint()
                 error = validation.error_cm(network)
                 shown = "no clip to hold out" if error is None else f"held-out joint error {error:.2f} cm"
-                tqdm.write(f"{progress:4.0%} of the time  step {steps}  loss {np.mean(losses):.4f}  {shown}")
+                tqdm.write(f"{progress:4.0%} of the {budget.unit}  step {steps}  loss {np.mean(losses):.4f}  {shown}")
                 reported, losses = now, []
 
         about = asdict(settings) | {"steps": steps, "progress": progress, "clips": _names(seen)}
         about |= {"held_out": _names(held_out), "held_out_error_cm": validation.error_cm(network)}
         _save(model_now(about), network, samples, path)
-        checkpoint.finish(path, effort_of(about))
+    return about
