@@ -115,7 +115,7 @@ FOOTWORK_API void footwork_set_action(const FootworkModel *model, FootworkCharac
 /* A point in the world as x, y and z, or NULL to look ahead. It stays until it is set again. */
 FOOTWORK_API void footwork_set_look(const FootworkModel *model, FootworkCharacter *character, const double *point);
 
-/* Far away, a character costs about a third as much: its pose is made some 15 times a second, and interpolated. It may
+/* Far away, a character costs about a third as much: its pose is made 12 to 20 times a second, and interpolated. It may
  * answer the stick, and report a footstep, up to that interval off. Change it at any time; a reset makes it near. */
 enum { FOOTWORK_NEAR, FOOTWORK_FAR };
 FOOTWORK_API void footwork_set_detail(const FootworkModel *model, FootworkCharacter *character, int detail);

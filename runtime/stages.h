@@ -24,7 +24,7 @@ STAGE_LINKAGE void STAGE(tick)(const FootworkModel *model, Character *const *cha
 
 STAGE_LINKAGE void STAGE(pose_bones)(const FootworkModel *model, Instance *own, const Root *root, Joint *local,
                                      WorldJoint *world) {
-    Joint room[MOST_JOINTS], *body = present_pose(&own->character, &own->figure, room);
+    Joint room[MOST_JOINTS], *body = present_pose(&own->character, &own->figure, room, (float)model->data.rig.scale);
     if (local) local_bones(&model->data.rig, body, *root, local);
     if (world) world_bones(&model->data.rig, body, *root, world);
 }

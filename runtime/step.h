@@ -62,6 +62,7 @@
 #define FLAILING_SECONDS 0.8 /* in the air, by which the knees are drawn up in turn */
 #define REACH_HALF_LIFE 0.06 /* seconds */
 #define SAMPLE_SPACING 0.0968245836551854 /* a sheared grid of nine equal samples then has the variance of that blur */
+#define QUICKEST_LIFT 1.5 /* m/s, by which a grounded body may rise faster than it travels, and not be on a stair */
 #define HIGHEST_STEP 0.6 /* leg lengths above and below the character, between which a foot probes */
 #define DEEPEST_STEP 0.45 /* leg lengths above and below the character, between which a foot probes */
 #define SKY 1000.0 /* metres above and below zero, between which a root that has no height yet looks for the ground */
@@ -356,6 +357,7 @@ typedef struct {
     int32_t far_skipped; /* as many as the game has asked for */
     int32_t near_ticks; /* that it takes first, so that a crowd's poses are not all made in one frame */
     int32_t rooted; /* an action has the whole body, and the stick is not heard */
+    int32_t keeps_height; /* whether its last two poses are far apart, and both on the ground */
     int32_t jump_pressed; /* since the last tick */
     int32_t landed; /* a bit for each foot that did so in the last step */
     int32_t lifted;
@@ -1522,7 +1524,8 @@ static INLINE double coming_rise(Character *character) {
     float x = character->body.velocity.x;
     float y = character->body.velocity.y;
     float z = character->body.velocity.z;
-    if (character->body.grounded && abs_float(y) > hypot_float(x, z)) {
+    float lift = (float)(character->keeps_height ? QUICKEST_LIFT : 0.0);
+    if (character->body.grounded && abs_float(y) > hypot_float(x, z) + lift) {
         return 0.0;
     }
     return y * past_present(character);
@@ -1611,6 +1614,7 @@ static inline void ground_root(Character *character, const Ground *ground, float
     }
     double level = follows ? body->y + coming_rise(character) : probed_level(character, ground, leg_length);
     int32_t steady = samples->active && !(character->following.airborne || character->landing_speed > 0);
+    character->keeps_height = steady && character->skipped > 0;
     samples->airborne = character->following.airborne;
     double travel = hypot_double(now->x - before->x, now->z - before->z);
     float seconds = (float)((character->skipped + 1) * DT);
@@ -3419,16 +3423,28 @@ static inline void tick_figure(const RigModel *rig, const Actions *actions, Char
     }
 }
 
+/* Between ticks that are far apart, a pose keeps its own height while its body jumps up a stair. */
+static INLINE float rise_over_body(Character *character, float back) {
+    Tick *before = &character->before;
+    Tick *now = &character->now;
+    Body *body = &character->body;
+    if (!(character->keeps_height && body->grounded && body->mode == FOLLOWED)) {
+        return 0.0f;
+    }
+    return (float)(now->y + back * (before->y - now->y) - body->y);
+}
+
 /* The last tick's own, or else one that is made in `room`. */
-static inline Joint *present_pose(Character *character, Figure *figure, Joint *room) {
+static inline Joint *present_pose(Character *character, Figure *figure, Joint *room, float scale) {
     float back = (float)share_back(character);
-    if (back <= 0) {
+    float rise = scale * rise_over_body(character, back);
+    if (back <= 0 && rise == 0) {
         return ITEMS(Joint, figure->now);
     }
     for (int index = 0, index_end = figure->now.count; index < index_end; index++) {
         Joint *now = &ITEMS(Joint, figure->now)[index];
         Joint *before = &ITEMS(Joint, figure->before)[index];
-        room[index].position = lerp(now->position, before->position, back);
+        room[index].position = raised(lerp(now->position, before->position, back), rise);
         room[index].rotation = nlerp(now->rotation, before->rotation, back);
     }
     return room;

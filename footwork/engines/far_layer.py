@@ -23,8 +23,8 @@ from mocap.base.arrays import Floats
 from .network_records import StoredNetwork, panels_of
 from .runtime_model import MOST_FAR_TICKS, FarLayer, Network
 
-FAR_SECONDS = 1 / 15  # of the rig's, between poses
-MOST_ON_FOUR_LEGS = 4  # ticks, as a gallop's foot is down for hardly more
+FAR_SECONDS = 1 / 12  # of the rig's, between poses
+MOST_ON_FOUR_LEGS = 3  # ticks, as their steps are quicker and their gaits more easily confused
 CHARACTERS, ROUNDS, POSES = 96, 3, 60  # the last for each character in each round
 RIDGE = 1e-4  # of the features' mean square, which draws the fit towards the network's own layer
 SPEEDS = 0.04, 0.12, 0.25, 0.5, 1.1  # of the top speed

@@ -24,6 +24,7 @@ from .trajectory import advance_root, advance_weights, forecast
 
 SETTLING_TICKS = 20  # taken unseen after a reset, so that the first frame is already a network's own stand
 SKY = 1000.0  # metres above and below zero, between which a root that has no height yet looks for the ground
+QUICKEST_LIFT = 1.5  # m/s, by which a grounded body may rise faster than it travels, and not be on a stair
 SHORTEST_STEP = 1e-5  # seconds, in which a body's velocity can be measured
 
 
@@ -123,7 +124,8 @@ def _probed_level(character: Character, ground: Ground, leg_length: float) -> Do
 def _coming_rise(character: Character) -> Double:
     """Of a body, from the present to this tick. Its jump up a stair, or the end of its fall, does not go on."""
     x, y, z = character.body.velocity
-    if character.body.grounded and abs(y) > hypot(x, z):
+    lift = QUICKEST_LIFT if character.keeps_height else 0.0
+    if character.body.grounded and abs(y) > hypot(x, z) + lift:
         return 0.0
     return y * _past_present(character)
 
@@ -139,6 +141,7 @@ def ground_root(character: Character, ground: Ground, leg_length: float) -> None
         return
     level = body.y + _coming_rise(character) if follows else _probed_level(character, ground, leg_length)
     steady = samples.active and not (character.following.airborne or character.landing_speed > 0)
+    character.keeps_height = steady and character.skipped > 0
     samples.airborne = character.following.airborne
     travel, seconds = hypot(now.x - before.x, now.z - before.z), (character.skipped + 1) * DT
     set_level(samples, level, travel, steady and (body.grounded or not follows), leg_length, seconds)

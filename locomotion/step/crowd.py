@@ -149,7 +149,7 @@ def pose_all(crowd: Items[Member], posed: Items[Posed], rig: RigModel) -> Double
     for who in range(len(crowd)):
         character, own = crowd[who].character, posed[who]
         root = present_root(character, rig.scale)
-        world_bones(rig, present_pose(character, own.figure, own.room), root, own.bones)
+        world_bones(rig, present_pose(character, own.figure, own.room, rig.scale), root, own.bones)
         own.root[0], own.root[1], own.root[2], own.root[3] = root
         furthest = max(furthest, abs(root.x), abs(root.y), abs(root.z))
     return furthest

@@ -5,7 +5,7 @@ from math import sqrt
 from locomotion.world.ground import Ground
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items
-from mocap.base.kernels.vectors import ZERO, about_y, lerp, nlerp, scaled, wrap
+from mocap.base.kernels.vectors import ZERO, about_y, lerp, nlerp, raised, scaled, wrap
 from mocap.rig.kinematics.ik import Joint, turn_about
 
 from .actions import play_action
@@ -16,7 +16,7 @@ from .model import Actions, RigModel
 from .retargeting import retarget, toe_length
 from .spine import Bend, bend_spine, has_trunk
 from .springs import swing_springs
-from .state import Character, Figure, Workspace
+from .state import FOLLOWED, Character, Figure, Workspace
 
 TRUNK_TWIST = 0.6  # of a twist, that the spine takes; the neck has the rest
 STOOP = 1.3  # radians that the trunk pitches for each leg length of a landing's dip; the head comes back by half
@@ -65,13 +65,23 @@ def tick_figure(
 
 
 @part
-def present_pose(character: Character, figure: Figure, room: Items[Joint]) -> Items[Joint]:
+def _rise_over_body(character: Character, back: float) -> float:
+    """Between ticks that are far apart, a pose keeps its own height while its body jumps up a stair."""
+    before, now, body = character.before, character.now, character.body
+    if not (character.keeps_height and body.grounded and body.mode == FOLLOWED):
+        return 0.0
+    return now.y + back * (before.y - now.y) - body.y
+
+
+@part
+def present_pose(character: Character, figure: Figure, room: Items[Joint], scale: float) -> Items[Joint]:
     """The last tick's own, or else one that is made in `room`."""
     back: float = share_back(character)
-    if back <= 0:
+    rise = scale * _rise_over_body(character, back)
+    if back <= 0 and rise == 0:
         return figure.now
     for index in range(len(figure.now)):
         now, before = figure.now[index], figure.before[index]
-        room[index].position = lerp(now.position, before.position, back)
+        room[index].position = raised(lerp(now.position, before.position, back), rise)
         room[index].rotation = nlerp(now.rotation, before.rotation, back)
     return room

@@ -174,6 +174,7 @@ class Character(Record):
     far_skipped: int  # as many as the game has asked for
     near_ticks: int  # that it takes first, so that a crowd's poses are not all made in one frame
     rooted: bool  # an action has the whole body, and the stick is not heard
+    keeps_height: bool  # whether its last two poses are far apart, and both on the ground
     jump_pressed: bool  # since the last tick
     landed: int  # a bit for each foot that did so in the last step
     lifted: int

@@ -31,6 +31,11 @@ class Crowd:
         commands = np.tile([*velocity, 0.0, 0.0, 0.0], (self.count, 1))
         self.c.footwork_step(self.model, self.states.ctypes, self.count, commands.ctypes, DOUBLE(1 / 60), self.ground)
 
+    def soles(self):
+        status = np.zeros(13)
+        self.c.footwork_status(self.model, self.states.ctypes, status.ctypes)
+        return status[1:]
+
     def pose(self):
         root, bones = np.zeros(1, ROOT), np.zeros((self.c.footwork_joint_count(self.model), 5))
         self.c.footwork_pose(self.model, self.states.ctypes, None, root.ctypes, None, bones.ctypes)
@@ -112,6 +117,17 @@ def test_its_feet_are_on_a_slope(runtime, follows):
     assert far[-1, 0, 1] > 0.1 and np.abs(lowest[1] - lowest[0]).max() < 0.03 * runtime.leg
 
 
+def test_it_does_not_jump_up_stairs_with_its_body(runtime):
+    speed, rise = 0.4 * runtime.pace, 0.15 * runtime.leg
+
+    def stairs(_, x, z):
+        return rise * (z // (3 * rise))
+
+    far = walk(runtime, 0, FAR, 240, stairs, lambda time: (0, stairs(0, 0, speed * time), speed * time, 1))
+    heights = far.joints[..., 1].mean(axis=1) + far.root[:, 1]
+    assert np.ptp(heights) > 4 * rise and np.abs(np.diff(heights)).max() < 0.5 * rise
+
+
 def test_it_stays_on_a_body_that_jumps(runtime):
     def body(time):
         height = max(5 * (time - 2) - 4.9 * (time - 2) ** 2, 0)
@@ -124,13 +140,13 @@ def test_it_stays_on_a_body_that_jumps(runtime):
 
 def test_in_a_crowd_of_mixed_details_each_gets_its_own_bits_and_its_own_frames(runtime):
     idles = np.arange(20.0)
-    crowd, alone, contacts = Crowd(runtime, idles), [Crowd(runtime, [idle]) for idle in idles], []
+    crowd, alone, soles = Crowd(runtime, idles), [Crowd(runtime, [idle]) for idle in idles], []
     for frame in range(90):
         details = [int(who % 5 > 0 or frame > 40) for who in range(len(idles))]
         crowd.step((0, 0.4 * runtime.pace), details)
         for hero, detail in zip(alone, details, strict=True):
             hero.step((0, 0.4 * runtime.pace), [detail])
-        contacts.append([hero.pose()[0]["contacts"].copy() for hero in alone])
+        soles.append([hero.soles() for hero in alone])
     assert (crowd.states == np.concatenate([hero.states for hero in alone])).all()
-    posed = np.diff(contacts[50:], axis=0).any(axis=-1).mean(axis=1)  # contacts are not interpolated
+    posed = np.diff(soles[50:], axis=0).any(axis=-1).mean(axis=1)  # these are not interpolated
     assert posed.mean() > 0.1 and posed.max() < 0.5
