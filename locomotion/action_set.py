@@ -32,6 +32,8 @@ TUMBLE = {2: 1.15, 4: 0.45}  # radians by which the back tilts from rest
 SPIN = 2.6  # radians by which the hips turn
 LEG_WORDS = "kick(ing|s)?|roll(ing)?|dodge|evade|death|die|dead|dying|jump(ing)?|flip|slide|fall(ing)?|rear(ing)?|stomp"
 ROOT_SMOOTHING = 0.08  # seconds
+CLOSED_TURN = 0.35  # radians between the two ends of a loop, at any joint
+CLOSING = 0.25  # seconds at the end of a loop, over which it makes up any gap to its start
 
 
 class ActionSet(NamedTuple):
@@ -82,6 +84,19 @@ def _contacts(soles: Floats, rate: float, leg_length: float) -> Floats:
     return np.minimum(low, 2 - speeds / (SLOW_FOOT * leg_length / 2)).clip(0, 1)
 
 
+def _is_closed(places: Floats, rotations: Floats, leg_length: float) -> bool:
+    turns = rot.length(rot.to_vector(rot.multiply(rotations[0], rot.inverse(rotations[-1]))))
+    return bool(rot.length(places[-1] - places[0]).mean() < CLOSED * leg_length and turns.max() < CLOSED_TURN)
+
+
+def _closed(positions: Floats, rotations: Floats, seconds: float) -> tuple[Floats, Floats]:
+    """Both are (frames, joints), and then end as they begin."""
+    left = np.linspace(seconds / min(CLOSING, seconds), 0, len(positions), dtype=np.float32).clip(0, 1)
+    shares = (0.5 + 0.5 * np.cos(np.pi * left))[:, None, None]
+    turns = rot.from_vector(shares * rot.to_vector(rot.multiply(rotations[0], rot.inverse(rotations[-1]))))
+    return positions + shares * (positions[0] - positions[-1]), rot.multiply(turns, rotations)
+
+
 def _upper_shares(rig: Rig) -> Floats:
     """(joints,). The first joint of a long spine goes half way, so that a twist from the hips is shared out."""
     shares, links = np.zeros(len(rig.body)), links_of(rig.body)
@@ -106,15 +121,13 @@ def action_set(rig: Rig, takes: Sequence[BodyTake]) -> ActionSet:
         path = _root_path(poses.positions[:, 0], rate, legs.length) * (whole and take.settings.in_place is not True)
         roots, contacts = np.insert(path, 1, 0, axis=1), _contacts(legs.soles(poses), rate, legs.length)
         places = poses.positions - roots[:, None]
-        closed = np.linalg.norm(places[-1] - places[0], axis=-1).mean() < CLOSED * legs.length
+        loops = _is_closed(places, poses.rotations, legs.length) if take.settings.loop is None else take.settings.loop
         local = rot.rotate(rot.inverse(poses.rotations[:, body.parents]), places - places[:, body.parents])
         local[:, 0] = places[:, 0]
-        first, loops = (
-            sum(each.frames for each in records),
-            closed if take.settings.loop is None else take.settings.loop,
-        )
+        local, rotations = _closed(local, poses.rotations, seconds) if loops else (local, poses.rotations)
+        first = sum(each.frames for each in records)
         records.append(Take(first=first, frames=len(poses), seconds=seconds, loops=loops, whole=whole))
-        frames.append((local.reshape(-1, 3), poses.rotations.reshape(-1, 4), roots, contacts.reshape(-1)))
+        frames.append((local.reshape(-1, 3), rotations.reshape(-1, 4), roots, contacts.reshape(-1)))
     positions, rotations, roots, contacts = (np.concatenate(each) for each in zip(*frames, strict=True))
     if len(roots) > MOST_FRAMES:
         raise FootworkError(

@@ -167,6 +167,10 @@
 #define LYING 0.4 /* of the same, between which a person stops lying along the slope */
 #define UPRIGHT 0.7 /* of the same, between which a person stops lying along the slope */
 #define SLOPE_REACH 0.5 /* leg lengths each way, over which that slope is taken */
+#define SETTLING 0.2 /* seconds after a switch for which that holds, and then as long in which it fades */
+#define FLAT 0.2 /* of the same, under which a person's feet are not held, but lie as they were keyed */
+#define FOOT_DOWN 0.02 /* leg lengths up, between which a foot that a switch left raised is not yet planted */
+#define FOOT_UP 0.1 /* leg lengths up, between which a foot that a switch left raised is not yet planted */
 #define STOPPING_HALF_LIFE 0.03 /* of the root's own velocity, under a take that has the whole body */
 #define BEHIND 2.6 /* radians, past which a point is looked at over whichever shoulder the head is at */
 #define MOST_YAW 1.7 /* radians from straight ahead */
@@ -2946,15 +2950,32 @@ static inline void pose_layers(const LeggedSkeleton *body, const Actions *action
     }
 }
 
+/* Of a foot as it shows, in leg lengths: over the ground or a take's level floor, whichever is higher. */
+static INLINE float lift(const LeggedSkeleton *body, ActionState *state, Surroundings at, Joint *joints, int32_t leg) {
+    Joint *ankle = &joints[ITEMS(Leg, body->legs)[leg].ankle];
+    Sole value1 = sole_of(&ITEMS(Leg, body->legs)[leg], plus(ankle->position, state->lock.feet[leg].shift),
+            ankle->rotation);
+    Vec heel = value1.heel;
+    Vec ball = value1.ball;
+    return (min_float(heel.y, ball.y) - max_float(height(at, heel.x, heel.z), 0.0f)) / body->leg_length;
+}
+
 static inline void plant_feet(const LeggedSkeleton *body, const Actions *actions, Frame frame, ActionState *state,
         Surroundings at, Joint *joints) {
     int32_t legs = body->legs.count;
+    float entering = smoothstep(state->fading, (float)(FADING - 2 * SETTLING), (float)(FADING - SETTLING));
+    float held = legs == 2 ? frame.legs * smoothstep(state->hips / ITEMS(Vec, body->offsets)[0].y, (float)FLAT,
+            (float)LYING) : frame.legs;
     for (int leg = 0, leg_end = legs; leg < leg_end; leg++) {
         state->contacts[leg] = 0.0f;
         if (frame.first >= 0) {
             float first = ITEMS(float, actions->contacts)[frame.first * legs + leg];
             float second = ITEMS(float, actions->contacts)[frame.second * legs + leg];
-            state->contacts[leg] = frame.legs * (first + frame.share * (second - first));
+            state->contacts[leg] = held * (first + frame.share * (second - first));
+            if (entering > 0) {
+                state->contacts[leg] = state->contacts[leg] * (1 - entering * smoothstep(lift(body, state, at, joints,
+                        leg), (float)FOOT_DOWN, (float)FOOT_UP));
+            }
         }
     }
     lock_feet(body, 0.0f, &state->lock, at, state->contacts, joints, legs == 2 ? frame.legs : 0.0f);

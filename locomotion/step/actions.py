@@ -34,7 +34,7 @@ from mocap.base.kernels.vectors import (
     wrap,
 )
 from mocap.clip import GRAVITY
-from mocap.rig.kinematics.ik import Joint, LeggedSkeleton
+from mocap.rig.kinematics.ik import Joint, LeggedSkeleton, sole_of
 
 from .bones import Transform
 from .clock import posed_seconds
@@ -51,6 +51,9 @@ STANDING, MOVING = 0.03, 0.12  # Froude numbers, between which the legs go back 
 PIVOT_RADIUS = 0.4  # leg lengths that a radian of turn counts as in that
 CROUCHED, RAISED = 0.72, 1.12  # of the hips' height at rest, outside which the legs are busy too
 LYING, UPRIGHT = 0.4, 0.7  # of the same, between which a person stops lying along the slope
+FLAT = 0.2  # of the same, under which a person's feet are not held, but lie as they were keyed
+FOOT_DOWN, FOOT_UP = 0.02, 0.1  # leg lengths up, between which a foot that a switch left raised is not yet planted
+SETTLING = 0.2  # seconds after a switch for which that holds, and then as long in which it fades
 SLOPE_REACH = 0.5  # leg lengths each way, over which that slope is taken
 
 
@@ -232,15 +235,28 @@ def _advance_take(actions: Actions, state: ActionState, seconds: float) -> bool:
 
 
 @part
+def _lift(body: LeggedSkeleton, state: ActionState, at: Surroundings, joints: Items[Joint], leg: int) -> float:
+    """Of a foot as it shows, in leg lengths: over the ground or a take's level floor, whichever is higher."""
+    ankle = joints[body.legs[leg].ankle]
+    heel, ball = sole_of(body.legs[leg], plus(ankle.position, state.lock.feet[leg].shift), ankle.rotation)
+    return (min(heel[1], ball[1]) - max(height(at, heel[0], heel[2]), 0.0)) / body.leg_length
+
+
+@part
 def _plant_feet(
     body: LeggedSkeleton, actions: Actions, frame: Frame, state: ActionState, at: Surroundings, joints: Items[Joint]
 ) -> None:
-    legs = len(body.legs)
+    legs, entering = len(body.legs), smoothstep(state.fading, FADING - 2 * SETTLING, FADING - SETTLING)
+    held = frame.legs * smoothstep(state.hips / body.offsets[0][1], FLAT, LYING) if legs == 2 else frame.legs
     for leg in range(legs):
         state.contacts[leg] = 0.0
         if frame.first >= 0:
             first, second = actions.contacts[frame.first * legs + leg], actions.contacts[frame.second * legs + leg]
-            state.contacts[leg] = frame.legs * (first + frame.share * (second - first))
+            state.contacts[leg] = held * (first + frame.share * (second - first))
+            if entering > 0:
+                state.contacts[leg] *= 1 - entering * smoothstep(
+                    _lift(body, state, at, joints, leg), FOOT_DOWN, FOOT_UP
+                )
     lock_feet(body, 0.0, state.lock, at, state.contacts, joints, frame.legs if legs == 2 else 0.0)
 
 
