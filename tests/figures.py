@@ -115,12 +115,12 @@ def figure(bones, takes=None, fps=30, mesh=True):
         indices = file.array(np.add.outer(8 * np.arange(len(skinned)), FACES).ravel(), "<u2")
         file.json["meshes"] = [{"primitives": [{"attributes": attributes, "indices": indices}]}]
     for title, take in (takes or {}).items():
-        count = len(take[names[0]][0])
-        turns = {name: (take[name][1] * axes[name]).as_quat() for name in names}
-        frames = [{name: matrix(take[name][0][i], turns[name][i]) for name in names} for i in range(count)]
-        keys = [[local(worlds, name) for worlds in frames] for name in names]
-        channels = product(range(len(names)), ("translation", "rotation"))
-        file.animate(title, np.arange(count) / fps, {(j, part): [key[part] for key in keys[j]] for j, part in channels})
+        worlds, curves = {name: matrix(take[name][0], (take[name][1] * axes[name]).as_quat()) for name in names}, {}
+        for joint, name in enumerate(names):
+            keys = np.linalg.inv(worlds.get(bones[name].parent, np.eye(4))) @ worlds[name]
+            curves[joint, "translation"] = keys[:, :3, 3]
+            curves[joint, "rotation"] = Rotation.from_matrix(keys[:, :3, :3]).as_quat()
+        file.animate(title, np.arange(len(keys)) / fps, curves)
     return file
 
 
