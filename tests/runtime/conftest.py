@@ -42,8 +42,9 @@ def three(tmp_path_factory):
 
 @pytest.fixture
 def export(tmp_path):
-    def write(controller, rig=None, name="hero.footwork"):
-        assert main(["export", str(controller), "-o", str(tmp_path / name), *["--rig", str(rig)] * bool(rig)]) == 0
+    def write(controller, rig=None, name="hero.footwork", actions=()):
+        options = ["--rig", str(rig)] * bool(rig) + ["--actions", *actions] * bool(actions)
+        assert main(["export", str(controller), "-o", str(tmp_path / name), *options]) == 0
         return tmp_path / name
 
     return write

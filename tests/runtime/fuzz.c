@@ -76,6 +76,21 @@ static void play(const FootworkModel *model, uint64_t *state) {
         footwork_step(model, hero, 1, &command, frame == 3 ? NAN : 0.01, &ground);
         footwork_pose(model, hero, &ground, &root, local, world);
     }
+    for (int frame = 0; frame < 6; frame++) {
+        const int actions[] = {0, 1, 2, 0, 1, 2, -1, footwork_action_count(model), INT32_MIN, INT32_MAX};
+        const int action = actions[random_bits(state) % 10];
+        const double point[] = {odd[random_bits(state) % 8], odd[random_bits(state) % 3], odd[random_bits(state) % 3]};
+        const char *name = footwork_action_name(model, action);
+        FootworkCommand command = {{0, frame % 2}, {0, 0}, 0};
+        FootworkActionStatus status;
+        footwork_set_action(model, hero, action);
+        footwork_set_look(model, hero, frame == 4 ? NULL : point);
+        footwork_step(model, hero, 1, &command, 0.04, &ground);
+        footwork_pose(model, hero, &ground, &root, local, world);
+        footwork_action_status(model, hero, &status);
+        if (status.action < -1 || status.action >= footwork_action_count(model)) abort();
+        *state += name ? strlen(name) : 0;
+    }
     follow(model, hero, world, state);
     for (int index = -1; index <= (int)joints; index++) {
         const char *name = footwork_joint_name(model, index), *style = footwork_style_name(model, index);

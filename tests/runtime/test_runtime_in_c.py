@@ -183,7 +183,7 @@ def test_no_change_to_a_file_makes_it_go_out_of_bounds(export, shared, tmp_path)
     require("gcc")
     checks = "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"
     fuzz = compile_c(tmp_path / "fuzz", "-O1", *checks, ROOT / "tests/runtime/fuzz.c")
-    model = export(FIXTURES / "model-1.h5", shared / "characters/knight.glb")
+    model = export(FIXTURES / "model-1.h5", shared / "characters/knight.glb", actions=["Dodge_Left", "Hit_A", "T-Pose"])
     assert 100 < int(subprocess.check_output([fuzz, model, "1500"])) < 1400
 
 
