@@ -84,7 +84,12 @@ class Network:
         by_joint = skeleton.position_table.reshape(len(skeleton), 16, -1, 3)[:, :, self.point_joints]
         table = np.zeros((len(encoder.codec.joints), *by_joint.shape[1:]), np.float32)
         np.add.at(table, encoder.codec.leaders, by_joint)
-        self._position_table = tensor(table.swapaxes(0, 1).reshape(-1, 3 * len(self.point_joints)))
+        moving = np.flatnonzero(table.any(axis=(1, 2, 3)))  # fingers, capes and the like move no point
+        self._turn_columns = torch.as_tensor(
+            np.arange(encoder.output_count)[encoder.pose][encoder.codec.turns].reshape(-1, 4)[moving].T.ravel(),
+            device=device,
+        )
+        self._position_table = tensor(table[moving].swapaxes(0, 1).reshape(-1, 3 * len(self.point_joints)))
         carried = skeleton.ancestry[self.point_joints][:, roles.translated]
         self._translation_table = tensor(np.kron(carried.T, np.eye(3)))
 
@@ -110,8 +115,9 @@ class Network:
     def points(self, outputs: Tensor) -> Tensor:
         """(..., points, 3): where the `point_joints` are, by forward kinematics."""
         poses = outputs[..., self.encoder.pose]
-        turns = poses[..., self.encoder.codec.turns].unflatten(-1, (-1, 4)).transpose(-1, -2).contiguous()
-        turns = turns * (turns * turns).sum(-2, keepdim=True).rsqrt()
-        outer = (turns[..., :, None, :] * turns[..., None, :, :]).flatten(-3)
-        points = outer @ self._position_table + poses[..., self.encoder.codec.turns.stop :] @ self._translation_table
+        # (4, joints, samples): with the long axis last, the products vectorise.
+        turns = outputs.flatten(0, -2).T.contiguous().index_select(0, self._turn_columns).unflatten(0, (4, -1))
+        outer = (turns[:, None] * (turns / (turns * turns).sum(0))).flatten(0, 2)
+        points = (outer.T @ self._position_table).unflatten(0, outputs.shape[:-1])
+        points = points + poses[..., self.encoder.codec.turns.stop :] @ self._translation_table
         return points.unflatten(-1, (-1, 3)) + poses[..., None, :3]

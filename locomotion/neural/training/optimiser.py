@@ -11,12 +11,22 @@ MUON_RATE, MOMENTUM, DECAY = 4e-3, 0.9, 0.02
 _MOMENTS = {"mean": "exp_avg", "power": "exp_avg_sq"}  # as a checkpoint names Adam's, and as torch does
 
 
+def _polynomial(gram: Tensor) -> Tensor:
+    result = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+    result.diagonal().add_(3.4445)
+    return result
+
+
 def _orthogonal(matrix: Tensor) -> Tensor:
-    """Near the closest matrix with orthonormal columns, by Muon's Newton-Schulz iteration (Jordan et al. 2024)."""
+    """Near the closest matrix with orthonormal columns, by Muon's Newton-Schulz iteration (Jordan et al. 2024).
+
+    Each round multiplies the matrix by a polynomial of its Gram matrix. The matrix is tall, so it takes two at once.
+    """
     x = matrix / (matrix.norm() + 1e-12)
-    for _ in range(4):
+    for _ in range(2):
         gram = x.T @ x
-        x = torch.addmm(x, x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), beta=3.4445)
+        first = _polynomial(gram)
+        x = x @ (first @ _polynomial(first @ gram @ first))
     return x
 
 
