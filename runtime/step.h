@@ -95,6 +95,7 @@
 #define PLANTED_LIFT 0.05 /* leg lengths over the ground */
 #define FREE_LIFT 0.15 /* leg lengths over the ground */
 #define SHUFFLE_LIFT 0.06 /* how long that takes, and how many leg lengths it is raised */
+#define SWINGING_SLIP 1.8 /* a foot's speed over the root's */
 #define LANDED 0.5 /* the contacts above which a foot has landed, and under which it has lifted */
 #define LIFTED 0.2 /* the contacts above which a foot has landed, and under which it has lifted */
 #define HOLDING 0.9 /* of the foot lock's slack, past which it no longer does */
@@ -2032,7 +2033,9 @@ static inline void decode_contacts(const ControllerModel *model, Character *char
             told = max_float(told, (1 - moving) * min_float(2 * arc, 1.0f));
         }
         now->contacts[index] = max_float(told, own ? seen * steps->doubt : seen);
-        note_events(character, index, max_float(told, seen));
+        /* though a hedged contact may not say so */
+        int32_t swings = moving > 0 && slip > (float)SWINGING_SLIP && told < (float)LANDED;
+        note_events(character, index, swings ? 0.0f : max_float(told, seen));
         int32_t slips = slip > (float)FREE_SLIP || length(foot->shift) > (float)(HOLDING * SLACK) * size;
         held = held || (now->contacts[index] > (float)SURE && !slips);
     }

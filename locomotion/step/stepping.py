@@ -35,7 +35,7 @@ LANDED, LIFTED = 0.5, 0.2  # the contacts above which a foot has landed, and und
 SURE = 0.7  # a contact that holds a foot
 HOLDING = 0.9  # of the foot lock's slack, past which it no longer does
 SLOWEST, TRAVELLING = 0.08, 0.2  # Froude numbers, between which the pose begins to tell of contacts
-PLANTED_SLIP, FREE_SLIP = 0.45, 0.85  # a foot's speed over the root's
+PLANTED_SLIP, FREE_SLIP, SWINGING_SLIP = 0.45, 0.85, 1.8  # a foot's speed over the root's
 PLANTED_LIFT, FREE_LIFT = 0.05, 0.15  # leg lengths over the ground
 FLIGHT_SECONDS = 0.12  # that a body may have no foot down, and as many more for each of its Froude number
 LONGEST_FLIGHT, LONGEST_OWN_FLIGHT = 0.23, 0.55  # at most; and on its own root, which leaves keyed bounds as they are
@@ -145,7 +145,8 @@ def decode_contacts(model: ControllerModel, character: Character, outputs: Items
         elif arc > 0 and not flies:
             told = max(told, (1 - moving) * min(2 * arc, 1.0))
         now.contacts[index] = max(told, seen * steps.doubt if own else seen)
-        _note_events(character, index, max(told, seen))
+        swings = moving > 0 and slip > SWINGING_SLIP and told < LANDED  # though a hedged contact may not say so
+        _note_events(character, index, 0.0 if swings else max(told, seen))
         slips = slip > FREE_SLIP or length(foot.shift) > HOLDING * SLACK * size
         held = held or (now.contacts[index] > SURE and not slips)
     _watch_stride(model, character, moved, moving, held, seconds)
