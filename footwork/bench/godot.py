@@ -40,7 +40,7 @@ def measure(clips: Path | None) -> Iterator[Row]:
         return
     with TemporaryDirectory() as scratch:
         file = _rig_with_takes(clips if clips and clips.suffix.lower() in RIGS else None, Path(scratch))
-        write_project(controller_file("mann"), file, project := Path(scratch) / "project")
+        write_project(controller_file("mann"), file, project := Path(scratch) / "project", actions=())
         shutil.copy(SCRIPT, project)
         body = read_rig(file).body
         legs = [[body.names[joint] for joint in leg.chain[:3]] for leg in body.roles.legs]

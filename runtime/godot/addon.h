@@ -81,8 +81,8 @@ enum { FACING_MESH, FACING_TRAVEL };
 struct Modifier {
     Instance instance;
     /* Properties */
-    Variant model_resource;
-    String style;
+    Variant model_resource, look_target;
+    String style, action, played_name;
     int64_t gait, facing, detail, collision_mask;
     Vector3 stick_velocity;
     Dictionary bone_weights;
@@ -90,13 +90,15 @@ struct Modifier {
     Model *model;
     int has_warned;
     Rays rays;
+    int played_once; /* the action that `play_action` asked for since the last tick, counted from 1 */
+    FootworkActionStatus acting;
     /* The rest holds while it is in its model's crowd. */
     int is_member, place;
     Object skeleton;
     int64_t skeleton_version, weights_hash;
     Binding binding;
     Body body;
-    int is_stepping, needs_reset, needs_style, teleported;
+    int is_stepping, needs_reset, has_new_names, teleported;
     double idle_seconds;
     BonePose *before, *now; /* at the last two ticks */
     double tick, lag;       /* seconds: a tick, and how far what is shown is behind the last */
@@ -106,6 +108,10 @@ extern const Class model_class, loader_class, modifier_class;
 
 /* model.c */
 int style_index(const Model *model, const String *name); /* -1 if it has none such */
+int action_index(const Model *model, const String *name);
+
+/* commands.c */
+FootworkCommand give_commands(Modifier *self, FootworkCharacter *character);
 
 /* binding.c */
 Binding bind_skeleton(const Model *model, Object skeleton);
@@ -132,6 +138,7 @@ void show_pose(Modifier *self, double seconds);
 
 /* warnings.c */
 void list_warnings(void *self, void *strings);
+void print_unknown_action(const String *name);
 void print_warnings(Modifier *self);
 
 #endif

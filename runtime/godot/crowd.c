@@ -51,6 +51,7 @@ int join_crowd(Modifier *self) {
 void leave_crowd(Modifier *self) {
     self->skeleton = NULL;
     self->skeleton_version = -1;
+    self->acting = (FootworkActionStatus){.action = -1};
     if (!self->is_member) return;
     Model *model = self->model;
     Crowd *crowd = &model->crowd;
@@ -66,15 +67,6 @@ void leave_crowd(Modifier *self) {
     free(crowd->commands);
     free(crowd->characters);
     *crowd = (Crowd){0};
-}
-
-static void set_style(Modifier *self, FootworkCharacter *character) {
-    int count = footwork_style_count(self->model->runtime), chosen = style_index(self->model, &self->style);
-    float *shares = resized(NULL, (size_t)count, sizeof *shares);
-    for (int style = 0; style < count; style++) shares[style] = style == chosen;
-    footwork_set_styles(self->model->runtime, character, shares);
-    free(shares);
-    self->needs_style = 0;
 }
 
 /* Gives it its body and command. One that is paused keeps its pose; one that is inactive starts afresh. */
@@ -93,12 +85,10 @@ static int prepare(Modifier *self, double seconds) {
         footwork_probe_ground(&probes, &ground);
         footwork_reset_on_body(model->runtime, character, &ground, &self->body.given, self->idle_seconds);
     }
-    if (self->needs_reset || self->needs_style) set_style(self, character);
+    self->has_new_names |= self->needs_reset;
     self->needs_reset = 0;
-    footwork_set_detail(model->runtime, character, (int)self->detail);
     footwork_set_body(model->runtime, character, &self->body.given);
-    Vector3 stick = times(self->stick_velocity, 1 / self->rays.scale);
-    model->crowd.commands[self->place] = (FootworkCommand){{stick.x, stick.z}, {0, 0}, (int32_t)self->gait};
+    model->crowd.commands[self->place] = give_commands(self, character);
     return 1;
 }
 
@@ -108,6 +98,7 @@ typedef struct {
     uint32_t footsteps;
     Vector3 feet[4];
     double landing_speed;
+    Variant ended_action; /* its name, or nil */
 } Events;
 
 static Events take_pose(Modifier *self) {
@@ -126,6 +117,10 @@ static Events take_pose(Modifier *self) {
     Events events = {gd.object_get_instance_id(self->instance.object), root.landed};
     events.landing_speed = status.landing_speed * self->rays.scale;
     for (int foot = 0; foot < 4; foot++) events.feet[foot] = times(from_doubles(status.feet[foot]), self->rays.scale);
+    int was_playing = self->acting.action;
+    footwork_action_status(model->runtime, character, &self->acting);
+    const char *ended = footwork_action_name(model->runtime, was_playing < 0 ? self->acting.action : was_playing);
+    if (self->acting.ended && ended) events.ended_action = text_variant(ended);
     return events;
 }
 
@@ -141,7 +136,9 @@ static void emit(GDObjectInstanceID id, const char *signal, Variant first, const
     destroy(TYPE(STRING_NAME), &name);
 }
 
-static void tell(const Events *events) {
+static void tell(Events *events) {
+    if (gd.variant_get_type(&events->ended_action)) emit(events->node, "action_ended", events->ended_action, NULL);
+    gd.variant_destroy(&events->ended_action);
     if (events->landing_speed > 0) emit(events->node, "landed", variant_of(TYPE(FLOAT), &events->landing_speed), NULL);
     for (int64_t foot = 0; foot < 4; foot++) {
         if (!(events->footsteps >> foot & 1)) continue;

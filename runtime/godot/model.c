@@ -35,19 +35,27 @@ static void data_changed(void *instance) {
     free(character);
 }
 
-static void get_styles(void *instance, void *strings) {
-    const FootworkModel *runtime = ((Model *)instance)->runtime;
-    for (int style = 0; runtime && style < footwork_style_count(runtime); style++)
-        append_text(strings, footwork_style_name(runtime, style));
+/* It gives NULL past the last. */
+typedef const char *(*NameOf)(const FootworkModel *, int);
+
+static void list_names(const Model *model, NameOf name_at, PackedArray *strings) {
+    for (int index = 0; model->runtime && name_at(model->runtime, index); index++)
+        append_text(strings, name_at(model->runtime, index));
 }
 
-int style_index(const Model *model, const String *name) {
+static int index_of(const Model *model, NameOf name_at, const String *name) {
     char *text = text_of(name);
-    int style = footwork_style_count(model->runtime) - 1;
-    while (style >= 0 && strcmp(text, footwork_style_name(model->runtime, style))) style--;
+    const char *own;
+    int index = 0;
+    while ((own = name_at(model->runtime, index)) && strcmp(own, text)) index++;
     free(text);
-    return style;
+    return own ? index : -1;
 }
+
+static void get_styles(void *self, void *strings) { list_names(self, footwork_style_name, strings); }
+static void get_actions(void *self, void *strings) { list_names(self, footwork_action_name, strings); }
+int style_index(const Model *model, const String *name) { return index_of(model, footwork_style_name, name); }
+int action_index(const Model *model, const String *name) { return index_of(model, footwork_action_name, name); }
 
 static const Property model_properties[] = {
     {"data", TYPE(PACKED_BYTE_ARRAY), offsetof(Model, data), data_changed, .hidden = 1},
@@ -60,7 +68,9 @@ const Class model_class = {
     .size = sizeof(Model),
     .finish = unload,
     .properties = model_properties,
-    .methods = (const Method[]){{"get_styles", TYPE(PACKED_STRING_ARRAY), get_styles}, {0}},
+    .methods = (const Method[]){{"get_styles", TYPE(PACKED_STRING_ARRAY), get_styles},
+                                {"get_actions", TYPE(PACKED_STRING_ARRAY), get_actions},
+                                {0}},
 };
 
 /* ---- The loader ---- */

@@ -30,9 +30,7 @@ static void recheck(void *self) { CALL(Node, update_configuration_warnings, ((In
 
 static void model_changed(void *instance) {
     Modifier *self = instance;
-    Object resource = NULL;
-    unpack(&self->model_resource, TYPE(OBJECT), &resource);
-    Model *model = instance_of(resource, &model_class);
+    Model *model = instance_of(object_in(&self->model_resource), &model_class);
     if (model == self->model) return;
     leave_crowd(self);
     self->model = model;
@@ -40,16 +38,35 @@ static void model_changed(void *instance) {
     recheck(self);
 }
 
-static void style_changed(void *self) {
-    ((Modifier *)self)->needs_style = 1;
+static void name_changed(void *self) {
+    ((Modifier *)self)->has_new_names = 1;
     recheck(self);
+}
+
+static void play_action(void *instance) {
+    Modifier *self = instance;
+    self->played_once = self->model && self->model->runtime ? action_index(self->model, &self->played_name) + 1 : 0;
+    self->has_new_names = 1;
+    if (!self->played_once) print_unknown_action(&self->played_name);
+}
+
+static void get_progress(void *self, void *result) { *(double *)result = ((Modifier *)self)->acting.progress; }
+static void is_whole_body(void *self, void *result) { *(Bool *)result = ((Modifier *)self)->acting.whole_body != 0; }
+
+static void get_velocity(void *instance, void *result) {
+    const Modifier *self = instance;
+    const double *velocity = self->acting.velocity;
+    *(Vector3 *)result = times((Vector3){(float)velocity[0], 0, (float)velocity[1]}, self->rays.scale);
 }
 
 #define AT(field) offsetof(Modifier, field)
 
 static const Property properties[] = {
     {"model", TYPE(OBJECT), AT(model_resource), model_changed, PROPERTY_HINT_RESOURCE_TYPE, "FootworkModel"},
-    {"style", TYPE(STRING), AT(style), style_changed},
+    {"style", TYPE(STRING), AT(style), name_changed},
+    {"action", TYPE(STRING), AT(action), name_changed},
+    {"name", TYPE(STRING), AT(played_name), play_action, .only_setter = "play_action"},
+    {"look_target", TYPE(OBJECT), AT(look_target), NULL, PROPERTY_HINT_NODE_TYPE, "Node3D"},
     {"gait", TYPE(INT), AT(gait), NULL, PROPERTY_HINT_ENUM,
      "By Speed:0,Walk:2,Run:3,Crouch:4,Pace:7,Trot:8,Canter:9,Gallop:10"},
     {"facing", TYPE(INT), AT(facing), NULL, PROPERTY_HINT_ENUM, "Mesh,Travel"},
@@ -85,6 +102,9 @@ const Class modifier_class = {
     .properties = properties,
     .constants = constants,
     .methods = (const Method[]){{"teleport", TYPE(NIL), teleport},
+                                {"get_action_progress", TYPE(FLOAT), get_progress},
+                                {"get_action_velocity", TYPE(VECTOR3), get_velocity},
+                                {"is_action_whole_body", TYPE(BOOL), is_whole_body},
                                 {"get_warnings", TYPE(PACKED_STRING_ARRAY), list_warnings},
                                 {0}},
     .overrides = (const Override[]){{"_process_modification_with_delta", modify},
@@ -92,5 +112,6 @@ const Class modifier_class = {
                                     {0}},
     .signals = (const Signal[]){{"footstep", {"foot", "position"}, {TYPE(INT), TYPE(VECTOR3)}},
                                 {"landed", {"speed"}, {TYPE(FLOAT)}},
+                                {"action_ended", {"name"}, {TYPE(STRING)}},
                                 {0}},
 };

@@ -4,6 +4,8 @@
 
 #include "addon.h"
 
+#define NO_ACTION "The model has no action"
+
 static void warn_of_name(PackedArray *warnings, const char *what, const String *name) {
     char *text = text_of(name), line[256];
     snprintf(line, sizeof line, "%s \"%.100s\".", what, text);
@@ -20,6 +22,8 @@ static void check_model(const Modifier *self, Object skeleton, PackedArray *warn
     BUILTIN(STRING, is_empty, (void *)&self->style, &plain);
     if (!plain && style_index(self->model, &self->style) < 0)
         warn_of_name(warnings, "The model has no style", &self->style);
+    BUILTIN(STRING, is_empty, (void *)&self->action, &plain);
+    if (!plain && action_index(self->model, &self->action) < 0) warn_of_name(warnings, NO_ACTION, &self->action);
     if (!skeleton) return;
     Binding binding = bind_skeleton(self->model, skeleton);
     if (!binding.joints)
@@ -93,17 +97,27 @@ void list_warnings(void *instance, void *warnings) {
     check_body(skeleton, warnings);
 }
 
-void print_warnings(Modifier *self) {
-    PackedArray warnings = {{0}};
+static void print_and_destroy(PackedArray *warnings) {
     int64_t count;
-    if (self->has_warned) return;
-    self->has_warned = 1;
-    list_warnings(self, &warnings);
-    BUILTIN(PACKED_STRING_ARRAY, size, &warnings, &count);
+    BUILTIN(PACKED_STRING_ARRAY, size, warnings, &count);
     for (int64_t index = 0; index < count; index++) {
-        char *text = text_of(gd.packed_string_array_operator_index(&warnings, index));
+        char *text = text_of(gd.packed_string_array_operator_index(warnings, index));
         gd.print_warning(text, modifier_class.name, __FILE__, __LINE__, 0);
         free(text);
     }
-    destroy(TYPE(PACKED_STRING_ARRAY), &warnings);
+    destroy(TYPE(PACKED_STRING_ARRAY), warnings);
+}
+
+void print_unknown_action(const String *name) {
+    PackedArray warnings = {{0}};
+    warn_of_name(&warnings, NO_ACTION, name);
+    print_and_destroy(&warnings);
+}
+
+void print_warnings(Modifier *self) {
+    PackedArray warnings = {{0}};
+    if (self->has_warned) return;
+    self->has_warned = 1;
+    list_warnings(self, &warnings);
+    print_and_destroy(&warnings);
 }

@@ -48,6 +48,7 @@ func _set_up_wrongly() -> void:
 		"no skeleton": func(node): node.reparent(node.owner),
 		"other rig": func(node): node.model = load("res://platformer.footwork"),
 		"style": func(node): node.style = "sneaky",
+		"action": func(node): node.action = "Dance",
 		"bone": func(node): node.bone_weights = {"tail": 0.0, "head": 0.0},
 		"no shape": func(node): _body(node).get_child(0).free(),
 		"beside": func(node): node.owner.reparent(root),
@@ -74,7 +75,7 @@ func _change_things() -> void:
 		"a rest": func(node): _for_a_while(node, "active", false),
 		"a pause": func(node): _for_a_while(_body(node), "process_mode", Node.PROCESS_MODE_DISABLED),
 		"a teleport": func(node): node.teleport(),
-		"nonsense": func(node): node.set("stick_velocity", Vector3.INF); node.gait = -7; node.detail = 99,
+		"nonsense": func(node): node.set("stick_velocity", Vector3.INF); node.gait = -7; node.set("look_target", self); node.detail = 99,
 	}
 	var nodes := changes.keys().map(func(_change): return _walker())
 	await create_timer(1).timeout

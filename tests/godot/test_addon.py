@@ -268,6 +268,15 @@ def test_an_exported_pack_plays(project, tmp_path):
     assert seen["Player"]["steps"] > 3
 
 
+def test_actions_play_and_the_head_looks(project):
+    seen = said(script(project, "act.gd"))
+    assert seen["actions"] == 76 and seen["ended"] == {"once": ["Throw"], "twice": ["Throw", "Throw"], "plain": []}
+    assert seen["arm from the take"]["once"] < 0.3 * seen["arm from the take"]["plain"]
+    assert seen["progress"] == pytest.approx(0.5, abs=0.05)
+    assert seen["looks aside"] == pytest.approx(np.pi / 4, abs=0.15) and abs(seen["looks aside, target freed"]) < 0.15
+    assert seen["dodge"]["whole body"] and seen["dodge"]["backwards"] > 0.2
+
+
 def test_a_wrong_set_up_is_named_and_a_game_may_do_anything_to_the_node(project):
     content = (project / "knight.footwork").read_bytes()
     (project / "cut.footwork").write_bytes(content[:1000])
@@ -279,6 +288,7 @@ def test_a_wrong_set_up_is_named_and_a_game_may_do_anything_to_the_node(project)
         "no skeleton": "child of the character's Skeleton3D",
         "other rig": "not the model's rig",
         "style": 'no style "sneaky"',
+        "action": 'no action "Dance"',
         "bone": 'no bone "tail"',
         "no shape": "no collision shape",
         "beside": "put the character under it",

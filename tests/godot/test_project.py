@@ -50,7 +50,8 @@ def test_the_manifest_names_each_library_and_each_is_for_its_system():
 
 def test_a_project_gains_four_things_and_nothing_else_changes(game, shared):
     before, knight = files(game), shared / "characters/knight.glb"
-    assert export(game, knight) == 0
+    assert main(["export", "mann", "--rig", str(knight), "--godot", str(game), "--actions", "Thr*"]) == 0
+    assert b"Throw\0" in (model := (game / "knight.footwork").read_bytes()) and b"Cheer\0" not in model
     after = files(game)
     assert after.keys() - before.keys() == ADDED | {"knight.glb", "knight.footwork", "knight.tscn"}
     assert before.items() <= after.items()

@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--rig", type=Path, metavar="RIG", help="put the motion on this .bvh, .fbx, .glb, .gltf or .vrm"
     )
-    actions = "the rig's takes that a page or a runtime model can play: names, with * and ? (default: none)"
+    actions = "the rig's takes that the export can play: names, with * and ? (default: none; all with --godot)"
     parser.add_argument("--actions", nargs="+", metavar="PATTERN", help=actions)
     add_assets(parser)
 
@@ -111,7 +111,8 @@ def _add_to_godot(args: argparse.Namespace) -> None:
     path = controller_file(args.source)
     if (kind := method_of(path).kind) != "model":
         raise FootworkError(at(path, f"is a {kind}; --godot is for a network, which `footwork train` makes"))
-    print(f"wrote {write_project(path, args.rig, args.godot)}; open the project in Godot 4.6 or later")
+    scene = write_project(path, args.rig, args.godot, args.actions or ("*",))
+    print(f"wrote {scene}; open the project in Godot 4.6 or later")
 
 
 def _write_loop(skeleton: Skeleton, poses: Pose, args: argparse.Namespace) -> None:

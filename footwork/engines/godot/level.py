@@ -88,6 +88,7 @@ def _level_scene(name: str, height: float, heading: float, speeds: dict[str, flo
     player = add_body("Player", scene.file("Script", "level/player.gd"), 0, 3)
     arm = scene.node(player, "Arm", "SpringArm3D", top_level="true", spring_length=3 * tall, margin=0.2)
     scene.node(arm, "Camera", "Camera3D", fov=55.0)
+    scene.node(player, "Action", "Label", offset_left=12.0, offset_top=32.0)
     walking = scene.file("Script", "level/walker.gd")
     for number, (x, z) in enumerate(WALKERS, 1):
         scene.node(add_body(f"Walker{number}", walking, x, z), "Agent", "NavigationAgent3D", path_height_offset=0.5)

@@ -1,6 +1,6 @@
 """Adding the add-on and a character to a Godot project, or making a new project with a level to play."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -61,10 +61,10 @@ def _write(path: Path, content: bytes, kind_of: Callable[[Path], object] = own_k
         scratch.write_bytes(content)
 
 
-def write_project(source: Path, rig_file: Path | None, folder: Path) -> Path:
+def write_project(source: Path, rig_file: Path | None, folder: Path, actions: Sequence[str] = ("*",)) -> Path:
     """Gives the scene to open: a new project's level, or else the character's."""
     new, name = _is_new(folder), (rig_file or source).stem
-    model, rig, hero = runtime_file(source, rig_file)
+    model, rig, hero = runtime_file(source, rig_file, actions)
     glb_file, scene_file = folder / f"{name}.glb", folder / f"{name}.tscn"
     glb = _shown_glb(glb_file, rig)
     document = parse_gltf(rig_file or source, glb)

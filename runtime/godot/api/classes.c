@@ -106,10 +106,10 @@ static void call_getter(void *table, void *self, const void *const *arguments, i
 static void ptrcall_getter(void *table, void *self, const void *const *arguments, void *result) {
     const Property *property = table;
     Variant value = property_value(self, property);
-    if (property->type == TYPE(OBJECT)) {
-        Object object = NULL;
-        unpack(&value, TYPE(OBJECT), &object);
-        gd.ref_set_object(result, object);
+    if (property->hint == PROPERTY_HINT_RESOURCE_TYPE) {
+        gd.ref_set_object(result, object_in(&value));
+    } else if (property->type == TYPE(OBJECT)) {
+        *(Object *)result = object_in(&value);
     } else {
         destroy(property->type, result);
         unpack(&value, property->type, result);
@@ -187,10 +187,13 @@ static StringName prefixed(const char *prefix, const char *name) {
 static void register_property(StringName *class, const Property *property) {
     Texts texts;
     GDExtensionPropertyInfo info = describe(property, &texts);
-    StringName setter = prefixed("set_", property->name), getter = prefixed("get_", property->name);
+    StringName setter = property->only_setter ? name_of(property->only_setter) : prefixed("set_", property->name);
+    StringName getter = prefixed("get_", property->name);
     register_method(class, &setter, property, call_setter, ptrcall_setter, &info, NULL);
-    register_method(class, &getter, property, call_getter, ptrcall_getter, NULL, &info);
-    gd.classdb_register_extension_class_property(gd.library, class, &info, &setter, &getter);
+    if (!property->only_setter) {
+        register_method(class, &getter, property, call_getter, ptrcall_getter, NULL, &info);
+        gd.classdb_register_extension_class_property(gd.library, class, &info, &setter, &getter);
+    }
     destroy(TYPE(STRING_NAME), &setter);
     destroy(TYPE(STRING_NAME), &getter);
     destroy_texts(&texts);

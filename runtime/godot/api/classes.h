@@ -17,8 +17,9 @@ typedef struct {
     size_t offset;
     void (*changed)(void *self);
     int hint;
-    const char *hint_text; /* an object's class */
-    int hidden;            /* from the inspector */
+    const char *hint_text;   /* an object's class */
+    int hidden;              /* from the inspector */
+    const char *only_setter; /* makes it the argument of a method of this name, and no property */
 } Property;
 
 /* It takes no arguments. `result` is a value of its type, and empty. */

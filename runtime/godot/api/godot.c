@@ -106,6 +106,10 @@ int in_editor(void) {
     return editing;
 }
 
+Object object_in(const Variant *variant) {
+    return gd.object_get_instance_from_id(gd.variant_get_object_instance_id(variant));
+}
+
 Object singleton(const char *name) { return by_name(gd.global_get_singleton, name); }
 Object construct(const char *class_name) { return by_name(gd.classdb_construct_object2, class_name); }
 

@@ -82,6 +82,7 @@ void append_text(PackedArray *strings, const char *text);
 char *text_of(const String *string); /* UTF-8, to be freed */
 
 /* Objects */
+Object object_in(const Variant *variant); /* NULL if it holds none, or one that was freed */
 Object singleton(const char *name);
 Object construct(const char *class_name); /* not yet initialized, to be extended */
 Object construct_whole(const char *class_name);

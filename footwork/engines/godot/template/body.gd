@@ -9,11 +9,11 @@ extends CharacterBody3D
 @export var gravity := 18.0
 
 
-func move(wanted: Vector3, jump: bool, delta: float) -> void:
+func move(wanted: Vector3, jump: bool, delta: float, turns := true) -> void:
 	var level := Vector3(velocity.x, 0, velocity.z).move_toward(wanted, acceleration * delta)
 	velocity = Vector3(level.x, velocity.y - gravity * delta, level.z)
 	if jump and is_on_floor():
 		velocity.y = jump_speed
-	if wanted:
+	if wanted and turns:
 		rotation.y = rotate_toward(rotation.y, atan2(-wanted.x, -wanted.z), turn_rate * delta)
 	move_and_slide()

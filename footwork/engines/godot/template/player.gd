@@ -1,5 +1,7 @@
 extends "body.gd"
 
+var chosen := 0  # of the model's actions
+
 @onready var arm: SpringArm3D = $Arm
 @onready var start := position
 @onready var footwork: FootworkModifier3D = $Character.find_child("FootworkModifier3D")
@@ -18,7 +20,10 @@ func _physics_process(delta: float) -> void:
 	var crouching := _held(KEY_C, JOY_BUTTON_B)
 	push = push.limit_length(walk_speed if crouching else run_speed)
 	var wanted := Vector3(push.x, 0, push.y).rotated(Vector3.UP, arm.rotation.y)
-	move(wanted, _held(KEY_SPACE, JOY_BUTTON_A), delta)
+	if footwork.is_action_whole_body():
+		move(footwork.get_action_velocity(), false, delta, false)
+	else:
+		move(wanted, _held(KEY_SPACE, JOY_BUTTON_A), delta)
 	if position.y < -20:
 		position = start
 		velocity = Vector3.ZERO
@@ -37,6 +42,12 @@ func _process(delta: float) -> void:
 func _unhandled_input(event: InputEvent) -> void:
 	if event is InputEventMouseMotion and event.button_mask:
 		_look(event.relative * 0.005)
+	var actions := footwork.model.get_actions()
+	if event is InputEventKey and event.pressed and not event.echo and actions:
+		chosen = posmod(chosen + {KEY_LEFT: -1, KEY_RIGHT: 1}.get(event.physical_keycode, 0), actions.size())
+		$Action.text = "E plays %s; Left and Right choose another." % actions[chosen]
+		if event.physical_keycode == KEY_E:
+			footwork.play_action(actions[chosen])
 
 
 func _look(turn: Vector2) -> void:

@@ -1,5 +1,5 @@
 extends "body.gd"
-## Walks or runs to one place after another, and rests between them.
+## Walks or runs to one place after another, rests between them, and looks at the player when near.
 
 const PATIENCE := 25.0  # seconds, after which it gives a place up
 
@@ -8,6 +8,8 @@ var rest := randf_range(0.2, 1.0)
 var travelled := 0.0
 
 @onready var agent: NavigationAgent3D = $Agent
+@onready var footwork: FootworkModifier3D = $Character.find_child("FootworkModifier3D")
+@onready var player: Node3D = $"../Player/Shape"
 
 
 func _physics_process(delta: float) -> void:
@@ -24,3 +26,4 @@ func _physics_process(delta: float) -> void:
 		travelled += delta
 		wanted = (agent.get_next_path_position() - global_position).slide(Vector3.UP).normalized() * speed
 	move(wanted, false, delta)
+	footwork.look_target = player if position.distance_to(player.global_position) < 5 else null
