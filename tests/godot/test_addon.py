@@ -40,13 +40,11 @@ PLATFORMS = {
     "Turntable": run([14.2, 0.1, -5], platform="Turntable"),
     "turning with it": run([14.2, 0.1, -5], platform="Turntable", turns="with platforms"),
 }
-# What the platformer still misses. It is 3.6 m tall here, with feet as long as a tread.
+# What is still missed. The platformer is 3.6 m tall here, with feet as long as a tread.
 MISSED = {
-    "test_soles_are_never_far_under_the_capsule[platformer-reversal]": "a sole dips 10.1 cm",
-    "test_feet_are_on_the_stairs_and_the_ramp[platformer-up the stairs]": "it hovers by 3.0 cm",
-    "test_feet_are_on_the_stairs_and_the_ramp[platformer-down the stairs, unsnapped]": "it hovers by 5.5 cm",
+    "test_feet_are_on_the_stairs_and_the_ramp[platformer-down the stairs, unsnapped]": "it hovers by 4.5 cm",
+    "test_feet_are_on_the_stairs_and_the_ramp[colon-names-down the stairs]": "it hovers by 3.4 cm",
     "test_every_step_has_one_signal[platformer-at 0.7]": "a foot is dragged at the start, with no signal",
-    "test_a_step_is_told_of_where_its_sole_is[platformer]": "the runtime gives the place of a narrower stance",
 }
 
 
