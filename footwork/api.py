@@ -127,7 +127,7 @@ def load(
         "horse", "physics", "swimmer", or "evolved-" and a shipped species.
     terrain: a preset's name, a .npy of heights, a grey image, or an array of heights [z, x]. None is flat.
     rig: a .glb, .gltf, .vrm, .fbx or .bvh. The poses are then of its joints, in the order `read_clip` gives them.
-    raw: leave out foot locking and IK.
+    raw: leave out foot locking, IK and springs.
     precomputed: give a PFNN a table of weights by phase in place of the exact spline.
     device: run the network through torch on "cuda", "mps" or "cpu". None is numpy, and needs no torch.
     assets: a folder, or several, that glTF and FBX files may link to besides their own.

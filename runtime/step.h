@@ -181,6 +181,7 @@
 #define TRUNK_LOOKING 0.3 /* its share, where it does not aim */
 #define MOST_TRUNK_YAW 1.2 /* of those, that the trunk may take */
 #define MOST_TRUNK_PITCH 0.8 /* of those, that the trunk may take */
+#define LEAST_TAUT 0.5 /* of a bone's pull along itself, that gravity leaves */
 #define SHARPEST_CHANGE 30.0 /* m/s in one tick, past which a tip was put there */
 #define SOFT_BACKSTOP 0.05 /* of swing, over which it sets in */
 #define OUTWARD_BIAS 0.6 /* a bone that is driven straight into the ground slides away from the trunk */
@@ -3171,7 +3172,7 @@ static INLINE Vec flushed(Vec vector) {
     return abs_float(vector.x) + abs_float(vector.y) + abs_float(vector.z) > (float)NEGLIGIBLE ? vector : ZERO;
 }
 
-/* Towards `hanging`. The stiffness is eased for a long tick, so that any is stable. */
+/* Towards `hanging`. A spring that is too stiff for a long tick is softened, so that any is stable. */
 static inline void oscillate(const Spring *bone, SpringState *state, Vec tip, Vec travel, Vec hanging, float seconds) {
     Vec velocity = scaled(plus(minus(tip, state->tip), travel), 1 / seconds);
     Vec change = minus(velocity, state->velocity);
@@ -3181,7 +3182,7 @@ static inline void oscillate(const Spring *bone, SpringState *state, Vec tip, Ve
         goal = hanging;
     }
     float cycle = bone->period / (float)(2 * PI);
-    float pull = seconds / (cycle * cycle + 0.5f * seconds * seconds);
+    float pull = seconds / max_float(cycle * cycle, 0.5f * seconds * seconds);
     Vec rate = plus_scaled(plus_scaled(state->rate, change, -bone->inertia), minus(goal, state->swing), pull);
     state->rate = flushed(scaled(rate, bone->half_life / (bone->half_life + (float)(2 * LN_2) * seconds)));
     state->swing = flushed(plus_scaled(state->swing, state->rate, seconds));
@@ -3383,6 +3384,7 @@ static inline void swing_springs(const Springs *springs, Character *character, F
                 moved = (Vec){travel.x, 0.0f, travel.z};
             }
             Vec hanging = plus_scaled(bone->gravity, rotate(joint->rotation, UP), bone->support);
+            hanging = scaled(hanging, 1 / max_float(1 + dot(hanging, direction), (float)LEAST_TAUT));
             if (carried != 0) {
                 turn_state(state, about_y(carried));
             }

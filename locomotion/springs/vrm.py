@@ -55,10 +55,11 @@ def vrm_springs(rig: Rig) -> list[tuple[Spring, list[Collider]]]:
 def _tuned(bone: Spring, given: VrmSpring) -> Spring:
     """In each frame, VRM moves a tip on by its last move less the drag, and by the stiffness and gravity as speeds."""
     stiffness, drag = max(given.stiffness, LEAST_STIFFNESS), float(np.clip(given.drag, *DRAGS))
+    kept = (1 - drag) * bone.length / (bone.length + stiffness * FRAME)  # once the tip is put back on its bone
     return replace(
         bone,
         period=2 * np.pi * np.sqrt(bone.length * FRAME * (1 - drag) / stiffness),
-        half_life=2 * np.log(2) * FRAME * (1 - drag) / drag,
+        half_life=2 * np.log(2) * FRAME * kept / (1 - kept),
         inertia=1 / bone.length,
         drag=0.0 if given.centred else drag / stiffness,
         gravity=tuple(given.gravity / stiffness),

@@ -45,6 +45,7 @@ from .spring_records import Spring, Springs, SpringState
 from .state import Character, Figure
 
 SHARPEST_CHANGE = 30.0  # m/s in one tick, past which a tip was put there
+LEAST_TAUT = 0.5  # of a bone's pull along itself, that gravity leaves
 SOFT_BACKSTOP = 0.05  # of swing, over which it sets in
 OUTWARD_BIAS = 0.6  # a bone that is driven straight into the ground slides away from the trunk
 SLIDE_RATE = 15.0  # radians a second, by which the way that it slides may turn
@@ -78,13 +79,13 @@ def _turn_state(state: SpringState, spin: Quat) -> None:
 
 @part
 def _oscillate(bone: Spring, state: SpringState, tip: Vec, travel: Vec, hanging: Vec, seconds: float) -> None:
-    """Towards `hanging`. The stiffness is eased for a long tick, so that any is stable."""
+    """Towards `hanging`. A spring that is too stiff for a long tick is softened, so that any is stable."""
     velocity = scaled(plus(minus(tip, state.tip), travel), 1 / seconds)
     change, goal = minus(velocity, state.velocity), plus_scaled(hanging, velocity, -bone.drag)
     if not dot(change, change) < SHARPEST_CHANGE * SHARPEST_CHANGE:
         change, goal = ZERO, hanging
     cycle = bone.period / (2 * pi)
-    pull = seconds / (cycle * cycle + 0.5 * seconds * seconds)
+    pull = seconds / max(cycle * cycle, 0.5 * seconds * seconds)
     rate = plus_scaled(plus_scaled(state.rate, change, -bone.inertia), minus(goal, state.swing), pull)
     state.rate = _flushed(scaled(rate, bone.half_life / (bone.half_life + 2 * LN_2 * seconds)))
     state.swing = _flushed(plus_scaled(state.swing, state.rate, seconds))
@@ -236,6 +237,7 @@ def swing_springs(springs: Springs, character: Character, figure: Figure, carrie
             if bone.keyed:
                 tip, moved = rotate(heading, bone.place), (travel[0], 0.0, travel[2])
             hanging = plus_scaled(bone.gravity, rotate(joint.rotation, UP), bone.support)
+            hanging = scaled(hanging, 1 / max(1 + dot(hanging, direction), LEAST_TAUT))
             if carried != 0:
                 _turn_state(state, about_y(carried))
             if figure.begun:

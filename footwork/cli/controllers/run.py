@@ -52,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--style", metavar="STYLE", help="a motion style, or a blend: old=0.3+angry=0.7")
     parser.add_argument("--keep-animations", action="store_true", help="a .glb keeps the rig's own, before the new one")
-    parser.add_argument("--raw", action="store_true", help="no foot lock or IK")
+    parser.add_argument("--raw", action="store_true", help="no foot lock, IK or springs")
     parser.add_argument("--precomputed", action="store_true", help="a PFNN's weights from a table, not the spline")
     add_assets(parser)
 

@@ -10,7 +10,9 @@ from footwork.engines.page import game_speeds, resting_glb
 from mocap.base.authorship import own_kind
 from mocap.base.errors import FootworkError, at, warn
 from mocap.base.files import atomic
-from mocap.formats.gltf.document import parse_gltf
+from mocap.formats.gltf.armature import find_armature, inverse_binds
+from mocap.formats.gltf.document import Document, parse_gltf
+from mocap.formats.gltf.transforms import composed
 from mocap.pose import Pose
 from mocap.rig.model import Rig
 from mocap.root_motion import facing
@@ -39,7 +41,22 @@ def _shown_glb(path: Path, rig: Rig) -> bytes:
         return path.read_bytes()
     if path.exists() and not (path.is_file() and own_kind(path) == "glb"):
         raise FootworkError(at(path, "is another file than the rig; give it as --rig, or rename one of the two"))
-    return resting_glb(rig, keep_animations=True)
+    return _with_hanging_bones(parse_gltf(path, resting_glb(rig, keep_animations=True))).glb()
+
+
+def _with_hanging_bones(document: Document) -> Document:
+    """Godot makes bones only of a skin's joints, so a stiff cape that swings is added to its parent's skin."""
+    armature, skins = find_armature(document), document.json.get("skins", [])
+    for node in armature.nodes:
+        if "mesh" in document.item("nodes", node) and not any(node in skin["joints"] for skin in skins):
+            for number, skin in enumerate(skins):
+                if (parent := int(armature.parents[node])) in skin["joints"]:
+                    binds = inverse_binds(document, number)
+                    own = np.linalg.solve(composed(armature.parts[node]), binds[skin["joints"].index(parent)])
+                    skin["inverseBindMatrices"] = document.add_array(np.r_[binds, [own]].swapaxes(1, 2).reshape(-1, 16))
+                    skin["joints"].append(node)
+                    break
+    return document
 
 
 def _height_and_heading(rig: Rig) -> tuple[float, float]:
