@@ -82,6 +82,10 @@
 #define SOFT_FLIGHT 0.02 /* leg lengths over which the network's own lift begins to be taken out */
 #define FLAILING_RATE 1.1 /* leg lengths that a falling foot is raised by, and times a second */
 #define FLAILING_LIFT 0.25 /* leg lengths that a falling foot is raised by, and times a second */
+#define LEAP_PITCH 0.3 /* radians */
+#define LEAP_HALF_LIFE 0.04
+#define LEAST_PITCH 0.001 /* radians */
+#define SHORTEST_BACK 0.001 /* metres */
 #define SLOWEST 0.08 /* Froude numbers, between which the pose begins to tell of contacts */
 #define TRAVELLING 0.2 /* Froude numbers, between which the pose begins to tell of contacts */
 #define STRAYED 0.12 /* leg lengths that a standing foot is left behind, before it is moved */
@@ -120,6 +124,14 @@
 #define MOVED 0.03 /* leg lengths that a foot goes before it probes again */
 #define STAIR 0.22 /* metres, which the shortest legs probe too */
 #define SAMPLE_HALF_LIFE 0.018 /* seconds */
+#define STEEPEST_BACK 0.6 /* radians */
+#define PITCH_SHARE 0.85 /* of the slope; the legs take the rest */
+#define PITCH_HALF_LIFE 0.07 /* seconds, of each of two filters */
+#define SOFT_RESERVE 1.5 /* times that, which even a straight leg is taken to have in reserve */
+#define LEAST_RESERVE 0.004 /* of a leg's length, which IK keeps back: a knee bent by 10 degrees */
+#define LEAST_SPAN 0.05 /* of a leg's length, from hip to ankle */
+#define KNEE_BIAS 0.3 /* of the thigh's own axis, against the plane of its bones */
+#define UP ((Vec){0.0f, 1.0f, 0.0f})
 #define FREE_CONTACT 0.25 /* a foot is free under this contact, and grips so many times as fast as that rises */
 #define FIRMING 1.8 /* a foot is free under this contact, and grips so many times as fast as that rises */
 #define RELEASE_HALF_LIFE 0.047 /* seconds, of the spring that takes a freed foot back to the pose */
@@ -138,11 +150,6 @@
 #define GIVE 0.008 /* leg lengths that a foot may enter the ground */
 #define LEAST_DROP 0.25 /* of a leg's squared reach, that the hip stays above the ankle */
 #define SINKING_HALF_LIFE 0.0268 /* of each of the two filters that lower the body */
-#define SOFT_RESERVE 1.5 /* times that, which even a straight leg is taken to have in reserve */
-#define LEAST_RESERVE 0.004 /* of a leg's length, which IK keeps back: a knee bent by 10 degrees */
-#define LEAST_SPAN 0.05 /* of a leg's length, from hip to ankle */
-#define KNEE_BIAS 0.3 /* of the thigh's own axis, against the plane of its bones */
-#define UP ((Vec){0.0f, 1.0f, 0.0f})
 #define SHIN_FORESIGHT 0.058 /* seconds ahead, and twice that, at which they are compared */
 #define AVOIDANCE_HALF_LIFE 0.0167 /* seconds, of the overlap that is foreseen */
 #define SOFTENING 0.1 /* of the gap, within which a miss is too near to say which way to push */
@@ -154,6 +161,10 @@
 #define STIFFEST_TOE 0.9 /* radians that a toe bends up */
 #define TOE_LIFT 0.05 /* leg lengths off the ground, over which it straightens */
 #define STOOP 1.3 /* radians that the trunk pitches for each leg length of a landing's dip; the head comes back by half */
+#define LEAD 0.35 /* seconds of a turn by which an animal's head is ahead, and radians */
+#define MOST_LEAD 0.6 /* seconds of a turn by which an animal's head is ahead, and radians */
+#define NECK_HALF_LIFE 0.06 /* of each of two filters */
+#define STEADYING 0.6 /* of its back's pitch, that its neck takes back */
 #define LEAST_BEND 0.001 /* radians */
 #define TRUNK_TWIST 0.6 /* of a twist, that the spine takes; the neck has the rest */
 #define FADING 0.6 /* seconds after the last take, in which the offset is gone */
@@ -272,6 +283,9 @@ typedef struct {
     LockedFoot feet[4];
     float wanted_rise; /* of the body, filtered once and twice */
     float rise;
+    float wanted_pitch; /* of an animal's back, nose up, likewise */
+    float pitch;
+    float leap; /* the pitch of its jump */
     int32_t begun;
 } FootLock;
 
@@ -526,6 +540,12 @@ typedef struct {
 } Sole;
 
 typedef struct {
+    Quat turn;
+    Vec old; /* the point that it is about, and where that goes */
+    Vec new;
+} Pitching;
+
+typedef struct {
     Vec stance; /* from the source's ball to the body's: to the foot's left, up, and ahead */
     int32_t reverses; /* whether the two knees bend opposite ways */
     int32_t sole; /* its range of the hull */
@@ -699,6 +719,8 @@ typedef struct {
 /* A character on its rig. Poses are of the rig's body, from the root and along the world's axes. */
 typedef struct {
     int32_t begun;
+    float wanted_lead; /* radians by which an animal's head leads a turn, filtered once and twice */
+    float lead;
     ActionState action;
     Look look;
     SPAN(Joint) before;
@@ -1203,7 +1225,10 @@ static INLINE Vec foreseen_change(const Handling *handling, Vec velocity, Vec ac
 
 /* For travel at an angle to the heading. */
 static INLINE double speed_limit(const Handling *handling, double angle) {
-    double forwards = pow(max_double(cos_double(angle), 0.0), handling->falloff);
+    float ahead = (float)max_double(cos_double(angle), 0.0);
+    /* in single precision, as the double `pow` is 8 kB of WebAssembly */
+    float falloff = (float)handling->falloff;
+    float forwards = powf(ahead, falloff);
     return handling->side_speed + (handling->top_speed - handling->side_speed) * forwards;
 }
 
@@ -1897,6 +1922,74 @@ static inline void warp_pose(const LeggedSkeleton *skeleton, Character *characte
     }
 }
 
+/* The controller's own, from the last pose to this one. */
+static INLINE double posed_seconds(Character *character) {
+    return (character->skipped + 1) * character->tick_seconds;
+}
+
+static INLINE Vec girdle(const LeggedSkeleton *skeleton, int32_t first_leg, Joint *joints) {
+    return lerp(joints[ITEMS(Leg, skeleton->legs)[first_leg].hip].position, joints[ITEMS(Leg, skeleton->legs)[first_leg
+            + 1].hip].position, 0.5f);
+}
+
+/* From axis times angle in radians. */
+static INLINE Quat from_vector(Vec vector) {
+    float angle = length(vector) + (float)TINY;
+    float by = sin_float(angle / 2) / angle;
+    return (Quat){vector.x * by, vector.y * by, vector.z * by, cos_float(angle / 2)};
+}
+
+/* The rotation `b`, then `a`. */
+static INLINE Quat multiply(Quat a, Quat b) {
+    float ax = a.x;
+    float ay = a.y;
+    float az = a.z;
+    float aw = a.w;
+    float bx = b.x;
+    float by = b.y;
+    float bz = b.z;
+    float bw = b.w;
+    return (Quat){aw * bx + ax * bw + ay * bz - az * by, aw * by + ay * bw + az * bx - ax * bz, aw * bz + az * bw + ax *
+            by - ay * bx, aw * bw - ax * bx - ay * by - az * bz};
+}
+
+/* Turns a range of joints about the point `old`, and takes that to `new`. */
+static inline void turn_about(Joint *joints, int32_t first, int32_t stop, Quat turn, Vec old, Vec new) {
+    for (int index = first, index_end = stop; index < index_end; index++) {
+        Joint *joint = &joints[index];
+        joint->position = plus(new, rotate(turn, minus(joint->position, old)));
+        joint->rotation = multiply(turn, joint->rotation);
+    }
+}
+
+/* The front, if `pitch` is positive, or else the hind. */
+static INLINE Pitching raise_one_end(const LeggedSkeleton *skeleton, float pitch, Joint *joints) {
+    Vec hind = girdle(skeleton, 0, joints);
+    Vec front = girdle(skeleton, 2, joints);
+    float x = front.x - hind.x;
+    float z = front.z - hind.z;
+    float run = max_float(hypot_float(x, z), (float)SHORTEST_BACK);
+    Quat turn = from_vector((Vec){-z / run * pitch, 0.0f, x / run * pitch});
+    Vec middle = lerp(hind, front, 0.5f);
+    Vec lifted = raised(middle, 0.5f * run * abs_float(pitch));
+    turn_about(joints, 0, skeleton->parents.count, turn, middle, lifted);
+    return (Pitching){turn, middle, lifted};
+}
+
+/* The front goes up first, and comes down first. */
+static inline void pitch_in_flight(const ControllerModel *model, Character *character, Joint *joints) {
+    FootLock *lock = &character->lock;
+    double flight = model->inputs.jump_seconds - PUSH - RECOVERY;
+    if (model->skeleton.legs.count == 4 && flight > 0) {
+        float goal = (float)LEAP_PITCH * sin_float((float)(2 * PI) * clamp((float)((character->jump_seconds - PUSH / 2)
+                / (flight + PUSH / 2)), 0.0f, 1.0f));
+        lock->leap = approach(lock->leap, goal, (float)LEAP_HALF_LIFE, (float)posed_seconds(character));
+        if (abs_float(lock->leap) > (float)LEAST_PITCH) {
+            raise_one_end(&model->skeleton, lock->leap, joints);
+        }
+    }
+}
+
 /* With the foot that a stand has left furthest behind, if any is far. */
 static inline void begin_shuffle(const LeggedSkeleton *skeleton, Character *character) {
     Steps *steps = &character->steps;
@@ -2054,6 +2147,7 @@ static inline void decode_tick(const ControllerModel *model, Character *characte
     GroundSamples *samples = &character->samples;
     float rise = (float)(samples->active ? samples->level + samples->hover - character->now.y : 0.0);
     warp_pose(&model->skeleton, character, rise, character->body.mode == FOLLOWED ? flight : 0.0f, joints);
+    pitch_in_flight(model, character, joints);
     decode_contacts(model, character, outputs, joints);
 }
 
@@ -2120,115 +2214,8 @@ static inline void sample_feet(const LeggedSkeleton *skeleton, FootLock *lock, S
     }
 }
 
-/* The velocity, a tick on, of a critically damped spring that takes an offset to zero. */
-static INLINE float released(float offset, float velocity, float seconds) {
-    float left = decay((float)RELEASE_HALF_LIFE, seconds);
-    return left * left * velocity - (1 - left) * (1 - left) * offset / seconds;
-}
-
-/* The turn that undoes the twisting of a foot that is down flat. */
-static inline Quat untwist(LockedFoot *foot, Quat rotation, float firm, float seconds) {
-    float x = rotation.x;
-    float y = rotation.y;
-    float z = rotation.z;
-    float w = rotation.w;
-    float yaw = atan2_float(2 * (w * y - x * z), 1 - 2 * (y * y + z * z));
-    float upright = 1 - 2 * (x * x + z * z);
-    float turning = (float)(wrap(yaw - foot->yaw) / seconds);
-    float loose = released(foot->twist, foot->twist_rate, seconds);
-    float held = firm * clamp((upright - (float)PITCHED) / (float)(LEVEL - PITCHED), 0.0f, 1.0f);
-    foot->twist_rate = flush_to_zero(loose - held * (loose + turning));
-    foot->twist = flush_to_zero(clamp(foot->twist + foot->twist_rate * seconds, (float)-MOST_TWIST, (float)MOST_TWIST));
-    foot->yaw = yaw;
-    return about_y(foot->twist);
-}
-
-static INLINE Vec normal(Surroundings at, float x, float z) {
-    if (at.samples->active) {
-        GroundSample *sample = nearest_sample(at.samples, x / at.scale, z / at.scale);
-        return unit((Vec){-sample->slope_x, 1.0f, -sample->slope_z});
-    }
-    float across = height(at, x - (float)SLOPE_SPAN, z) - height(at, x + (float)SLOPE_SPAN, z);
-    return unit((Vec){across, (float)(2 * SLOPE_SPAN), height(at, x, z - (float)SLOPE_SPAN) - height(at, x, z +
-            (float)SLOPE_SPAN)});
-}
-
-/* From axis times angle in radians. */
-static INLINE Quat from_vector(Vec vector) {
-    float angle = length(vector) + (float)TINY;
-    float by = sin_float(angle / 2) / angle;
-    return (Quat){vector.x * by, vector.y * by, vector.z * by, cos_float(angle / 2)};
-}
-
-static INLINE Quat align_to_slope(LockedFoot *foot, Surroundings at, Vec midfoot, float tilting) {
-    Vec up = normal(at, midfoot.x + foot->shift.x, midfoot.z + foot->shift.z);
-    float within = tilting / max_float(hypot_float(up.x, up.z) / (float)STEEPEST_TILT, 1.0f);
-    foot->tilt_x = approach(foot->tilt_x, up.z * within, (float)TILT_HALF_LIFE, at.seconds);
-    foot->tilt_z = approach(foot->tilt_z, -up.x * within, (float)TILT_HALF_LIFE, at.seconds);
-    return from_vector((Vec){foot->tilt_x, 0.0f, foot->tilt_z});
-}
-
-/* The rotation `b`, then `a`. */
-static INLINE Quat multiply(Quat a, Quat b) {
-    float ax = a.x;
-    float ay = a.y;
-    float az = a.z;
-    float aw = a.w;
-    float bx = b.x;
-    float by = b.y;
-    float bz = b.z;
-    float bw = b.w;
-    return (Quat){aw * bx + ax * bw + ay * bz - az * by, aw * by + ay * bw + az * bx - ax * bz, aw * bz + az * bw + ax *
-            by - ay * bx, aw * bw - ax * bx - ay * by - az * bz};
-}
-
-static INLINE float closing_speed(float gap, float half_life, float seconds) {
-    return gap * ((1 - decay(half_life, seconds)) / seconds);
-}
-
-/* Moves on the offset that undoes a foot's slide, sets it on the ground, and keeps it clear in its swing. */
-static inline void contact_update(LockedFoot *foot, const LeggedSkeleton *skeleton, Surroundings at, Sole sole, float
-        firm) {
-    Vec sliding = scaled(slide_of((Sole){foot->heel, foot->ball}, sole, skeleton->leg_length), 1 / at.seconds);
-    float x = foot->shift.x;
-    float y = foot->shift.y;
-    float z = foot->shift.z;
-    float rate_x = (1 - firm) * released(x, foot->velocity.x, at.seconds) - firm * sliding.x;
-    float rate_z = (1 - firm) * released(z, foot->velocity.z, at.seconds) - firm * sliding.z;
-    Vec held = (Vec){x + rate_x * at.seconds, y, z + rate_z * at.seconds};
-    Vec value1 = scaled(held, 1 / max_float(length(held) / ((float)SLACK * skeleton->leg_length), 1.0f));
-    x = value1.x;
-    y = value1.y;
-    z = value1.z;
-    Vec heel = sole.heel;
-    Vec ball = sole.ball;
-    float lift = min_float(heel.y - height(at, heel.x + x, heel.z + z), ball.y - height(at, ball.x + x, ball.z + z));
-    float wanted = skeleton->clearance * tanh_float(hypot_float(sliding.x, sliding.z) / (float)CLEARING_SPEED);
-    float clearing = released(y, foot->velocity.y, at.seconds);
-    clearing = clearing + closing_speed(positive(wanted - lift - y), (float)CLEARING_HALF_LIFE, at.seconds);
-    float rate_y = (1 - firm) * clearing - firm * closing_speed(lift + y, (float)GROUNDING_HALF_LIFE, at.seconds);
-    /* A foot that is about to hit the ground is braked over a few ticks; stopped at once, its knee would snap. */
-    float falling = positive(positive(foot->lift - lift) / at.seconds - rate_y);
-    float foreseen = positive((float)FORESIGHT * falling - (lift + y + rate_y * at.seconds));
-    rate_y = rate_y + closing_speed(foreseen, (float)BRAKING_HALF_LIFE, at.seconds);
-    y = max_float(y + rate_y * at.seconds, -lift - (float)GIVE * skeleton->leg_length);
-    foot->shift = (Vec){flush_to_zero(x), flush_to_zero(y), flush_to_zero(z)};
-    foot->velocity = (Vec){flush_to_zero(rate_x), flush_to_zero(rate_y), flush_to_zero(rate_z)};
-    foot->heel = heel;
-    foot->ball = ball;
-    foot->lift = lift;
-}
-
-/* How far the hip must sink for the ankle to move by `shift` on no more than `easy` of the leg's reserve. */
-static INLINE float shortfall_of(Vec hip, Vec knee, Vec ankle, Vec shift, float easy) {
-    Vec span = minus(ankle, hip);
-    Vec value1 = plus(span, shift);
-    float x = value1.x;
-    float y = value1.y;
-    float z = value1.z;
-    float now = length(span);
-    float reach = now + easy * (length(minus(knee, hip)) + length(minus(ankle, knee)) - now);
-    return positive(-y - sqrtf(max_float(reach * reach - x * x - z * z, (float)LEAST_DROP * reach * reach)));
+static INLINE Quat inverse(Quat q) {
+    return (Quat){-q.x, -q.y, -q.z, q.w};
 }
 
 static INLINE Vec cross(Vec a, Vec b) {
@@ -2255,15 +2242,6 @@ static INLINE Quat between(Vec a, Vec b) {
     float z = axis.z;
     float by = 1 / sqrtf(x * x + y * y + z * z + w * w);
     return (Quat){x * by, y * by, z * by, w * by};
-}
-
-/* Turns a range of joints about the point `old`, and takes that to `new`. */
-static inline void turn_about(Joint *joints, int32_t first, int32_t stop, Quat turn, Vec old, Vec new) {
-    for (int index = first, index_end = stop; index < index_end; index++) {
-        Joint *joint = &joints[index];
-        joint->position = plus(new, rotate(turn, minus(joint->position, old)));
-        joint->rotation = multiply(turn, joint->rotation);
-    }
 }
 
 /* Turns a joint and what hangs from it, short of the range from `skip` to `resume`, and puts it at `new`. */
@@ -2315,6 +2293,130 @@ static inline void two_bone_ik(Joint *joints, const Leg *leg, Vec shift, Quat fo
     turn_bone(joints, leg->hip, leg->hip_stop, leg->knee, leg->knee_stop, thigh_turn, hip);
     turn_bone(joints, leg->knee, leg->knee_stop, leg->ankle, leg->ankle_stop, shin_turn, new_knee);
     turn_bone(joints, leg->ankle, leg->ankle_stop, leg->ankle_stop, leg->ankle_stop, foot_turn, new_ankle);
+}
+
+/* A level back is as low as its downhill legs need, so the uphill end is raised. The feet stay where they are. */
+static inline void pitch_to_ground(const LeggedSkeleton *skeleton, FootLock *lock, Surroundings at, Joint *joints) {
+    if (skeleton->legs.count != 4 || is_level(at.ground)) {
+        return;
+    }
+    float rise = 0.0f;
+    for (int index = 0; index < 4; index++) {
+        Vec hip = joints[ITEMS(Leg, skeleton->legs)[index].hip].position;
+        rise = rise + (index < 2 ? -0.5f : 0.5f) * height(at, hip.x, hip.z);
+    }
+    Vec back = minus(girdle(skeleton, 2, joints), girdle(skeleton, 0, joints));
+    float run = hypot_float(back.x, back.z);
+    float slope = at.samples->airborne ? 0.0f : clamp(atan2_float(rise, run), (float)-STEEPEST_BACK,
+            (float)STEEPEST_BACK);
+    if (!lock->begun) {
+        lock->wanted_pitch = (float)PITCH_SHARE * slope;
+        lock->pitch = (float)PITCH_SHARE * slope;
+    }
+    lock->wanted_pitch = approach(lock->wanted_pitch, (float)PITCH_SHARE * slope, (float)PITCH_HALF_LIFE, at.seconds);
+    lock->pitch = approach(lock->pitch, lock->wanted_pitch, (float)PITCH_HALF_LIFE, at.seconds);
+    if (abs_float(lock->pitch) > (float)LEAST_PITCH) {
+        Pitching value1 = raise_one_end(skeleton, lock->pitch, joints);
+        Quat turn = value1.turn;
+        Vec old = value1.old;
+        Vec new = value1.new;
+        for (int index = 0; index < 4; index++) {
+            Vec ankle = joints[ITEMS(Leg, skeleton->legs)[index].ankle].position;
+            Vec before = plus(old, rotate(inverse(turn), minus(ankle, new)));
+            two_bone_ik(joints, &ITEMS(Leg, skeleton->legs)[index], minus(before, ankle), inverse(turn),
+                    skeleton->give);
+        }
+    }
+}
+
+/* The velocity, a tick on, of a critically damped spring that takes an offset to zero. */
+static INLINE float released(float offset, float velocity, float seconds) {
+    float left = decay((float)RELEASE_HALF_LIFE, seconds);
+    return left * left * velocity - (1 - left) * (1 - left) * offset / seconds;
+}
+
+/* The turn that undoes the twisting of a foot that is down flat. */
+static inline Quat untwist(LockedFoot *foot, Quat rotation, float firm, float seconds) {
+    float x = rotation.x;
+    float y = rotation.y;
+    float z = rotation.z;
+    float w = rotation.w;
+    float yaw = atan2_float(2 * (w * y - x * z), 1 - 2 * (y * y + z * z));
+    float upright = 1 - 2 * (x * x + z * z);
+    float turning = (float)(wrap(yaw - foot->yaw) / seconds);
+    float loose = released(foot->twist, foot->twist_rate, seconds);
+    float held = firm * clamp((upright - (float)PITCHED) / (float)(LEVEL - PITCHED), 0.0f, 1.0f);
+    foot->twist_rate = flush_to_zero(loose - held * (loose + turning));
+    foot->twist = flush_to_zero(clamp(foot->twist + foot->twist_rate * seconds, (float)-MOST_TWIST, (float)MOST_TWIST));
+    foot->yaw = yaw;
+    return about_y(foot->twist);
+}
+
+static INLINE Vec normal(Surroundings at, float x, float z) {
+    if (at.samples->active) {
+        GroundSample *sample = nearest_sample(at.samples, x / at.scale, z / at.scale);
+        return unit((Vec){-sample->slope_x, 1.0f, -sample->slope_z});
+    }
+    float across = height(at, x - (float)SLOPE_SPAN, z) - height(at, x + (float)SLOPE_SPAN, z);
+    return unit((Vec){across, (float)(2 * SLOPE_SPAN), height(at, x, z - (float)SLOPE_SPAN) - height(at, x, z +
+            (float)SLOPE_SPAN)});
+}
+
+static INLINE Quat align_to_slope(LockedFoot *foot, Surroundings at, Vec midfoot, float tilting) {
+    Vec up = normal(at, midfoot.x + foot->shift.x, midfoot.z + foot->shift.z);
+    float within = tilting / max_float(hypot_float(up.x, up.z) / (float)STEEPEST_TILT, 1.0f);
+    foot->tilt_x = approach(foot->tilt_x, up.z * within, (float)TILT_HALF_LIFE, at.seconds);
+    foot->tilt_z = approach(foot->tilt_z, -up.x * within, (float)TILT_HALF_LIFE, at.seconds);
+    return from_vector((Vec){foot->tilt_x, 0.0f, foot->tilt_z});
+}
+
+static INLINE float closing_speed(float gap, float half_life, float seconds) {
+    return gap * ((1 - decay(half_life, seconds)) / seconds);
+}
+
+/* Moves on the offset that undoes a foot's slide, sets it on the ground, and keeps it clear in its swing. */
+static inline void contact_update(LockedFoot *foot, const LeggedSkeleton *skeleton, Surroundings at, Sole sole, float
+        firm) {
+    Vec sliding = scaled(slide_of((Sole){foot->heel, foot->ball}, sole, skeleton->leg_length), 1 / at.seconds);
+    float x = foot->shift.x;
+    float y = foot->shift.y;
+    float z = foot->shift.z;
+    float rate_x = (1 - firm) * released(x, foot->velocity.x, at.seconds) - firm * sliding.x;
+    float rate_z = (1 - firm) * released(z, foot->velocity.z, at.seconds) - firm * sliding.z;
+    Vec held = (Vec){x + rate_x * at.seconds, y, z + rate_z * at.seconds};
+    Vec value1 = scaled(held, 1 / max_float(length(held) / ((float)SLACK * skeleton->leg_length), 1.0f));
+    x = value1.x;
+    y = value1.y;
+    z = value1.z;
+    Vec heel = sole.heel;
+    Vec ball = sole.ball;
+    float lift = min_float(heel.y - height(at, heel.x + x, heel.z + z), ball.y - height(at, ball.x + x, ball.z + z));
+    float wanted = skeleton->clearance * tanh_float(hypot_float(sliding.x, sliding.z) / (float)CLEARING_SPEED);
+    float clearing = released(y, foot->velocity.y, at.seconds);
+    clearing = clearing + closing_speed(positive(wanted - lift - y), (float)CLEARING_HALF_LIFE, at.seconds);
+    float rate_y = (1 - firm) * clearing - firm * closing_speed(lift + y, (float)GROUNDING_HALF_LIFE, at.seconds);
+    /* A foot that is about to hit the ground is braked over a few ticks; stopped at once, its knee would snap. */
+    float falling = positive(positive(foot->lift - lift) / at.seconds - rate_y);
+    float foreseen = positive((float)FORESIGHT * falling - (lift + y + rate_y * at.seconds));
+    rate_y = rate_y + closing_speed(foreseen, (float)BRAKING_HALF_LIFE, at.seconds);
+    y = max_float(y + rate_y * at.seconds, -lift - (float)GIVE * skeleton->leg_length);
+    foot->shift = (Vec){flush_to_zero(x), flush_to_zero(y), flush_to_zero(z)};
+    foot->velocity = (Vec){flush_to_zero(rate_x), flush_to_zero(rate_y), flush_to_zero(rate_z)};
+    foot->heel = heel;
+    foot->ball = ball;
+    foot->lift = lift;
+}
+
+/* How far the hip must sink for the ankle to move by `shift` on no more than `easy` of the leg's reserve. */
+static INLINE float shortfall_of(Vec hip, Vec knee, Vec ankle, Vec shift, float easy) {
+    Vec span = minus(ankle, hip);
+    Vec value1 = plus(span, shift);
+    float x = value1.x;
+    float y = value1.y;
+    float z = value1.z;
+    float now = length(span);
+    float reach = now + easy * (length(minus(knee, hip)) + length(minus(ankle, knee)) - now);
+    return positive(-y - sqrtf(max_float(reach * reach - x * x - z * z, (float)LEAST_DROP * reach * reach)));
 }
 
 /* From the right shin to the left one where they are nearest, so far towards the last pose, or away from it. */
@@ -2419,6 +2521,7 @@ static inline void lock_tick(const LeggedSkeleton *skeleton, float shin_gap, Cha
         follow_root(&character->lock, at, skeleton->legs.count);
         sample_feet(skeleton, &character->lock, at, contacts, joints);
     }
+    pitch_to_ground(skeleton, &character->lock, at, joints);
     lock_feet(skeleton, shin_gap, &character->lock, at, contacts, joints, 1.0f);
 }
 
@@ -2443,10 +2546,6 @@ static inline void copy_joints(const Retargeting *fit, Workspace *work, Joint *j
                     fit->body.offsets)[joint]));
         }
     }
-}
-
-static INLINE Quat inverse(Quat q) {
-    return (Quat){-q.x, -q.y, -q.z, q.w};
 }
 
 /* The height over the ground of the lowest point in a range of the hull. */
@@ -2768,13 +2867,28 @@ static inline void bend_spine(const RigModel *rig, Joint *joints, float heading,
     }
 }
 
-static inline void bend_to_body(const RigModel *rig, Character *character, Joint *joints) {
+/* An animal's head also leads a turn, and stays steadier than its back. */
+static inline void bend_to_body(const RigModel *rig, Character *character, Figure *figure) {
     float twist = character->following.twist;
     double heading = character->now.heading;
     float stoop = (float)((float)STOOP * character->following.dip * rig->scale / rig->retargeting.source.leg_length);
-    if (abs_float(twist) + stoop > (float)LEAST_BEND) {
+    if (rig->links.count > 0 && !has_trunk(rig) && figure->begun) {
+        float seconds = (float)posed_seconds(character);
+        float lead = clamp((float)(LEAD * wrap(heading - character->before.heading) / seconds), (float)-MOST_LEAD,
+                (float)MOST_LEAD);
+        Vec own = rotate(ITEMS(Joint, figure->now)[ITEMS(Link, rig->links)[rig->links.count - 1].joint].rotation,
+                (Vec){0.0f, 0.0f, 1.0f});
+        /* as captured animals do some of it already */
+        float lacking = (float)(lead - wrap(atan2_float(own.x, own.z) - heading));
+        lead = clamp(lacking, min_float(lead, 0.0f), max_float(lead, 0.0f));
+        figure->wanted_lead = approach(figure->wanted_lead, lead, (float)NECK_HALF_LIFE, seconds);
+        figure->lead = approach(figure->lead, figure->wanted_lead, (float)NECK_HALF_LIFE, seconds);
+    }
+    float nod = (float)STEADYING * character->lock.pitch - 0.5f * stoop;
+    if (abs_float(twist) + stoop + abs_float(figure->lead) + abs_float(nod) > (float)LEAST_BEND) {
         float trunk = has_trunk(rig) ? (float)TRUNK_TWIST * twist : 0.0f;
-        bend_spine(rig, joints, (float)wrap(heading), (Bend){trunk, stoop}, (Bend){twist - trunk, -0.5f * stoop});
+        bend_spine(rig, ITEMS(Joint, figure->now), (float)wrap(heading), (Bend){trunk, stoop}, (Bend){twist - trunk +
+                figure->lead, nod});
     }
 }
 
@@ -2786,11 +2900,6 @@ static inline void clear_offsets(ActionState *state, int32_t count) {
         offset->move = ZERO;
         offset->move_rate = ZERO;
     }
-}
-
-/* The controller's own, from the last pose to this one. */
-static INLINE double posed_seconds(Character *character) {
-    return (character->skipped + 1) * character->tick_seconds;
 }
 
 /* 1 in a stand, and 0 while the controller needs the legs. */
@@ -3431,7 +3540,7 @@ static inline void tick_figure(const RigModel *rig, const Actions *actions, Char
     }
     Surroundings at = around(character, ground, (float)rig->scale);
     retarget(&rig->retargeting, work, ITEMS(Joint, figure->now), at);
-    bend_to_body(rig, character, ITEMS(Joint, figure->now));
+    bend_to_body(rig, character, figure);
     play_action(&rig->retargeting.body, actions, &figure->action, character, at, ITEMS(Joint, figure->now));
     look_at_point(rig, character, figure, (float)(posed_seconds(character) * sqrt(rig->scale)));
     swing_springs(&rig->springs, character, figure, carried, at);

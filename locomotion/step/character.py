@@ -8,6 +8,7 @@ from mocap.base.kernels import part
 from mocap.base.kernels.records import Double, Items
 from mocap.rig.kinematics.ik import Joint, LeggedSkeleton
 
+from .back import pitch_in_flight, pitch_to_ground
 from .body import copy_root, measure_body
 from .clock import LONGEST_STEP, add_time
 from .decoding import add_idle, decode_pose
@@ -175,6 +176,7 @@ def decode_tick(model: ControllerModel, character: Character, outputs: Items[flo
     flight, samples = own_flight(model, character, joints[0].position[1]), character.samples
     rise: float = samples.level + samples.hover - character.now.y if samples.active else 0.0
     warp_pose(model.skeleton, character, rise, flight if character.body.mode == FOLLOWED else 0.0, joints)
+    pitch_in_flight(model, character, joints)
     decode_contacts(model, character, outputs, joints)
 
 
@@ -186,4 +188,5 @@ def lock_tick(
     if at.samples.active and not (is_level(ground) or at.samples.airborne):
         follow_root(character.lock, at, len(skeleton.legs))
         sample_feet(skeleton, character.lock, at, contacts, joints)
+    pitch_to_ground(skeleton, character.lock, at, joints)
     lock_feet(skeleton, shin_gap, character.lock, at, contacts, joints, 1.0)

@@ -1,11 +1,11 @@
 """A character on its rig: the tick that puts a controller's pose there, and the pose between two such ticks."""
 
-from math import sqrt
+from math import atan2, sqrt
 
 from locomotion.world.ground import Ground
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items
-from mocap.base.kernels.vectors import ZERO, about_y, lerp, nlerp, raised, scaled, wrap
+from mocap.base.kernels.vectors import ZERO, about_y, approach, clamp, lerp, nlerp, raised, rotate, scaled, wrap
 from mocap.rig.kinematics.ik import Joint, turn_about
 
 from .actions import play_action
@@ -20,6 +20,9 @@ from .state import FOLLOWED, Character, Figure, Workspace
 
 TRUNK_TWIST = 0.6  # of a twist, that the spine takes; the neck has the rest
 STOOP = 1.3  # radians that the trunk pitches for each leg length of a landing's dip; the head comes back by half
+LEAD, MOST_LEAD = 0.35, 0.6  # seconds of a turn by which an animal's head is ahead, and radians
+NECK_HALF_LIFE = 0.06  # of each of two filters
+STEADYING = 0.6  # of its back's pitch, that its neck takes back
 LEAST_BEND = 1e-3  # radians
 
 
@@ -31,12 +34,22 @@ def _copy_pose(source: Items[Joint], target: Items[Joint], count: int) -> None:
 
 
 @part
-def _bend_to_body(rig: RigModel, character: Character, joints: Items[Joint]) -> None:
+def _bend_to_body(rig: RigModel, character: Character, figure: Figure) -> None:
+    """An animal's head also leads a turn, and stays steadier than its back."""
     twist, heading = character.following.twist, character.now.heading
     stoop: float = STOOP * character.following.dip * rig.scale / rig.retargeting.source.leg_length
-    if abs(twist) + stoop > LEAST_BEND:
+    if len(rig.links) > 0 and not has_trunk(rig) and figure.begun:
+        seconds: float = posed_seconds(character)
+        lead: float = clamp(LEAD * wrap(heading - character.before.heading) / seconds, -MOST_LEAD, MOST_LEAD)
+        own = rotate(figure.now[rig.links[len(rig.links) - 1].joint].rotation, (0.0, 0.0, 1.0))
+        lacking: float = lead - wrap(atan2(own[0], own[2]) - heading)  # as captured animals do some of it already
+        lead = clamp(lacking, min(lead, 0.0), max(lead, 0.0))
+        figure.wanted_lead = approach(figure.wanted_lead, lead, NECK_HALF_LIFE, seconds)
+        figure.lead = approach(figure.lead, figure.wanted_lead, NECK_HALF_LIFE, seconds)
+    nod: float = STEADYING * character.lock.pitch - 0.5 * stoop
+    if abs(twist) + stoop + abs(figure.lead) + abs(nod) > LEAST_BEND:
         trunk = TRUNK_TWIST * twist if has_trunk(rig) else 0.0
-        bend_spine(rig, joints, wrap(heading), Bend(trunk, stoop), Bend(twist - trunk, -0.5 * stoop))
+        bend_spine(rig, figure.now, wrap(heading), Bend(trunk, stoop), Bend(twist - trunk + figure.lead, nod))
 
 
 @part
@@ -51,7 +64,7 @@ def tick_figure(
         character.carried_turn = 0.0
     at = around(character, ground, rig.scale)
     retarget(rig.retargeting, work, figure.now, at)
-    _bend_to_body(rig, character, figure.now)
+    _bend_to_body(rig, character, figure)
     play_action(rig.retargeting.body, actions, figure.action, character, at, figure.now)
     look_at_point(rig, character, figure, posed_seconds(character) * sqrt(rig.scale))
     swing_springs(rig.springs, character, figure, carried, at)

@@ -79,6 +79,9 @@ class FootLock(Record):
     feet: Annotated[Items[LockedFoot], MOST_LEGS]
     wanted_rise: float  # of the body, filtered once and twice
     rise: float
+    wanted_pitch: float  # of an animal's back, nose up, likewise
+    pitch: float
+    leap: float  # the pitch of its jump
     begun: bool
 
 
@@ -236,6 +239,8 @@ class Figure(Record):
     """A character on its rig. Poses are of the rig's body, from the root and along the world's axes."""
 
     begun: bool
+    wanted_lead: float  # radians by which an animal's head leads a turn, filtered once and twice
+    lead: float
     action: ActionState
     look: Look
     before: Annotated[Items[Joint], "body_joints"]

@@ -39,7 +39,9 @@ def set_styles(handling: Handling, trajectory: Trajectory, shares: Items[float])
 @part
 def speed_limit(handling: Handling, angle: Double) -> Double:
     """For travel at an angle to the heading."""
-    forwards = max(cos(angle), 0.0) ** handling.falloff
+    ahead: float = max(cos(angle), 0.0)
+    falloff: float = handling.falloff  # in single precision, as the double `pow` is 8 kB of WebAssembly
+    forwards = ahead**falloff
     return handling.side_speed + (handling.top_speed - handling.side_speed) * forwards
 
 
