@@ -6,6 +6,7 @@
 import json
 import shutil
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -30,7 +31,8 @@ def _rig_with_takes(given: Path | None, folder: Path) -> Path:
     armature = read_rig(given).model.armature if given else None
     if given and armature and len(armature.document.json.get("animations", [])) >= TAKES:
         return given
-    bake(controller_file("mann"), given, baked := folder / "baked.glb")
+    with redirect_stdout(None):
+        bake(controller_file("mann"), given, baked := folder / "baked.glb")
     return baked
 
 
