@@ -49,7 +49,7 @@ class Method:
 
 _NETWORK = ("experts", "hidden", "response", "device")
 _NEURAL: dict[str, Any] = {"exports": (".onnx",), "kinematic": True, "minutes": None}
-_TASKS = ("hidden", "clip", "swim", "planner", "without", "init", "get_up", "device", "ray")
+_TASKS = ("hidden", "clip", "track", "hold_out", "swim", "planner", "without", "init", "get_up", "device", "ray")
 _ROWS = (
     Method("pfnn", "model", "pfnn.method", "train", _NETWORK, ("precomputed", "device"), **_NEURAL),
     Method("mann", "model", "mann.method", "train", _NETWORK, ("device",), **_NEURAL),

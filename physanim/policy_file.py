@@ -1,6 +1,7 @@
 """A trained policy's file.
 
-It stores the policy's parameters, and a probe: its poses under a fixed command, which catch a change to the code.
+It stores the policy's parameters, and a probe: its poses in a fixed exercise, which catch a change to the code.
+No planner takes part in that, as the exact poses of a network may change from one release to the next.
 """
 
 import json
@@ -28,12 +29,16 @@ from .controllers.swimming import SwimmingController
 from .controllers.tracking import TrackingController
 from .humanoid.body import ANGLES, Body
 from .parameters import parameter_table, parameters_from
+from .performing.clips import FittedClip
+from .performing.performers import Performers
 from .rl.policy import Policy
-from .tracking.planners.skills import ROOT, Skill
-from .trained_policy import GetUp, PolicyParameters, TrainedPolicy, effort_of
+from .tracking.planners.fitting import clearance
+from .tracking.planners.skills import ROOT, Skill, standing
+from .trained_policy import GetUp, PolicyParameters, TrainedPolicy, effort_of, task_name
 
-KIND, VERSION = "policy", 3
-PROBE_VELOCITY = (0.6, 0.8)  # m/s
+KIND, VERSION = "policy", 4
+PROBE_VELOCITY = (0.6, 0.8)  # m/s, for a swimmer
+PROBE_BEND = 1.5  # times its standing angles, by which a body on land bends over the probe
 PROBE_FRAMES = (15, 30, 45)  # at which the poses are kept; too soon for a fall to magnify rounding
 PROBE_TOLERANCE = 0.02  # leg lengths, in the mean; another version of MuJoCo gives about a tenth of this
 
@@ -46,6 +51,7 @@ def write_policy(trained: TrainedPolicy, planner_file: Path | None, path: Path) 
         "parameters": parameter_table(trained.parameters),
         "about": trained.about,
         "get_up": trained.get_up and trained.get_up.about,
+        "general": trained.general,
     }
     velocity = np.array(PROBE_VELOCITY)
     frames = np.array(PROBE_FRAMES)
@@ -81,8 +87,10 @@ def read_policy(path: Path, gates: Mapping[str, Gate]) -> TrainedPolicy:
             get_up = GetUp(_read_network(file["get_up"], parameters), rise, spec["get_up"])
         planner = model_in(file["planner"], gates) if "planner" in file else None
         body = Body(read_skeleton(file), parameters.body)
-        trained = TrainedPolicy(body, parameters, policy, skills, planner, spec["about"], get_up)
-        if store.version_of(file) == VERSION:  # an older file's probe is of the body before its migration
+        trained = TrainedPolicy(
+            body, parameters, policy, skills, planner, spec["about"], get_up, spec.get("general", False)
+        )
+        if store.version_of(file) == VERSION:  # an older file's probe is of another exercise
             _check_probe(trained, **read_arrays(file, "probe"))
         trained.effort.warn(path)
         return trained
@@ -91,7 +99,7 @@ def read_policy(path: Path, gates: Mapping[str, Gate]) -> TrainedPolicy:
 def _effort_in(path: Path) -> Effort:
     with store.read(path, KIND, VERSION) as file:
         spec = json.loads(file["spec"][()])
-        task = "steering" if "planner" in file else "imitation" if spec["skills"] else "swimming"
+        task = task_name("planner" in file, bool(spec["skills"]), spec.get("general", False))
         return effort_of(task, spec["about"], spec.get("get_up"))
 
 
@@ -121,6 +129,8 @@ def _read_network(group: store.Group, parameters: PolicyParameters) -> Policy:
 
 
 def controller_for(trained: TrainedPolicy, world: World, count: int) -> TrackingController | SwimmingController:
+    if trained.general:
+        raise FootworkError("performs clips, and cannot be steered; give it to `convert` or `view` as --physics")
     if not trained.swims:
         return TrackingController(trained, world, count)
     if world.heights is not None or len(world.obstacles):
@@ -129,9 +139,17 @@ def controller_for(trained: TrainedPolicy, world: World, count: int) -> Tracking
 
 
 def _probed(trained: TrainedPolicy, velocity: Floats, frames: np.ndarray) -> Floats:
-    """The joints' positions after so many `frames` of a command, from a reset."""
-    controller = controller_for(trained, World(), 1)
-    return np.array([controller.step(Command(velocity)).positions[0] for _ in range(frames.max())])[frames - 1]
+    """The joints' positions after so many `frames` of swimming at the `velocity`, or else of bending from a stand."""
+    if trained.swims:
+        swimmer = SwimmingController(trained, 1)
+        return np.array([swimmer.step(Command(velocity)).positions[0] for _ in range(frames.max())])[frames - 1]
+    body = trained.body
+    coordinates = np.tile(standing(body), (frames.max() + 1, 1))
+    coordinates[:, 7:] *= 1 + PROBE_BEND * np.linspace(0, 1, len(coordinates))[:, None]
+    coordinates[:, 1] -= clearance(body, coordinates)
+    performer = Performers(trained, FittedClip(coordinates, np.zeros(len(coordinates))), 1)
+    track = np.concatenate([performer.step()[0] for _ in range(0, frames.max(), trained.parameters.frame_skip)])
+    return body.pose(track[frames - 1]).positions
 
 
 def _check_probe(trained: TrainedPolicy, velocity: Floats, frames: np.ndarray, positions: Floats) -> None:

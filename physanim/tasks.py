@@ -1,4 +1,4 @@
-"""Setting up the tasks: imitating clips, being steered, getting up, and swimming."""
+"""Setting up the tasks: imitating clips, being steered, tracking any clip, getting up, and swimming."""
 
 import math
 from collections.abc import Sequence
@@ -19,7 +19,9 @@ from mocap.base.errors import FootworkError
 from mocap.clip import FPS, Clip, DataSet, Gait
 
 from .controllers.tracking import TrackingController
+from .engine.engine import Engine
 from .humanoid.body import Body
+from .performing.training_set import training_motion
 from .rl.task import MakeTask
 from .swimming.task import SwimmingTask
 from .tracking.planners.getting_up import GetUpTakes
@@ -150,9 +152,18 @@ def getting_up(trained: TrainedPolicy, rise: Floats, seed: int, count: int) -> M
     return _tracking(body, parameters, Conditions(training_ground(rng), zones, None, Falls(np.array(fallen), takes)))
 
 
+def general_tracking(body: Body, parameters: PolicyParameters, clips: list[Clip], engine: Engine) -> TrackingTask:
+    """With no pushes, which a world model could not foresee."""
+    reference, emphasis = training_motion(body, parameters, clips)
+    conditions = Conditions(World(), [Zone(reference, 0)], emphasis=emphasis)
+    return TrackingTask(body, parameters.tracking, parameters.frame_skip, conditions, engine.environments, engine)
+
+
 def task_of(trained: TrainedPolicy) -> MakeTask:
     """Like the one that it was trained on, less a data set's walks."""
     body, parameters = trained.body, trained.parameters
+    if trained.general:
+        raise FootworkError("holds no clips, so it has no task of its own")
     if trained.planner:
         return steering(body, parameters, [], trained.planner, 0, ENVIRONMENT_TAKES)
     return swimming(body, parameters) if trained.swims else imitation(body, parameters, trained.skills, 0, True, True)

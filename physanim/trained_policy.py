@@ -18,6 +18,7 @@ from .rl.policy import Policy, transferred
 from .swimming.parameters import SwimmingParameters
 from .tracking.parameters import (
     BODY_OBSERVATIONS,
+    GENERAL_OBSERVATIONS,
     GetUpParameters,
     RecoveryParameters,
     SelectorParameters,
@@ -28,7 +29,13 @@ from .tracking.planners.skills import Skill
 from .tracking.tracker import Tracker
 
 # The samples that each task needs from random weights, and that any needs from those of another policy.
-FEWEST_SAMPLES = {"imitation": 1_000_000, "swimming": 2_000_000, "steering": 10_000_000, "init": 500_000}
+FEWEST_SAMPLES = {
+    "imitation": 1_000_000,
+    "swimming": 2_000_000,
+    "steering": 10_000_000,
+    "tracking": 10_000_000,
+    "init": 500_000,
+}
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,9 @@ class PolicyParameters:
 
 # Imitation trains on the flat, where a policy could not learn what to make of the ground.
 IMITATION = PolicyParameters(tracking=TrackingParameters(BODY_OBSERVATIONS))
+GENERAL_TRACKING = PolicyParameters(
+    tracking=TrackingParameters(GENERAL_OBSERVATIONS, look_ahead=(8, 15, 28), catch_up=0.2)
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +71,7 @@ class GetUp:
 
 @dataclass(frozen=True, eq=False)
 class TrainedPolicy:
-    """It imitates its `skills`, or follows its `planner`; with neither, it swims."""
+    """It imitates its `skills`, follows its `planner`, or is a `general` tracker of any clip; or else it swims."""
 
     body: Body
     parameters: PolicyParameters
@@ -70,14 +80,15 @@ class TrainedPolicy:
     planner: Model | None
     about: dict[str, Any]  # how it was trained, and on what
     get_up: GetUp | None = None
+    general: bool = False
 
     @property
     def swims(self) -> bool:
-        return not self.skills and self.planner is None
+        return self.task == "swimming"
 
     @property
     def task(self) -> str:
-        return "swimming" if self.swims else "imitation" if self.skills else "steering"
+        return task_name(self.planner is not None, bool(self.skills), self.general)
 
     @property
     def effort(self) -> Effort:
@@ -88,6 +99,10 @@ class TrainedPolicy:
         own = {label: column for column, label in enumerate(_labels(self.body, self.parameters))}
         columns = np.array([own.get(label, -1) for label in _labels(self.body, parameters)])
         return transferred(self.policy, columns, parameters.tracking.actions)
+
+
+def task_name(planner: bool, skills: bool, general: bool) -> str:
+    return "tracking" if general else "steering" if planner else "imitation" if skills else "swimming"
 
 
 def effort_of(task: str, about: dict[str, Any], getting_up: dict[str, Any] | None) -> Effort:

@@ -73,6 +73,7 @@ POLICY: dict[str, Any] = {
         "frames_down": 120,
         "heading_return": 1.0,
         "fade": 0.85,
+        "catch_up": 0,
         "adaptation": {
             "foot_filter": 0.55,
             "lowering": 0.8,

@@ -16,6 +16,7 @@ HOMES = {
         "locomotion/neural/training/",
         "locomotion/neural/device.py",
         "physanim/rl/",
+        "physanim/performing/supertrack.py",
         "physanim/engine/device_array.py",
         "physanim/engine/warp.py",
         "physanim/creatures/foraging/dqn.py",

@@ -1,18 +1,20 @@
 """Physics, as `footwork.methods` lists it. It is here, above `physanim`, as a policy's planner may be any network."""
 
+import hashlib
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from footwork.methods import controller_file, gates
+from footwork.methods import MODELS, controller_file, gates
 from locomotion.controller import Controller
 from locomotion.metrics.scores import Figures
 from locomotion.neural.model import Model
 from locomotion.neural.model_file import read_model
-from locomotion.neural.training.checkpoint import fingerprint
+from locomotion.neural.training import checkpoint
 from locomotion.neural.training.effort import Effort
 from locomotion.world.ground import World
 from mocap.base.errors import FootworkError, UnfitData, at, naming
@@ -23,10 +25,11 @@ from physanim import tasks
 from physanim.engine.engine import PROCESSOR
 from physanim.humanoid.body import Body
 from physanim.parameters import parameter_table
+from physanim.performing.training_set import training_clips
 from physanim.policy_file import controller_for, read_policy, training_parameters, write_policy
 from physanim.rl.policy import Policy
 from physanim.tracking.planners.getting_up import learned_rise
-from physanim.trained_policy import IMITATION, GetUp, PolicyParameters, TrainedPolicy
+from physanim.trained_policy import GENERAL_TRACKING, IMITATION, GetUp, PolicyParameters, TrainedPolicy
 from physanim.trials import table
 
 HIDDEN, STEERING_HIDDEN = (128, 128), (256, 128)  # units in the layers
@@ -54,7 +57,8 @@ def describe(path: Path) -> dict[str, Any]:
 
 def trials(path: Path, data: DataSet | None) -> tuple[dict[str, Figures], bool]:
     trained = read_policy(path, gates())
-    return table.trials(trained, data), trained.planner is not None
+    with naming(path):
+        return table.trials(trained, data), trained.planner is not None
 
 
 def train(
@@ -64,6 +68,8 @@ def train(
     seed: int,
     hidden: int | None = None,
     clip: Sequence[str] = (),
+    track: bool = False,
+    hold_out: Sequence[str] = (),
     swim: bool = False,
     planner: str | None = None,
     without: Sequence[str] = (),
@@ -72,10 +78,16 @@ def train(
     device: str = "cpu",
     ray: str | None = None,
 ) -> None:
+    from physanim.performing import supertrack
     from physanim.rl import training
 
-    if sum(map(bool, (clip, swim, planner, get_up))) > 1:
-        raise FootworkError("give one of --clip, --swim, --planner and --get-up; each is a different thing to learn")
+    if sum(map(bool, (clip, track, swim, planner, get_up))) > 1:
+        flags = "--clip, --track, --swim, --planner and --get-up"
+        raise FootworkError(f"give one of {flags}; each is a different thing to learn")
+    if hold_out and not track:
+        raise FootworkError("--hold-out is for a general tracker; give --track too")
+    if track and (ray or device != "cpu"):
+        raise FootworkError("--track learns on this machine's processor; leave out --ray and --device")
     if without and not clip:
         raise FootworkError("--without is for imitation; name a --clip too")
     if init and not get_up and hidden:
@@ -93,13 +105,18 @@ def train(
     check_writable(out, [initial_file] if initial_file else [])
     engine = PROCESSOR if ray else training.engine_for(device)
 
-    defaults = initial.parameters if initial and get_up else IMITATION if clip else PolicyParameters()
-    parameters = training_parameters(out, defaults)
-    job: dict[str, Any] = {"data": fingerprint(data), "clips": list(clip), "without": list(without), "swim": swim}
+    defaults = IMITATION if clip else GENERAL_TRACKING if track else PolicyParameters()
+    parameters = training_parameters(out, initial.parameters if initial and get_up else defaults)
+    job: dict[str, Any] = {"data": checkpoint.fingerprint(data), "clips": list(clip), "without": list(without)}
+    job |= {"swim": swim, "track": track or None}  # None is what an old checkpoint has
     planner_file = model = None
-    if not (clip or swim or get_up):
+    if not (clip or track or swim or get_up):
         planner_file = controller_file(planner or "pfnn")
         model = _planner(planner_file, parameters)
+        earlier = checkpoint.resume(out, {})
+        if not earlier or "planner" in earlier[0]["job"]:  # an old checkpoint does not say which it had
+            own = planner_file.parent != MODELS
+            job["planner"] = hashlib.sha256(planner_file.read_bytes()).hexdigest() if own else planner_file.stem
     skills = []
     takes = min(LEAST_TAKES + round(TAKES_A_MINUTE * minutes), tasks.STEERING_TAKES)
     try:
@@ -114,6 +131,10 @@ def train(
             skills = tasks.skills_named(body, data, clip)
             tricks = (trick not in without for trick in ("random-starts", "early-termination"))
             make_task = tasks.imitation(body, parameters, skills, seed, *tricks)
+        elif track:
+            seen = training_clips(data, hold_out)
+            job["clips"] = [each.name for each in seen]
+            task = tasks.general_tracking(body, parameters, seen, engine)
         elif model:
             seen = [walk for index, walk in enumerate(tasks.walks(data), 1) if index % tasks.UNSEEN]
             job["clips"] = [walk.name for walk in seen]
@@ -127,22 +148,29 @@ def train(
         if initial and get_up:
             trained, source = replace(initial, get_up=GetUp(policy, rise, about)), initial_file
         else:
-            trained, source = TrainedPolicy(body, parameters, policy, skills, model, about), planner_file
+            trained, source = TrainedPolicy(body, parameters, policy, skills, model, about, general=track), planner_file
         write_policy(trained, source, out)
         return trained.effort
 
-    layers = (hidden, hidden) if hidden else STEERING_HIDDEN if model else HIDDEN
+    layers = (hidden, hidden) if hidden else supertrack.HIDDEN if track else STEERING_HIDDEN if model else HIDDEN
     start = None
     if initial and not get_up:
         start = initial.policy if swim else initial.policy_for(parameters)
     elif initial and initial.get_up and not hidden:
         start = initial.get_up.policy
     if start:
-        layers = start.weights["weight1"].shape
+        first, second = start.weights["weight1"].shape
+        layers = (max(first, layers[0]), max(second, layers[1])) if track else (first, second)
     if init:
         job["init"] = Path(init).name
     settings = training.Settings(minutes, seed, layers, parameters.observation_clip, device, engine, ray, start)
-    training.train(make_task, settings, job, parameter_table(parameters), out, write)
+
+    def open_learner(seeds: list[int]) -> AbstractContextManager[training.Learner]:
+        if track:
+            return nullcontext(supertrack.SuperTrack(task, layers, parameters.observation_clip, start, seeds))
+        return training.ppo_learner(make_task, settings, seeds)
+
+    training.train(open_learner, settings, job, parameter_table(parameters), out, write)
 
 
 def _planner(path: Path, parameters: PolicyParameters) -> Model:

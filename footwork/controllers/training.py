@@ -31,6 +31,8 @@ OPTIONS = {
         float, "how snappy it is: seconds by which it trails the stick, from 0.1 to 1 (default 0.28)", "S"
     ),
     "clip": Option(list, "physics: imitate this clip in place of learning to be steered; may be repeated", "NAME"),
+    "track": Option(bool, "physics: learn to perform any clip, from all the upright ones but a tenth"),
+    "hold_out": Option(list, "physics: with --track, also leave these clips out; may be repeated", "PATTERN"),
     "swim": Option(bool, "physics: learn to swim; the data set gives only the body"),
     "planner": Option(str, "physics: the network whose steps it follows (default: the bundled pfnn)", "MODEL"),
     "without": Option(list, "physics: imitate without this trick", choices=("random-starts", "early-termination")),

@@ -35,6 +35,7 @@ class ViewOptions:
     precomputed: bool = False
     scene: Path | None = None
     style: str | None = None
+    physics: str | None = None
 
     def entries(self, source: str | Path) -> list[Entry]:
         """What one name or file stands for."""
@@ -45,6 +46,8 @@ class ViewOptions:
             return self._recordings(path, [prepare_file(path)])
         if path.is_file() and kind_of(path) == "data set":
             return self._recordings(path, read_set(path).originals)
+        if self.physics:
+            raise FootworkError(at(path, "is no clip or data set, so --physics cannot perform it"))
         return [self._navigator(path, self.scene) if self.scene else self._controller(source)]
 
     @cached_property
@@ -98,5 +101,14 @@ class ViewOptions:
             clips = [
                 replace(clip, skeleton=rig.body, poses=clip_on_rig(clip.skeleton, clip.poses, rig)) for clip in clips
             ]
+        if self.physics:
+            from footwork.clips.performing import read_tracker
+            from physanim.controllers.performing import PerformingController
+
+            trained = read_tracker(self.physics)
+            with naming(path):
+                return [
+                    Entry(clip.name, PerformingController(trained, clip), self._rig, performs=True) for clip in clips
+                ]
         world = load_terrain(self.terrain)
         return [Entry(clip.name, Playback(clip, world), self._rig) for clip in clips]

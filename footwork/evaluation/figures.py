@@ -55,6 +55,7 @@ FIGURES = {
     "success_percent": Figure("successes, %", "The share of tries in which it did the task with no fall.", HIGHER, 5),
     "clips": Figure("clips", "How many clips it was asked to follow."),
     "joint_error_cm": Figure("joint error, cm", "The joints' mean distance from the clip it imitates.", LOWER, 0.2),
+    "drift_cm": Figure("drift, cm", "The hips' mean distance from their place in the clip it performs.", LOWER, 2),
     "depth_error_cm": Figure("worst depth error, cm", "The furthest that a swimmer strays from its depth.", LOWER, 2),
     "foot_depth_cm": Figure("deepest foot, cm", f"How far a sole goes into the stairs, {_MOSTLY}.", LOWER, 0.2),
     "get_up_s": Figure("getting up, s", "The median time from a fall until it stands and takes commands.", LOWER, 0.1),
@@ -99,7 +100,8 @@ FIGURES = {
 
 _SETTLED = f"from {SETTLING / FPS:g} s after it"
 _COVERED = {
-    "Each try, from start to end": "success_percent clips joint_error_cm depth_error_cm foot_depth_cm lengths_s",
+    "Each try, from start to end": "success_percent clips joint_error_cm drift_cm depth_error_cm foot_depth_cm "
+    "lengths_s",
     "From the fall on": "get_up_s",
     "The slowest of a try's starts, or of its turns": "start_time_s turn_time_s",
     "From each such command to the next; the mean of those": "start_s stop_s",

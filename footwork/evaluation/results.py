@@ -50,11 +50,13 @@ class Result:
 
 
 def of_controller(name: str, data: DataSet | None) -> Result:
-    alone = load(name)
-    skeleton, controllers, performances = alone.skeleton, {"flat": alone}, dict[str, Performance]()
     path = controller_file(name)
     module = method_of(path).module
     figures, walks = module.trials(path, data) if hasattr(module, "trials") else (dict[str, Figures](), True)
+    if figures and (facts := module.describe(path)).get("task") == "tracking":  # it takes no commands
+        return Result(name, "controller", figures, {}, facts.get("undertrained"))
+    alone = load(name)
+    skeleton, controllers, performances = alone.skeleton, {"flat": alone}, dict[str, Performance]()
     clips = {style: stretches_of(data, STEPPING, style) if data else [] for style in alone.styles}
     styled = [
         style_course(style, skeleton.leg_length, usual_speed(own) if own else None) for style, own in clips.items()

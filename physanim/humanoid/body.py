@@ -77,13 +77,13 @@ class Body:
         waist = min(roles.spine, key=lambda joint: abs(rest[joint, 1] - rest[0, 1] - proportions.waist * self.length))
         self._joints = np.r_[0, waist, self.legs.joints.T.ravel(), arms[:2].ravel()]
         self._wrists = arms[2]
-        self._part_of_joint = np.zeros(len(skeleton), int)
+        self.part_of_joint = np.zeros(len(skeleton), int)
         for part, joint in enumerate(self._joints):
-            self._part_of_joint[skeleton.ancestry[:, joint] > 0] = part
+            self.part_of_joint[skeleton.ancestry[:, joint] > 0] = part
         self._hang = np.tile(rot.IDENTITY, (len(NAMES), 1))  # from the skeleton's rest pose
         self._hang[THIGHS + ARMS], self._hang[SHINS + FOREARMS] = rot.between(self._bones(rest), _DOWN)
 
-        hanging = skeleton.pose(np.zeros(3, np.float32), self._hang[self._part_of_joint]).positions
+        hanging = skeleton.pose(np.zeros(3, np.float32), self._hang[self.part_of_joint]).positions
         self.places = hanging[self._joints]
         self.neck = hanging[arms[0]].mean(axis=0)
         self.head = self.neck + proportions.neck * self.length * rot.UP
@@ -103,7 +103,7 @@ class Body:
     def pose(self, coordinates: Floats, world: World | None = None) -> Pose:
         """(count, joints), on the whole skeleton. In a `world`, a wrist bends to keep its hand out of the ground."""
         parts = self.linkage.rotations(coordinates)
-        rotations = rot.multiply(parts, self._hang)[:, self._part_of_joint]
+        rotations = rot.multiply(parts, self._hang)[:, self.part_of_joint]
         pose = self.skeleton.pose(coordinates[:, :3].astype(np.float32), rotations)
         if world is None:
             return pose

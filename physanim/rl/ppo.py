@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.optim import Optimizer
 
 from locomotion.neural.device import check_device
 from locomotion.neural.experts import Backend
@@ -34,6 +35,28 @@ WARM_NOISE = 0.75  # as a share of the usual
 WARM_SAMPLES = 1e6  # that its statistics count as
 LEAST_SCALE = 0.01  # added to each observation's standard deviation
 TORCH = Backend(functional.elu, lambda x: x.softmax(-1), torch.as_tensor)
+
+
+def rate_share(progress: float) -> float:
+    """Of the learning rate."""
+    return min(1, RATE_DECAY * (1 - progress) + FINAL_RATE_SHARE)
+
+
+def optimiser_state(weights: dict[str, Tensor], optimiser: Optimizer, prefix: str = "") -> dict[str, np.ndarray]:
+    """The weights, and what the optimiser knows of each."""
+    found = {prefix + name: weight.detach().cpu().numpy() for name, weight in weights.items()}
+    for name, weight in weights.items():
+        found |= {f"{prefix}{name} {key}": value.cpu().numpy() for key, value in optimiser.state[weight].items()}
+    return found
+
+
+def restore_optimiser(
+    weights: dict[str, Tensor], optimiser: Optimizer, state: dict[str, np.ndarray], prefix: str = ""
+) -> None:
+    for name, weight in weights.items():
+        weight.data.copy_(torch.as_tensor(state[prefix + name]))
+        own = {key.split()[1]: values for key, values in state.items() if key.startswith(f"{prefix}{name} ")}
+        optimiser.state[weight] = {key: torch.as_tensor(values).to(weight) for key, values in own.items()}
 
 
 def gae(rewards: Tensor, values: Tensor, after: Tensor, ended: Tensor, discount: float) -> Tensor:
@@ -141,7 +164,7 @@ class PPO:
         spread = advantages.std() + 1e-6
         advantages = ((advantages - advantages.mean()) / spread).clamp(-ADVANTAGE_CLIP, ADVANTAGE_CLIP)
 
-        decay = min(1, RATE_DECAY * (1 - progress) + FINAL_RATE_SHARE)
+        decay = rate_share(progress)
         critic, actor = self._optimiser.param_groups
         critic["lr"], actor["lr"] = LEARNING_RATE * decay, LEARNING_RATE * decay * self._actor_share
         size = max(MINIBATCH, -(-len(inputs) // MINIBATCHES))
@@ -166,16 +189,10 @@ class PPO:
 
     def state(self) -> dict[str, np.ndarray]:
         found = {"sums": self._sums, "actor_share": np.array([self._actor_share])}
-        found |= {name: w.detach().cpu().numpy() for name, w in self._weights.items()}
-        for name, weight in self._weights.items():
-            found |= {f"{name} {key}": value.cpu().numpy() for key, value in self._optimiser.state[weight].items()}
-        return found
+        return found | optimiser_state(self._weights, self._optimiser)
 
     def restore(self, state: dict[str, np.ndarray]) -> None:
         self._sums = state["sums"]
         self._actor_share = float(state.get("actor_share", [FIRST_ACTOR_SHARE])[0])
         self._critic_updates = 0
-        for name, weight in self._weights.items():
-            weight.data.copy_(self._tensor(state[name]))
-            own = {key.split()[1]: values for key, values in state.items() if key.startswith(f"{name} ")}
-            self._optimiser.state[weight] = {key: self._tensor(values) for key, values in own.items()}
+        restore_optimiser(self._weights, self._optimiser, state)

@@ -1,12 +1,13 @@
 """Training a policy within a time budget."""
 
 import csv
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -16,7 +17,7 @@ from locomotion.neural.device import check_device
 from locomotion.neural.training import checkpoint
 from locomotion.neural.training.effort import Effort
 from mocap.base.errors import warn
-from mocap.base.files import atomic
+from mocap.base.files import atomic, keep_backup
 from physanim.engine.engine import PROCESSOR, Engine
 
 from . import workers
@@ -37,6 +38,44 @@ class Settings:
     engine: Engine  # unless the roll-outs are made on a `ray` cluster
     ray: str | None
     initial: Policy | None = None  # to start from, with these `hidden` sizes and the task's observations and actions
+
+
+class Learner(Protocol):
+    step_seconds: float  # of its task
+
+    @property
+    def policy(self) -> Policy: ...
+
+    def advance(self, progress: float) -> list[Batch]:
+        """Simulate a little, and learn. `progress` is the share of the training that is done."""
+
+    def state(self) -> dict[str, np.ndarray]: ...
+
+    def restore(self, state: dict[str, np.ndarray]) -> None: ...
+
+
+class _OnPolicy:
+    """PPO, with where its roll-outs come from."""
+
+    def __init__(self, ppo: PPO, collect: workers.Collect, step_seconds: float) -> None:
+        self.step_seconds = step_seconds
+        self._ppo = ppo
+        self._collect = collect
+
+    @property
+    def policy(self) -> Policy:
+        return self._ppo.policy
+
+    def advance(self, progress: float) -> list[Batch]:
+        batches = self._collect(self.policy, self._ppo.noise(progress))
+        self._ppo.learn(batches, progress)
+        return batches
+
+    def state(self) -> dict[str, np.ndarray]:
+        return self._ppo.state()
+
+    def restore(self, state: dict[str, np.ndarray]) -> None:
+        self._ppo.restore(state)
 
 
 def curve_path(policy: Path) -> Path:
@@ -74,8 +113,23 @@ def _write_curve(curve: list[dict[str, float]], path: Path) -> None:
         writer.writerows(curve)
 
 
+@contextmanager
+def ppo_learner(make_task: MakeTask, settings: Settings, seed: list[int]) -> Iterator[Learner]:
+    example = make_task(1, PROCESSOR)
+    sizes = example.reset(np.arange(1)).shape[1], *settings.hidden, example.actions
+    if settings.ray:
+        pool = workers.cluster(make_task, seed, settings.ray)
+    else:
+        pool = workers.local(make_task, seed, settings.engine)
+    ppo = PPO(sizes, example.discount, settings.observation_clip, settings.seed, settings.device)
+    if settings.initial:
+        ppo.start_from(settings.initial)
+    with pool as collect:
+        yield _OnPolicy(ppo, collect, example.step_seconds)
+
+
 def train(
-    make_task: MakeTask,
+    open_learner: Callable[[list[int]], AbstractContextManager[Learner]],
     settings: Settings,
     job: dict[str, Any],
     parameters: dict[str, Any],
@@ -84,33 +138,25 @@ def train(
 ) -> None:
     """Learn for `settings.minutes`, and `write` the policy with what is known of its training, which it judges.
 
-    A checkpoint beside `path` lets the same `job` carry on after a kill or a Ctrl-C. It keeps the `parameters` that
-    the task was made with.
+    `open_learner` takes a seed. A checkpoint beside `path` lets the same `job` carry on after a kill or a Ctrl-C. It
+    keeps the `parameters` that the task was made with.
     """
     job = job | {"minutes": settings.minutes, "seed": settings.seed, "hidden": [*settings.hidden]}
-    example = make_task(1, PROCESSOR)
-    sizes = example.reset(np.arange(1)).shape[1], *settings.hidden, example.actions
-    ppo = PPO(sizes, example.discount, settings.observation_clip, settings.seed, settings.device)
-    if settings.initial:
-        ppo.start_from(settings.initial)
     start, samples, curve = 0.0, 0, []
     if earlier := checkpoint.resume(path, job):
         start, samples, curve = (earlier[0][name] for name in ("progress", "samples", "curve"))
-        ppo.restore(earlier[1])
         print(f"resuming at {start:.0%}", flush=True)
-    seed = [settings.seed, samples]
-    if settings.ray:
-        pool = workers.cluster(make_task, seed, settings.ray)
-    else:
-        pool = workers.local(make_task, seed, settings.engine)
+    elif curve_path(path).exists():
+        keep_backup(curve_path(path), "is of an earlier training")
     bar = tqdm(total=100, initial=round(100 * start), bar_format="{l_bar}{bar}| {remaining} left", disable=None)
-    with pool as collect, checkpoint.deferred_interrupt() as stop, bar:
+    with open_learner([settings.seed, samples]) as learner, checkpoint.deferred_interrupt() as stop, bar:
+        if earlier:
+            learner.restore(earlier[1])
         began = reported = monotonic()
         progress = start
         recent: list[Batch] = []
         while progress < 1:
-            batches = collect(ppo.policy, ppo.noise(progress))
-            ppo.learn(batches, progress)
+            batches = learner.advance(progress)
             samples += sum(batch.failed.size for batch in batches)
             now = monotonic()
             progress = min(start + (now - began) / (60 * settings.minutes), 1)
@@ -118,10 +164,10 @@ def train(
             bar.update(round(100 * progress) - bar.n)
             ending = progress == 1 or stop.is_set()
             if ending or now - reported > REPORT_SECONDS:
-                row = _row(recent, progress * settings.minutes, samples, example.step_seconds)
+                row = _row(recent, progress * settings.minutes, samples, learner.step_seconds)
                 curve.append(row)
                 state = {"progress": progress, "samples": samples, "curve": curve, "parameters": parameters}
-                checkpoint.save(path, job, state, ppo.state())
+                checkpoint.save(path, job, state, learner.state())
                 _write_curve(curve, curve_path(path))
                 shown = f"reward {row['reward']:.3f}  {row['failures a minute']:.2f} failures a minute"
                 tqdm.write(f"{progress:4.0%} of the time  {samples / 1e6:.2f} million samples  {shown}")
@@ -129,4 +175,4 @@ def train(
                 recent = []
             if ending:
                 break
-        checkpoint.finish(path, write(ppo.policy, job | {"progress": progress, "samples": samples}))
+        checkpoint.finish(path, write(learner.policy, job | {"progress": progress, "samples": samples}))

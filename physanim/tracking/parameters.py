@@ -21,6 +21,11 @@ BODY_OBSERVATIONS = (
     "next rates",
     "offsets",
 )
+# For motion of any kind. They are all `body_features`.
+GENERAL_OBSERVATIONS = (
+    *(name for name in BODY_OBSERVATIONS if name != "up"),
+    *("reference pose", "reference trunk", "future tilts", "future trunk", "trunk error", "catching up"),
+)
 TERRAIN_OBSERVATIONS = ("slope", "foot slopes", "levels", "ground under feet", "ground ahead")
 
 
@@ -49,6 +54,7 @@ class TrackingParameters:
     frames_down: Count = 120  # after a fall, before a body that cannot get up is put back on its feet
     heading_return: Positive = 1.0  # radians a second at which a body that was turned aside is led back
     fade: Share = 0.87  # of the gap to a new reference, that is left after a policy's step
+    catch_up: Share = 0  # of the reference's speed, that may be added to make up the way that a body has drifted
     adaptation: AdaptationParameters = field(default_factory=AdaptationParameters)
 
 

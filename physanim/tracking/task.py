@@ -79,6 +79,7 @@ class Conditions:
     falls: Falls | None = None
     random_starts: bool = True  # DeepMimic's reference state initialisation
     early_termination: bool = True
+    emphasis: Ints | None = None  # for each frame of the zones, how many times as often an episode starts there
 
 
 class TrackingTask:
@@ -99,15 +100,17 @@ class TrackingTask:
         self.actions = parameters.actions
         self.step_seconds = frame_skip / FPS
         self.rng = np.random.default_rng()
-        self._frame_skip = frame_skip
+        self.frame_skip = frame_skip
         self._conditions = conditions
-        self._tracker = Tracker(body, parameters, frame_skip, conditions.world, count, engine)
+        self.tracker = Tracker(body, parameters, frame_skip, conditions.world, count, engine)
         self._engine = engine
         zones = conditions.zones
         reference = joined([zone.reference for zone in zones])
-        starts = np.flatnonzero(reference.remaining > self._tracker.horizon + SHORTEST_EPISODE)
+        starts = np.flatnonzero(reference.remaining > self.tracker.horizon + SHORTEST_EPISODE)
         if not conditions.random_starts:
             starts = starts[reference.remaining[starts - 1] == 0]
+        if conditions.emphasis is not None:
+            starts = np.repeat(starts, conditions.emphasis[starts])
         self._starts = engine.array(starts)
         self._planned = len(reference.states)  # frames, after which come the recovery steps
         self._zones = engine.array(np.array([[*zone.centre, *zone.reach, zone.push] for zone in zones], float))
@@ -118,8 +121,8 @@ class TrackingTask:
             reference = joined([reference, conditions.recovery.reference])
         if conditions.falls:
             self._fallen = engine.array(conditions.falls.states)
-        self._reference = ReferenceMotion(**{name: engine.array(rows) for name, rows in vars(reference).items()})
-        self._frames = engine.zeros(count, dtype=int)  # in the reference, as are the next two
+        self.reference = ReferenceMotion(**{name: engine.array(rows) for name, rows in vars(reference).items()})
+        self.frames = engine.zeros(count, dtype=int)  # in the reference, as are the next two
         self._ends = engine.zeros(count, dtype=int)
         self._falls = engine.zeros(0, dtype=int)
         self._pushes = engine.zeros(count)  # the strongest for each
@@ -131,7 +134,7 @@ class TrackingTask:
 
     def reset(self, who: Ints) -> Floats:
         rng = self.rng
-        tracker = self._tracker
+        tracker = self.tracker
         count = len(who)
         frames = self._drawn(self._starts, count)
         if len(self._falls) > FALLS_NEEDED and self._conditions.random_starts:
@@ -143,7 +146,7 @@ class TrackingTask:
         self._push_frames[who] = 0
         places = zones[:, :2] + zones[:, 2:4] * rng.uniform(-1, 1, (count, 2))
         headings = self._engine.array(rng.uniform(-np.pi, np.pi, count))
-        states = self._reference.states[frames]
+        states = self.reference.states[frames]
         falls = self._conditions.falls
         fallen = np.flatnonzero(rng.random(count) < FALLEN_SHARE) if falls else np.arange(0)
         if len(fallen):
@@ -151,18 +154,18 @@ class TrackingTask:
         tracker.start(who, states, places, headings)
         if falls and len(fallen):
             frames[fallen], heading = falls.takes.entry(tracker.simulation.coordinates[who[fallen]])
-            tracker.switch(who[fallen], self._reference.states[frames[fallen]], heading)
+            tracker.switch(who[fallen], self.reference.states[frames[fallen]], heading)
         self._go_to(who, frames)
         return self._observe()
 
     def _go_to(self, who: Ints, frames: Ints) -> None:
-        self._frames[who] = frames
-        usable = self._reference.remaining[frames] - self._tracker.horizon - self._frame_skip
+        self.frames[who] = frames
+        usable = self.reference.remaining[frames] - self.tracker.horizon - self.frame_skip
         self._ends[who] = frames + np.minimum(usable, EPISODE)
 
     def _observe(self) -> Floats:
-        states = self._reference.states[self._frames[:, None] + self._tracker.observed_frames]
-        return self._tracker.observe(states, self._reference.mirror[self._frames])
+        states = self.reference.states[self.frames[:, None] + self.tracker.observed_frames]
+        return self.tracker.observe(states, self.reference.mirror[self.frames])
 
     def _push(self) -> None:
         who = np.flatnonzero(self.rng.random(self.count) < self.step_seconds / PUSH_EVERY)
@@ -170,26 +173,26 @@ class TrackingTask:
         sizes = self._pushes[who] * self.rng.random(len(who))
         self._forces[who] = sizes[:, None] * np.c_[np.sin(angles), 0 * angles, np.cos(angles)]
         self._push_frames[who] = PUSH_FRAMES
-        self._tracker.push(self._forces * (self._push_frames > 0)[:, None])
-        self._push_frames -= self._frame_skip
+        self.tracker.push(self._forces * (self._push_frames > 0)[:, None])
+        self._push_frames -= self.frame_skip
 
     def step(self, actions: Floats) -> StepResult:
-        tracker = self._tracker
+        tracker = self.tracker
         before = tracker.offsets.copy()
         self._push()
         tracker.act(actions)
-        tracker.advance(self._reference.states[self._frames[:, None] + np.arange(1, self._frame_skip + 1)])
-        self._frames += self._frame_skip
-        errors = tracker.errors(self._reference.states[self._frames])
+        tracker.advance(self.reference.states[self.frames[:, None] + np.arange(1, self.frame_skip + 1)])
+        self.frames += self.frame_skip
+        errors = tracker.errors(self.reference.states[self.frames])
         failed: Bools = tracker.fallen(errors) & self._conditions.early_termination
-        planned = self._frames < self._planned
-        self._falls = np.concatenate([self._falls, self._frames[failed & planned]])[-FALLS_KEPT:]
+        planned = self.frames < self._planned
+        self._falls = np.concatenate([self._falls, self.frames[failed & planned]])[-FALLS_KEPT:]
         change = (tracker.offsets - before) / tracker.parameters.action_scale
         terms = _rewards(tracker.body, errors, change, -foot_heights(tracker.states).min(axis=1))
         if recovery := self._conditions.recovery:
-            who = np.flatnonzero(self._ready[self._frames] & recovery.shoved(errors))
+            who = np.flatnonzero(self._ready[self.frames] & recovery.shoved(errors))
             self._go_to(who, self._first_steps[recovery.way(errors[who])])
-        return StepResult(self._observe(), terms, failed, (self._frames >= self._ends) & ~failed)
+        return StepResult(self._observe(), terms, failed, (self.frames >= self._ends) & ~failed)
 
 
 def _rewards(body: Body, errors: Floats, action_change: Floats, depth: Floats) -> dict[str, Floats]:

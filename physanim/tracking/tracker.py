@@ -1,7 +1,7 @@
 """Simulated bodies that track reference motion: what a policy observes, and how its actions become PD targets.
 
 Training and the runtime both go through this. A reference gives velocities and a heading but no place, so a body that
-was shoved carries on from where it lands.
+was shoved carries on from where it lands. One that may `catch_up` makes for the reference's place as it walks.
 """
 
 import numpy as np
@@ -20,7 +20,6 @@ from physanim.humanoid.state import (
     POINT_HEIGHTS,
     POSE,
     RATES,
-    SOLES,
     TILT,
     TURN,
     VELOCITY,
@@ -32,7 +31,8 @@ from physanim.humanoid.state import (
 from physanim.rl.task import laid_out
 
 from .adaptation import TerrainAdapter
-from .parameters import TrackingParameters
+from .observations import TRAVEL, body_features, catching_up
+from .parameters import TERRAIN_OBSERVATIONS, TrackingParameters
 from .planes import GroundPlanes
 
 LYING = 0.2  # leg lengths: a head, hand or pelvis that is lower rests on the ground
@@ -47,7 +47,7 @@ class Tracker:
     """
 
     STATE = (
-        *("simulation", "heading", "offsets", "states", "correction", "points"),
+        *("simulation", "heading", "offsets", "states", "correction", "points", "drift"),
         *("_planes", "_adapter", "_gaps", "_before", "_following", "_mirror"),
     )
 
@@ -72,8 +72,10 @@ class Tracker:
         self.states = engine.zeros(count, WIDTH, dtype=np.float32)
         self.correction = np.zeros_like(self.states)
         self.points = engine.zeros(count, 9, 3, dtype=np.float32)
+        self.drift = engine.zeros(count, 2)  # of the centre of mass from the reference's, along the ground
         self._ground = engine.ground(world)
         self._flat = world.heights is None
+        self._adapts = not self._flat or any(name in TERRAIN_OBSERVATIONS for name in parameters.observations)
         self._step_seconds = frame_skip / FPS
         self._planes = GroundPlanes(world, parameters.ground_spans, count, engine)
         self._adapter = TerrainAdapter(body, parameters.adaptation, self.observed_frames, world, count, engine)
@@ -100,6 +102,7 @@ class Tracker:
         self.heading[who] = heading
         self.offsets[who] = 0
         self._gaps[who] = 0
+        self.drift[who] = 0
         self._measure(who, before, now)
 
     def switch(self, who: Ints, states: Floats, heading: Floats) -> None:
@@ -133,28 +136,12 @@ class Tracker:
         self._following = reference[:, 1]
         own = np.stack([self.states, self.errors(reference[:, 0])], axis=1)
         both = mirrored(np.concatenate([own, reference], axis=1), mirror)
-        own, errors, wanted, following, future = both[:, 0], both[:, 1], both[:, 2], both[:, 3], both[:, 4:]
+        offsets = mirrored_angles(self.offsets, mirror)
+        features = body_features(both[:, 0], both[:, 1], offsets, both[:, 2:], self.parameters.actions)
         slopes = self._planes.slopes_seen(self.heading, mirror)
-        actuated = slice(self.parameters.actions)
-        return {
-            "root error": errors[:, : TURN.start],
-            "pose error": errors[:, POSE][:, actuated],
-            "rate error": errors[:, RATES][:, actuated],
-            "sole error": errors[:, SOLES],
-            "height error": errors[:, HEIGHT],
-            "sole heights": own[:, SOLES][:, 1::3],
-            "up": rot.to_matrix(rot.from_vector(own[:, TILT]))[:, 1],
-            "slope": slopes[:, 2],
-            "foot slopes": slopes[:, :2],
-            "reference tilt": wanted[:, TILT],
-            "reference velocity": wanted[:, VELOCITY.start : TURN.stop],
-            "reference soles": wanted[:, SOLES],
-            "reference height": wanted[:, HEIGHT],
-            "future velocities": future[..., VELOCITY.start : TURN.stop],
-            "future soles": future[..., SOLES],
-            "next rates": following[:, RATES][:, actuated],
-            "offsets": mirrored_angles(self.offsets, mirror)[:, actuated],
-        } | self._adapter.look(reference, self.points, self.heading, mirror)
+        up = rot.to_matrix(rot.from_vector(both[:, 0, TILT]))[:, 1]
+        features |= {"up": up, "slope": slopes[:, 2], "foot slopes": slopes[:, :2]}
+        return features | (self._adapter.look(reference, self.points, self.heading, mirror) if self._adapts else {})
 
     def observe(self, reference: Floats, mirror: Bools) -> Floats:
         """(count, observations) from the `reference` (count, observed frames, WIDTH).
@@ -170,7 +157,7 @@ class Tracker:
         wanted[:, : parameters.actions] = parameters.action_scale * actions
         self.offsets += parameters.action_filter * (mirrored_angles(wanted, self._mirror) - self.offsets)
         self._gaps *= parameters.fade
-        angles = self._gaps + self._adapter.aim(self._following)
+        angles = self._gaps + (self._adapter.aim(self._following) if self._adapts else 0)
         self.correction[:, VELOCITY.start + 1] = self._adapter.climb
         self.correction[:, RATES] = (angles - self.correction[:, POSE]) / self._step_seconds
 
@@ -186,8 +173,8 @@ class Tracker:
         """Newtons (count, 3) on each chest, until the next call."""
         self.simulation.set_wrenches([CHEST], np.concatenate([forces, 0 * forces], axis=1)[:, None])
 
-    def advance(self, reference: Floats) -> None:
-        """A frame for each of the coming states (count, frames, WIDTH)."""
+    def advance(self, reference: Floats) -> Floats:
+        """A frame for each of the coming states (count, frames, WIDTH). Gives the coordinates after each."""
         body = self.body.parameters
         frames = reference.shape[1]
         correction = self.correction[:, None]
@@ -204,8 +191,21 @@ class Tracker:
         self._adapter.advance(frames / FPS)
         yaw = self.states[:, TILT][:, 1] * (rot.length(reference[:, 0, TILT])[:, 0] < UPRIGHT)
         max_yaw = self.parameters.max_yaw
+        heading, centre = self.heading.copy(), self.points[:, -1, ::2].copy()
         self.heading += reference[..., TURN].sum(axis=(1, 2)) / FPS + yaw - np.clip(yaw, -max_yaw, max_yaw)
         self._measure(slice(None), track[:, -1 - body.substeps] if frames > 1 else before, track[:, -1])
+        if self.parameters.catch_up:
+            self._catch_up(reference, heading, self.points[:, -1, ::2] - centre)
+        return track[:, body.substeps - 1 :: body.substeps]
+
+    def _catch_up(self, reference: Floats, heading: Floats, moved: Floats) -> None:
+        """After an advance from that `heading`, in which the centres of mass `moved` by (count, 2)."""
+        for frame in range(reference.shape[1]):
+            heading = heading + reference[:, frame, TURN.start] / FPS
+            moved = moved - rot.turn(reference[:, frame, TRAVEL], heading) / FPS
+        self.drift += moved
+        drift = rot.turn(self.drift, -self.heading)
+        self.correction[:, TRAVEL] = catching_up(drift, reference[:, -1, TRAVEL], self.parameters.catch_up)
 
     def fallen(self, errors: Floats) -> Bools:
         """Whose pelvis or head is far below where the reference has it, or whose pelvis is turned far from it."""

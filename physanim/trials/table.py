@@ -6,6 +6,7 @@ from physanim.tasks import walks
 from physanim.trained_policy import TrainedPolicy
 
 from . import skills, steering, swimming
+from .clips import unseen_clips
 
 EPISODES = 100
 
@@ -13,6 +14,8 @@ EPISODES = 100
 def trials(trained: TrainedPolicy, data: DataSet | None) -> dict[str, Figures]:
     """By name. A steered body is also tried on those of the walking clips in `data` that it never saw."""
     count = EPISODES
+    if trained.general:
+        return unseen_clips(trained, data)
     if trained.swims:
         return {"targets 10 m away": swimming.targets(trained, count)}
     if trained.skills:

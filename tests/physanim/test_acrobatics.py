@@ -55,7 +55,7 @@ def test_a_cartwheel_is_played_on_the_hands_and_without_a_jump_in_any_joint(pers
 def test_fitting_puts_a_floating_clip_on_the_ground_and_keeps_its_arms(body, walker_set):
     poses = walker_set.clips[0].poses[:60]
     raised = type(poses)(poses.positions + np.array([0, 0.1, 0], "f4"), poses.rotations)
-    np.testing.assert_allclose(body.pose(fitted(body, raised)).positions, poses.positions, atol=0.06)
+    np.testing.assert_allclose(body.pose(fitted(body, [raised])[0]).positions, poses.positions, atol=0.06)
 
 
 def test_a_small_turn_is_a_small_error_upside_down_too(body):

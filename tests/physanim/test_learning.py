@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from gymnasium.utils.env_checker import check_env
 
 import footwork
 from footwork.cli import main
-from footwork.methods import gates
+from footwork.methods import controller_file, gates
 from locomotion.world.ground import World
 from physanim import tasks
 from physanim.engine.engine import PROCESSOR
@@ -121,6 +122,19 @@ def test_a_training_survives_ctrl_c_and_resumes(walker_file, tmp_path, monkeypat
         rows = list(csv.DictReader(stream))
     assert [int(row["samples"]) for row in rows] == [16 * 24, 3 * 16 * 24] and "end effectors" in rows[0]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["p.curve.csv", "p.h5"]
+    curve = (tmp_path / "p.curve.csv").read_text()
+    assert main([*command, "--seed", "1"]) == 0 and (tmp_path / "p.curve.csv1").read_text() == curve
+
+
+def test_resuming_with_another_planner_is_refused(walker_file, tmp_path, short_takes, monkeypatch, refusal):
+    shutil.copy(controller_file("pfnn"), planner := tmp_path / "planner.h5")
+    command = ["train", "physics", str(walker_file), "--hidden", "4", "--minutes", "0.05", "-o", str(tmp_path / "p.h5")]
+    monkeypatch.setattr("physanim.rl.training.monotonic", iter(np.arange(100.0)).__next__)
+    monkeypatch.setattr("physanim.engine.engine.Engine.environments", 4)
+    monkeypatch.setattr(ppo.PPO, "learn", lambda *_: os.kill(os.getpid(), signal.SIGINT))
+    assert main([*command, "--planner", str(planner)]) == 130
+    shutil.copy(controller_file("mann"), planner)
+    assert "other planner" in refusal(*command, "--planner", planner)
 
 
 def test_a_released_policy_acts_alike_as_the_start_of_one_that_sees_and_moves_more():

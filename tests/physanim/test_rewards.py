@@ -67,7 +67,7 @@ def test_the_task_charges_a_body_in_the_ground_for_stamping_and_not_one_in_the_a
     task = task(2, PROCESSOR)
     task.rng = np.random.default_rng(0)
     task.reset(np.arange(2))
-    simulation = task._tracker.simulation
+    simulation = task.tracker.simulation
     shifted = simulation.coordinates
     shifted[:, 1] += [-0.3, 0.3]
     simulation.set_state(np.arange(2), shifted, simulation.velocities)

@@ -9,6 +9,7 @@ from contextlib import closing
 from dataclasses import MISSING, fields, is_dataclass, replace
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 
@@ -17,7 +18,8 @@ from footwork import Command
 from footwork.cli import main
 from footwork.methods import controller_file, gates
 from locomotion.drivers.scripts import record
-from physanim import version_1
+from mocap.base import store
+from physanim import policy_file, version_1
 from physanim.creatures import trials
 from physanim.creatures.body.batch import BodyBatch
 from physanim.creatures.body.parameters import CreatureParameters
@@ -32,6 +34,7 @@ from physanim.parameters import parameter_table, parameters_from
 from physanim.policy_file import read_policy, write_policy
 from physanim.rl import ppo
 from physanim.swimming.water import Water
+from physanim.tracking.planners.steering import SteeringPlanner
 from physanim.tracking.tracker import Tracker
 from physanim.trained_policy import PolicyParameters
 from tests.folders import FIXTURES
@@ -86,7 +89,7 @@ def foraged(source):
     ("motion", "source"),
     [
         *((steered, name) for name in ("physics", "swimmer", "evolved-dog")),
-        *((steered, FIXTURES / name) for name in ("policy-1.h5", "policy-2.h5", "policy-3.h5")),
+        *((steered, FIXTURES / name) for name in ("policy-1.h5", "policy-2.h5", "policy-3.h5", "policy-4.h5")),
         *((steered, FIXTURES / name) for name in ("creature-1.json", "creature-2.json")),
         *((played, FIXTURES / name) for name in ("runs-1.db", "runs-2.db")),
         *((foraged, FIXTURES / name) for name in ("creature-1.json", "creature-2.json", "habitat-1.h5")),
@@ -105,12 +108,25 @@ def test_older_policies_are_migrated_and_their_probes_do_not_refuse_them(monkeyp
     original = Tracker.observe
     monkeypatch.setattr(Tracker, "observe", lambda *given: np.roll(original(*given), 1, axis=1))
     assert read_policy(FIXTURES / "bundled-1/physics.h5", gates()).parameters == RELEASED
-    with_switches = read_policy(controller_file("physics"), gates())
-    assert with_switches.parameters.body.self_collisions == ("thigh", "shin", "foot")
+    assert read_policy(FIXTURES / "policy-3.h5", gates()).parameters.tracking.catch_up == 0
 
 
-def test_the_third_format_of_a_policy_walks():
-    hips = record(footwork.load(FIXTURES / "policy-3.h5"), [Command((0, 1))] * 240).positions[:, 0]
+def test_the_second_format_s_switch_for_solid_legs_is_migrated():
+    stored = {"parameters": {"body": {"solid": 1, "warm_start": 0}, "recovery": {"side_step": 1}}}
+    assert policy_file._parameters_in(stored).body.self_collisions == ("thigh", "shin", "foot")
+
+
+def test_a_change_to_a_planner_s_poses_does_not_refuse_a_policy(monkeypatch):
+    step = SteeringPlanner.step
+    monkeypatch.setattr(SteeringPlanner, "step", lambda *given: tuple(1.2 * each for each in step(*given)))
+    with h5py.File(controller_file("physics")) as file:
+        assert store.version_of(file) == policy_file.VERSION  # or its probe would not be played
+    assert read_policy(controller_file("physics"), gates()).planner
+
+
+@pytest.mark.parametrize("version", [3, 4])
+def test_the_later_formats_of_a_policy_walk(version):
+    hips = record(footwork.load(FIXTURES / f"policy-{version}.h5"), [Command((0, 1))] * 240).positions[:, 0]
     assert hips[-1, 0, 2] > 2.5 and hips[:, 0, 1].min() > 0.7 and flexing(hips[-60:]) > 0.3
 
 
@@ -146,7 +162,10 @@ def test_the_second_format_of_a_creature_crawls_by_its_own_parameters_and_is_wri
 @pytest.mark.parametrize(
     ("name", "owner", "method", "edit"),
     [
-        (FIXTURES / "policy-3.h5", Tracker, "observe", lambda observations: np.roll(observations, 1, axis=1)),
+        *(
+            (name, Tracker, "observe", lambda observations: np.roll(observations, 1, axis=1))
+            for name in (FIXTURES / "policy-4.h5", "physics", "tracker")
+        ),
         ("swimmer", Water, "wrenches", lambda wrenches: 0.95 * wrenches),
     ],
 )

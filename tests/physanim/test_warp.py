@@ -103,9 +103,8 @@ def test_a_tiny_training_improves_its_reward(warp, tmp_path, monkeypatch):
     askew.weights["bias2"][:] = 3
     trained = []
     settings = training.Settings(0.15, 0, (4, 4), 6, "cpu", warp, None, askew)
-    training.train(
-        make_task, settings, {}, {}, tmp_path / "p.h5", lambda got, _: trained.append(got) or Effort(1, 1, "")
-    )
+    learner = partial(training.ppo_learner, make_task, settings)
+    training.train(learner, settings, {}, {}, tmp_path / "p.h5", lambda got, _: trained.append(got) or Effort(1, 1, ""))
     before, after = (Sampler(make_task(16), [1]).collect(each, np.zeros(25, "f4"), 24) for each in (askew, *trained))
     assert after.rewards.mean() > before.rewards.mean() + 0.015
 

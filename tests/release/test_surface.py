@@ -74,7 +74,7 @@ def test_a_game_uses_its_own_modules_beside_every_bundled_controller(tmp_path, f
     for name in ("character.py", "physics.py", "creatures/goblin.py", "viewer.py", "mocap/notes.txt"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(f"OWNER = 'game {name}'")
-    bundled = sorted(path.stem for path in MODELS.iterdir())
+    bundled = sorted(path.stem for path in MODELS.iterdir() if path.stem != "tracker")  # it takes no commands
     code = f"""{first}
 import footwork, character, physics, creatures.goblin
 print(character.OWNER, physics.OWNER, creatures.goblin.OWNER)

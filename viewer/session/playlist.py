@@ -23,6 +23,7 @@ class Entry:
     write: Callable[[Pose, Path], None] | None = None  # saves its poses, (frames, joints), by the file's extension
     arguments: Sequence[str] = ()  # with which `footwork run` loads the same controller on the same ground
     style: Style = None  # that it starts in
+    performs: bool = False  # a clip, beside its ghost
 
     @cached_property
     def debuggable(self) -> Debuggable | None:
@@ -51,7 +52,7 @@ class Entry:
     @property
     def steerable(self) -> bool:
         """Whether it follows commands."""
-        return not (self.seekable or self.guided)
+        return not (self.seekable or self.guided or self.performs)
 
 
 Opener = Callable[[Path], Sequence[Entry]]  # gives what a dropped file holds

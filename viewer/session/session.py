@@ -48,7 +48,7 @@ class Session:
         self.steps_back = 0  # by which what is shown trails the present
         self.show_overlays = True
         self.show_help = False
-        self.show_ghost = False
+        self.show_ghost = self.playlist[0].performs
         self.side_by_side = False
         self.notice: Notice | None = None
         self.drawn_path: list[Floats] = []  # while the mouse is drawing it

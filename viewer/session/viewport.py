@@ -90,7 +90,7 @@ class Viewport:
         return self._shot.target(before.place + (after.place - before.place) * alpha, after.heading)
 
     def _preset(self) -> _CameraPreset:
-        if self.entry.seekable:
+        if self.entry.seekable or self.entry.performs:
             return _CLIP
         if self.entry.guided:
             return _NAVIGATOR

@@ -15,10 +15,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--rig", type=Path, metavar="RIG", help="put the motion on this .bvh, .fbx, .glb, .gltf or .vrm"
     )
     parser.add_argument("--animation", metavar="NAME", help="of several in an FBX or glTF file (default: the longest)")
+    parser.add_argument("--physics", metavar="TRACKER", help="have a simulated body perform it; `tracker` is bundled")
     add_assets(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from footwork.clips.conversion import convert
 
-    convert(args.source, args.target, args.rig, args.animation)
+    convert(args.source, args.target, args.rig, args.animation, args.physics)

@@ -50,4 +50,5 @@ def add_options(parser: argparse.ArgumentParser, command: str) -> None:
 def run(args: argparse.Namespace) -> None:
     options = {name: getattr(args, name) for name in _options_of("train")}
     train(args.kind, args.data, args.output, args.minutes, seed=args.seed, folder_styles=args.folder_styles, **options)
-    say(f"wrote {args.output}; drive it with: footwork view {args.output}")
+    how = "try it with: footwork view CLIP --physics" if args.track else "drive it with: footwork view"
+    say(f"wrote {args.output}; {how} {args.output}")

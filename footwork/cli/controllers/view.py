@@ -33,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--style", metavar="STYLE", help="a motion style to start in; with --scene, a navigation style (default normal)"
     )
+    parser.add_argument("--physics", metavar="TRACKER", help="have a simulated body perform clips, beside their ghosts")
     add_window_arguments(parser)
     add_assets(parser)
 
@@ -47,7 +48,10 @@ def run(args: argparse.Namespace) -> None:
         raise FootworkError(f"--crowd must be from 1 to {_MOST_CHARACTERS}, not {args.crowd}")
     if args.scene and (len(args.sources) > 1 or args.terrain or args.crowd > 1 or args.rig or args.precomputed):
         raise FootworkError("--scene takes one graph, and no --terrain, --crowd, --rig or --precomputed")
-    options = {name: getattr(args, name) for name in ("terrain", "crowd", "rig", "precomputed", "scene", "style")}
+    if args.physics and args.terrain:
+        raise FootworkError("--physics performs clips on level ground; leave out --terrain")
+    names = "terrain", "crowd", "rig", "precomputed", "scene", "style", "physics"
+    options = {name: getattr(args, name) for name in names}
     if any("://" in source for source in args.sources):
         if len(args.sources) > 1 or options.pop("crowd") > 1 or any(options.values()):
             raise FootworkError(

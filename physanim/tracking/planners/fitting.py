@@ -1,10 +1,10 @@
 """Fitting a clip to the simulated body where it raises its arms, or rests on more than its feet."""
 
 import itertools
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.ndimage import binary_opening, gaussian_filter1d
-from scipy.optimize import least_squares
 
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats
@@ -16,27 +16,42 @@ from physanim.humanoid.state import StateEncoder
 
 CONTINUITY = 1.2  # what a radian's change between frames costs, against an error of a radian in a bone's direction
 CENTRING = 0.02  # and a radian from hanging
+ITERATIONS = 3  # in each frame
 FLIGHT = 0.6  # of gravity: a centre of mass that falls faster than this has no support
 SHORTEST_FLIGHT = 6  # frames
 SMOOTHING = 2.5  # frames
+_ARM_ANGLES = np.array([np.flatnonzero(np.isin(PART_OF, parts)) for parts in zip(ARMS, FOREARMS, strict=True)])
+_NUDGES = 1e-5 * np.eye(5, 4, -1)  # none, and then one of each angle
 
 
-def fitted(body: Body, poses: Pose) -> Floats:
-    """Coordinates whose arms move without a jump, and that touch the ground unless they are in flight."""
-    coordinates = body.coordinates(poses)
-    coordinates[:, 3:7] = rot.continuous(coordinates[:, 3:7])
+def fitted(body: Body, takes: Sequence[Pose], continuity: float = CONTINUITY) -> list[Floats]:
+    """For each take, coordinates whose arms move without a jump, and that touch the ground unless in flight."""
+    lengths = np.array([len(poses) for poses in takes])
+    coordinates = np.concatenate([body.coordinates(poses) for poses in takes])
     chest = rot.inverse(body.linkage.rotations(coordinates)[:, CHEST])
-    for arm, parts in zip(body.skeleton.roles.arms, zip(ARMS, FOREARMS, strict=True), strict=True):
-        bones = np.diff(poses.positions[:, [arm.upper, arm.lower, arm.end]], axis=1)
-        angles = np.flatnonzero(np.isin(PART_OF, parts))
-        wanted = rot.rotate(chest[:, None], rot.unit(bones))
-        coordinates[:, 7 + angles] = _arm_angles(wanted, coordinates[0, 7 + angles], body.ranges[angles])
+    joints = [[arm.upper, arm.lower, arm.end] for arm in body.skeleton.roles.arms]
+    bones = np.concatenate([np.diff(poses.positions[:, joints], axis=2) for poses in takes])
+    wanted = rot.rotate(chest[:, None, None], rot.unit(bones))
+    # Euler angles would spin half round as an arm passes the level, so each frame starts from the one before.
+    starts = np.cumsum(lengths) - lengths
+    angles = coordinates[starts][:, 7 + _ARM_ANGLES]
+    for frame in range(lengths.max()):
+        going = lengths > frame
+        rows = starts[going] + frame
+        before = angles[going]
+        for _ in range(ITERATIONS):
+            angles[going] = _arms_towards(wanted[rows], angles[going], before, body.ranges[_ARM_ANGLES], continuity)
+        coordinates[rows[:, None, None], 7 + _ARM_ANGLES] = angles[going]
+    return [_grounded(body, take) for take in np.split(coordinates, starts[1:])]
 
+
+def _grounded(body: Body, coordinates: Floats) -> Floats:
+    coordinates[:, 3:7] = rot.continuous(coordinates[:, 3:7])
     heights = StateEncoder(body).points(coordinates)[:, -1, 1]
     falling = gaussian_filter1d(np.gradient(np.gradient(heights)), SMOOTHING) * FPS**2 < -FLIGHT * GRAVITY
     gaps = clearance(body, coordinates)
     in_flight = binary_opening(falling & (gaps > 0.02 * body.length), np.ones(SHORTEST_FLIGHT))
-    supported = np.flatnonzero(~in_flight)
+    supported = np.flatnonzero(~in_flight | (gaps == gaps.min()))
     coordinates[:, 1] -= gaussian_filter1d(np.interp(np.arange(len(gaps)), supported, gaps[supported]), SMOOTHING)
     return coordinates
 
@@ -55,20 +70,17 @@ def clearance(body: Body, coordinates: Floats) -> Floats:
     return (body.linkage.points(coordinates, table)[..., 1] - radii).min(axis=1)
 
 
-def _arm_angles(bones: Floats, first: Floats, ranges: Floats) -> Floats:
-    """(frames, 4) that point an arm's two `bones` (frames, 2, 3) those ways from the chest.
-
-    Euler angles would spin half round as the arm passes the level, so each frame starts from the one before.
-    """
-
-    def residuals(angles: Floats, wanted: Floats, before: Floats) -> Floats:
-        (sx, sz, sy, bend_sine), (cx, cz, cy, bend_cosine) = np.sin(angles), np.cos(angles)
-        upper = np.array([sz, -cx * cz, -sx * cz])
-        ahead = np.array([sy * cz, sy * cx * sz - cy * sx, sy * sx * sz + cy * cx])
-        errors = np.array([upper, bend_cosine * upper - bend_sine * ahead]) - wanted
-        return np.concatenate([errors.ravel(), CONTINUITY * (angles - before), CENTRING * angles])
-
-    found = [np.clip(first, *ranges.T)]
-    for wanted in bones:
-        found.append(least_squares(residuals, found[-1], bounds=ranges.T, args=(wanted, found[-1]), ftol=1e-4).x)
-    return np.array(found[1:])
+def _arms_towards(wanted: Floats, angles: Floats, before: Floats, ranges: Floats, continuity: float) -> Floats:
+    """A Gauss-Newton step from `angles` (..., 4), that points each arm's two bones (..., 2, 3) the `wanted` ways."""
+    tried = np.moveaxis(angles[..., None, :] + _NUDGES, -1, 0)
+    (sx, sz, sy, bend_sine), (cx, cz, cy, bend_cosine) = np.sin(tried), np.cos(tried)
+    upper = np.array([sz, -cx * cz, -sx * cz])
+    ahead = np.array([sy * cz, sy * cx * sz - cy * sx, sy * sx * sz + cy * cx])
+    bones = np.moveaxis(np.concatenate([upper, bend_cosine * upper - bend_sine * ahead]), 0, -1)
+    slopes = (bones[..., 1:, :] - bones[..., :1, :]) / _NUDGES.max()
+    errors = wanted.reshape(*angles.shape[:-1], 6, 1) - bones[..., 0, :, None]
+    descent = (slopes @ errors)[..., 0] - CENTRING**2 * angles - continuity**2 * (angles - before)
+    free = np.where(descent > 0, angles < ranges[..., 1], angles > ranges[..., 0])[..., None]
+    curvature = (slopes * free) @ (slopes * free).swapaxes(-1, -2) + (continuity**2 + CENTRING**2) * np.eye(4)
+    step = np.linalg.solve(curvature, descent[..., None] * free)[..., 0]
+    return np.clip(angles + step, ranges[..., 0], ranges[..., 1])

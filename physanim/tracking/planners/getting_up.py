@@ -50,7 +50,7 @@ def _rising_part(body: Body, clip: Clip) -> tuple[Floats, Floats]:
     if heads[stop] - heads[start] < 0.2 * body.length:
         raise FootworkError(f"its clip {clip.name} does not rise, so it cannot show how to get up")
     frames = slice(max(start - CROSS_FADE // 2, 0), stop + CROSS_FADE // 2)
-    coordinates = fitted(body, clip.poses[frames])
+    (coordinates,) = fitted(body, [clip.poses[frames]])
     x, _, z = rot.to_matrix(coordinates[:, 3:7])[..., 0].mean(axis=0)
     return _turned(coordinates, -np.arctan2(-z, x)), heads[frames] / body.length
 

@@ -46,7 +46,8 @@ class ReferenceRecorder:
         self._encoder = StateEncoder(body)
         self._mirror_lift = mirror_lift
 
-    def _take(self, coordinates: Floats, heading: Floats) -> ReferenceMotion:
+    def take(self, coordinates: Floats, heading: Floats) -> ReferenceMotion:
+        """The first frame gives only the velocities of the second."""
         states = self._encoder.encode_reference(coordinates[:-1], coordinates[1:], heading[:-1], heading[1:])
         lifted = lifted_foot(states, self._mirror_lift)
         latest = np.maximum.accumulate(np.where(lifted != 0, np.arange(len(lifted)), 0))
@@ -55,9 +56,9 @@ class ReferenceRecorder:
     def from_planner(self, frames: Iterable[tuple[Floats, Floats]]) -> list[ReferenceMotion]:
         """A take for each character, from what a planner's steps gave."""
         coordinates, headings = (np.stack(part, axis=1) for part in zip(*frames, strict=True))
-        return [self._take(*take) for take in zip(coordinates, headings, strict=True)]
+        return [self.take(*take) for take in zip(coordinates, headings, strict=True)]
 
     def from_clip(self, clip: Clip) -> ReferenceMotion:
         """A clip of the body's own skeleton, as it is."""
         heading = root_motion(clip.skeleton.roles, clip.poses)[1]
-        return self._take(self._encoder.body.coordinates(clip.poses), heading)
+        return self.take(self._encoder.body.coordinates(clip.poses), heading)

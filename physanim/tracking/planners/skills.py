@@ -48,7 +48,7 @@ def _frames(root: Floats, coordinates: Floats) -> Floats:
 
 def _one_shot(body: Body, clip: Clip, root: Floats) -> Skill:
     """A body that is far from upright faces no way, so the heading runs evenly through such frames."""
-    coordinates = fitted(body, clip.poses)
+    (coordinates,) = fitted(body, [clip.poses])
     tilted = binary_dilation(rot.to_matrix(coordinates[:, 3:7])[:, 1, 1] < UPRIGHT, iterations=TILT_MARGIN)
     known = np.r_[0, np.flatnonzero(~tilted[1:]) + 1]
     heading = np.interp(np.arange(len(root)), known, np.unwrap(root[known, 2]))
