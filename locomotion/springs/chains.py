@@ -38,7 +38,7 @@ def trunk_and_limbs(body: Skeleton) -> Bools:
     """(joints,), with whatever they hang from."""
     roles = body.roles
     limbs = [joint for limb in roles.legs + roles.arms for joint in limb.chain]
-    return body.ancestry[[roles.hips, *roles.spine, *roles.neck, *limbs]].any(axis=0)
+    return body.ancestry[[roles.hips, *roles.spine, *roles.neck, *limbs]].sum(axis=0) > 0
 
 
 def _kind(body: Skeleton, joint: int) -> str | None:
@@ -51,10 +51,10 @@ def _kind(body: Skeleton, joint: int) -> str | None:
 
 def _runs(body: Skeleton, free: Bools) -> list[list[int]]:
     """Each line of `free` joints up to a fork. The fork itself only holds what hangs from it, unless it is a tail's."""
-    tail = body.roles.tail
-    children = {joint: np.flatnonzero((body.parents == joint) & free).tolist() for joint in np.flatnonzero(free)}
+    tail, joints = body.roles.tail, np.flatnonzero(free).tolist()
+    children = {joint: np.flatnonzero((body.parents == joint) & free).tolist() for joint in joints}
     children |= {joint: [child for child in children[joint] if child in tail] for joint in tail if free[joint]}
-    runs, waiting = [], [int(joint) for joint in children if not free[body.parents[joint]]]
+    runs, waiting = [], [joint for joint in joints if not free[body.parents[joint]]]
     while waiting:
         run = [waiting.pop()]
         while len(children[run[-1]]) == 1:

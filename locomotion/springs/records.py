@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from locomotion.step.spring_records import NO_SPRINGS, Collider, Spring, Springs
+from mocap.base.arrays import Floats
 from mocap.base.errors import FootworkError, blaming, shown, warn
 from mocap.base.kernels.records import Vec
 from mocap.base.kernels.vectors import ZERO
@@ -30,7 +31,7 @@ def springs_of(rig: Rig, source: Skeleton, averaged: bool) -> Springs:
     found = (_from_vrm(rig) if tops is None else []) or [
         (bone, []) for chain in find_chains(body, skin, tops) for bone in tuned(body, skin, chain)
     ]
-    held = body.ancestry[:, _named(rig, "no_springs", rig.fit.no_springs)].any(axis=1)
+    held = body.ancestry[:, _named(rig, "no_springs", rig.fit.no_springs)].sum(axis=1)
     bones = {bone.joint: bone for bone, _ in sorted(found, key=lambda pair: pair[0].joint) if not held[bone.joint]}
     for chain in _chains(body, list(bones)):
         keyed = _is_keyed(rig, source, chain, averaged)
@@ -82,6 +83,7 @@ def _record(
     numbers = {joint: number for number, joint in enumerate(joints)}
     made, hull, listed = [], list[Vec](), list[Collider]()
     for joint in joints:
+        points: Floats
         bone, points, own = replace(RIGID, joint=joint), np.zeros((0, 3)), list[Collider]()
         if joint in bones:
             below = [child for child in np.flatnonzero(body.parents == joint).tolist() if child in bones]

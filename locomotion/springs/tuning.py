@@ -1,7 +1,7 @@
 """How each kind of chain swings. Times are in periods of a pendulum as long as the chain, so that any size suits."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,15 +32,13 @@ TUNINGS = {
     "ear": Tuning(0.2, 0.35, 0.08, 0.5, 0.02, 0.0, 30),
 }
 SLENDER = 0.04  # a tail's radius over its length
-RIGID = Spring(
+_STILL: dict[str, Any] = {
     **dict.fromkeys(("joint", "hull", "hull_stop", "colliders", "colliders_stop"), 0),
     **dict.fromkeys(("length", "inertia", "drag", "support", "backstop", "radius", "width"), 0.0),
     **dict.fromkeys(("period", "half_life", "limit"), 1.0),
     **dict.fromkeys(("place", "gravity", "outward"), ZERO),
-    parent=-1,
-    direction=UP,
-    keyed=False,
-)  # type: ignore[arg-type]
+}
+RIGID = Spring(parent=-1, direction=UP, keyed=False, **_STILL)
 
 
 def bone_to(body: Skeleton, joint: int, tip: Floats) -> Spring:
@@ -56,7 +54,7 @@ def _slenderness(body: Skeleton, skin: Skin, bones: list[Spring]) -> float:
     """1, or less for a tail that is too bushy or heavy to be flung about."""
     rest, slender = body.rest.positions, SLENDER * sum(bone.length for bone in bones)
     across = np.concatenate([np.cross(skin.of_joints([b.joint]) - rest[b.joint], b.direction) for b in bones])
-    return float(slender / max(np.median(rot.length(across)), slender)) if len(across) else 1.0
+    return slender / max(float(np.median(rot.length(across))), slender) if len(across) else 1.0
 
 
 def tuned(body: Skeleton, skin: Skin | None, chain: Chain) -> list[Spring]:
