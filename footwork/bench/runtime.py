@@ -14,9 +14,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from footwork.api import load, write_motion
 from footwork.engines.model_file import write_runtime_model
 from footwork.engines.page import WEB
 from footwork.methods import controller_file, method_of
+from locomotion.command import Command
 from mocap.base.errors import warn
 
 from . import Row, seconds
@@ -59,6 +61,22 @@ def measure(clips: Path | None) -> Iterator[Row]:
             yield Row(f"{name} in C", f"µs each of {CROWD}", each, "0.15 of a pass", 0.15 * passes, target=1)
             yield Row(f"{name} in C, far", f"µs each of {CROWD}", far, "0.05 of a pass", 0.05 * passes, target=1)
             yield Row(f"{name} in WebAssembly", "µs alone", wasm, "twice native", 2 * one, target=1)
+        yield _all_layers(crowd, clips, folder)
+
+
+def _all_layers(crowd: Path, clips: Path | None, folder: Path) -> Row:
+    """On a rig that is one file with takes, or else on the horse with its own walk as a take."""
+    name, rig, plain, full = "mann", folder / "acting.glb", folder / "plain.footwork", folder / "full.footwork"
+    if clips and clips.suffix.lower() in (".glb", ".vrm"):
+        shutil.copy(clips, rig)
+    else:
+        horse = load(name := "horse")
+        write_motion(horse, [horse.step(Command((0.0, 0.3))) for _ in range(90)], rig)
+    write_runtime_model(controller_file(name), rig, full, ["*"])
+    rig.with_name("footwork.toml").write_text("springs = false", "utf-8")
+    write_runtime_model(controller_file(name), rig, plain)
+    acting, bare = least(partial(_native_step, crowd, full, "1", "acting"), partial(_native_step, crowd, plain, "1"))
+    return Row(f"{name} in C, with an action, a look and springs", "µs alone", acting, "1.5 plain steps", 1.5 * bare, 1)
 
 
 def _native_step(*command: Path | str) -> float:

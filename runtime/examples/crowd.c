@@ -1,6 +1,7 @@
-/* crowd MODEL.footwork COUNT [far]
+/* crowd MODEL.footwork COUNT [far | acting]
  *
- * Walks a crowd in circles, and prints the microseconds that one character's step and pose take at best. */
+ * Walks a crowd in circles, and prints the microseconds that one character's step and pose take at best.
+ * Those that are `acting` play the first action again and again, and look at a point. */
 #include <math.h>
 #include <string.h>
 #include <time.h>
@@ -11,9 +12,10 @@ enum { ROUNDS = 7, STEPS_IN_A_ROUND = 3000 };
 
 int main(int given, char **arguments) {
     int detail = given == 4 && !strcmp(arguments[3], "far") ? FOOTWORK_FAR : FOOTWORK_NEAR;
-    int count = given == 3 || detail == FOOTWORK_FAR ? atoi(arguments[2]) : 0;
+    int acting = given == 4 && !strcmp(arguments[3], "acting");
+    int count = given == 3 || acting || detail == FOOTWORK_FAR ? atoi(arguments[2]) : 0;
     if (count < 1) {
-        fprintf(stderr, "usage: crowd MODEL.footwork COUNT [far]\n");
+        fprintf(stderr, "usage: crowd MODEL.footwork COUNT [far | acting]\n");
         return 2;
     }
     FootworkModel *model = load_or_exit(arguments[1]);
@@ -36,6 +38,10 @@ int main(int given, char **arguments) {
         clock_t start = clock();
         for (int frame = 0; frame < frames; frame++) {
             FootworkRoot root;
+            for (int who = 0; acting && who < count; who++) {
+                footwork_set_action(model, (void *)(crowd + who * size), frame % 60 ? -1 : 0);
+                footwork_set_look(model, (void *)(crowd + who * size), (double[]){0, 2, 0});
+            }
             footwork_step(model, (void *)crowd, count, commands, 1.0 / 60, NULL);
             for (int who = 0; who < count; who++)
                 footwork_pose(model, (void *)(crowd + who * size), NULL, &root, bones, NULL);
