@@ -5,7 +5,7 @@ that line must lean by atan(a / g). A lean here is that angle as a vector (x, z)
 """
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+import scipy  # which loads `ndimage`, and its 10 MB, only when that is used
 
 from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats
@@ -41,7 +41,7 @@ def lean_for(acceleration: Floats) -> Floats:
 def needed_lean(mass: Floats) -> Floats:
     """(frames, 2), from the path of the centre of mass (frames, 3)."""
     acceleration = np.gradient(np.gradient(mass[:, ::2], axis=0), axis=0) * FPS**2
-    return lean_for(gaussian_filter1d(acceleration, STEP_BLUR, axis=0, mode="nearest"))
+    return lean_for(scipy.ndimage.gaussian_filter1d(acceleration, STEP_BLUR, axis=0, mode="nearest"))
 
 
 def stance_lean(mass: Floats, feet: Floats, contacts: Bools | Floats) -> Floats:
@@ -50,7 +50,7 @@ def stance_lean(mass: Floats, feet: Floats, contacts: Bools | Floats) -> Floats:
     leans = lean_for(GRAVITY * above[..., ::2] / np.maximum(above[..., 1:2], 1e-3))
     shares = contacts / np.maximum(contacts.sum(axis=1, keepdims=True), 1)
     sums = np.c_[np.einsum("fl,flk->fk", shares, leans), shares.sum(axis=1)]
-    blurred = gaussian_filter1d(sums, STEP_BLUR, axis=0, mode="nearest")
+    blurred = scipy.ndimage.gaussian_filter1d(sums, STEP_BLUR, axis=0, mode="nearest")
     return blurred[:, :2] / (blurred[:, 2:] + 1e-6)
 
 

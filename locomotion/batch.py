@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mocap.base.arrays import Floats
-from mocap.base.kernels.records import RecordArray, packed
+from mocap.base.kernels.records import Quat, RecordArray, Vec, packed
 from mocap.base.kernels.vectors import IDENTITY, ZERO
 from mocap.pose import Pose
 from mocap.rig.kinematics.ik import LeggedSkeleton
@@ -22,8 +21,9 @@ from .step.spring_records import NO_SPRINGS
 from .world.ground import World
 
 SINGLE_PRECISION = 1000.0  # metres from the origin, within which positions are given as float32
-_NONE: Any = []
-NO_ACTIONS = packed(Actions(takes=[], upper=[], positions=_NONE, rotations=_NONE, roots=_NONE, contacts=[]))
+NO_ACTIONS = packed(
+    Actions(takes=[], upper=[], positions=list[Vec](), rotations=list[Quat](), roots=list[Vec](), contacts=[])
+)
 ROOT_BONE = Bone(parent=-1, leader=-1, offset=ZERO, frame=IDENTITY, scale=1.0)
 
 

@@ -137,7 +137,7 @@
 #define RELEASE_HALF_LIFE 0.047 /* seconds, of the spring that takes a freed foot back to the pose */
 #define PITCHED 0.88 /* the cosines of a foot's tilt between which its twist is let go */
 #define LEVEL 0.98 /* the cosines of a foot's tilt between which its twist is let go */
-#define MOST_TWIST 0.5 /* radians */
+#define MOST_TWIST 0.5 /* radians that a planted foot is held against the pose */
 #define MIDFOOT 0.06 /* leg lengths ahead of the ankle, where the slope is taken */
 #define SLOPE_SPAN 0.1 /* metres each way, over which a slope is taken */
 #define STEEPEST_TILT 0.45 /* radians */

@@ -25,8 +25,18 @@ from mocap.base.kernels.vectors import (
     scaled,
     wrap,
 )
-from mocap.rig.kinematics.ik import Joint, LeggedSkeleton, Sole, shortfall_of, slide_of, sole_of, translate, two_bone_ik
-from mocap.rig.kinematics.planting import CLEARING_SPEED, MOST_TWIST
+from mocap.rig.kinematics.ik import (
+    CLEARING_SPEED,
+    MOST_TWIST,
+    Joint,
+    LeggedSkeleton,
+    Sole,
+    shortfall_of,
+    slide_of,
+    sole_of,
+    translate,
+    two_bone_ik,
+)
 
 from .ground import Surroundings, height, is_level, normal
 from .shins import avoid_shins

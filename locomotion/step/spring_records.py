@@ -77,4 +77,4 @@ def springs_are_sound(springs: Springs, joints: int) -> bool:
     return sound
 
 
-NO_SPRINGS = Springs(bones=[], hull=[], colliders=[])
+NO_SPRINGS = Springs(bones=[], hull=list[Vec](), colliders=[])

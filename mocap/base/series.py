@@ -1,8 +1,8 @@
 """Tools for values over time, which is axis 0."""
 
 import numpy as np
+import scipy  # which loads `ndimage`, and its 10 MB, only when that is used
 from scipy.linalg import solveh_banded
-from scipy.ndimage import gaussian_filter1d
 
 from .arrays import Bools, Floats
 
@@ -11,7 +11,7 @@ def smooth(series: Floats, sigma_frames: float) -> Floats:
     """Gaussian smoothing whose ends carry straight on, so that a short clip keeps its speed to the last frame."""
     margin = int(4 * sigma_frames) + 1
     padded = np.pad(series, [(margin, margin)] + [(0, 0)] * (series.ndim - 1), "reflect", reflect_type="odd")
-    return gaussian_filter1d(padded, sigma_frames, axis=0)[margin:-margin]
+    return scipy.ndimage.gaussian_filter1d(padded, sigma_frames, axis=0)[margin:-margin]
 
 
 def smoothest(hold: Floats, targets: Floats, bind: Floats, changes: Floats) -> Floats:

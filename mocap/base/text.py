@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import chardet
-
 from .errors import FootworkError, at
 
 MAX_BYTES = 1 << 30
@@ -39,6 +37,8 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
 
 def as_text(path: Path, raw: bytes) -> str:
     """The file's text, with every line end as a newline. Refuses what is plainly not the text that was meant."""
+    import chardet  # 8 MB, which a game that reads no text is spared
+
     for start, cause in _PACKED.items():
         if raw.startswith(start):
             raise FootworkError(at(path, cause, 1))

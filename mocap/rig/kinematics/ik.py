@@ -30,6 +30,8 @@ LEAST_SPAN = 0.05  # of a leg's length, from hip to ankle
 KNEE_BIAS = 0.3  # of the thigh's own axis, against the plane of its bones
 ROLLING = 0.015  # leg lengths of heel over ball, across which the point that a foot rolls on passes between them
 LEAST_DROP = 0.25  # of a leg's squared reach, that the hip stays above the ankle
+MOST_TWIST = 0.5  # radians that a planted foot is held against the pose
+CLEARING_SPEED = 1.3  # m/s; a foot this fast has most of its clearance
 STIFFEST_TOE = 0.9  # radians that a toe bends up
 TOE_LIFT = 0.05  # leg lengths off the ground, over which it straightens
 

@@ -11,13 +11,13 @@ from mocap.base.series import smoothest, spans, speed
 from mocap.clip import FPS
 from mocap.pose import Pose
 
+from .ik import CLEARING_SPEED, MOST_TWIST
 from .legs import Legs, pivot_slide
 
 FIRM = 1e3  # what must hold, against 1 for smoothness
 SLOWLY, SOON, QUICKLY = 1e-4, 3e-3, 0.03  # likewise, for an offset to die away: in a few steps, a swing, a few frames
-MOST_TWIST, MOST_HEEL_RISE = 0.5, 0.45  # radians
+MOST_HEEL_RISE = 0.45  # radians
 HIGH_HEEL = 0.36  # leg lengths; a heel that is kicked above this needs little boost
-CLEARING_SPEED = 1.3  # m/s; a foot this fast has most of its clearance
 
 
 def _cancel(slides: Floats, held: Bools, returning: float = SLOWLY) -> Floats:
