@@ -1,5 +1,6 @@
 """Fitting a controller's skeleton to a user's rig, for `step.retargeting`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
@@ -112,8 +113,8 @@ def _leg_fits(theirs: Legs, ours: Legs, rig: Rig) -> list[LegFit]:
     ]
 
 
-def _arm_fits(body: Skeleton, spread: float) -> list[ArmFit]:
-    return [
+def _arm_fits(body: Skeleton, spread: float, palms: Sequence[tuple[Floats, float]]) -> list[ArmFit]:
+    arms = [
         ArmFit(
             chest=body.parents[arm.chain[0]],
             upper=arm.upper,
@@ -122,6 +123,9 @@ def _arm_fits(body: Skeleton, spread: float) -> list[ArmFit]:
         )
         for arm, side in zip(body.roles.arms, (1, -1), strict=False)
     ]
+    for fit, arm, (palm, clearance) in zip(arms, body.roles.arms, palms, strict=False):
+        fit.wrist, fit.palm, fit.clearance = arm.end, tuple(palm), clearance
+    return arms
 
 
 def bones_of(rig: Rig) -> list[Bone]:
@@ -155,7 +159,7 @@ class Retargeter:
             bends=list(_resting_bends(source, body, legs)),
             legs=legs,
             # An artist's own motion allows for the artist's own bulk.
-            arms=_arm_fits(body, 0.0 if source.roles.extras else fit.arm_spread),
+            arms=_arm_fits(body, 0.0, ()) if source.roles.extras else _arm_fits(body, fit.arm_spread, fit.palms),
             hull=[HullPoint(joint=joint, offset=offset) for joint, offset in points],
             belly=legs[-1].sole_stop,
             belly_clearance=fit.belly_clearance,

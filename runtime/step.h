@@ -167,6 +167,10 @@
 #define STEADYING 0.6 /* of its back's pitch, that its neck takes back */
 #define LEAST_BEND 0.001 /* radians */
 #define TRUNK_TWIST 0.6 /* of a twist, that the spine takes; the neck has the rest */
+#define MOST_PUSH 1.4 /* of the clearance */
+#define HOLD_HALF_LIFE 1.5 /* an arm stays out for the next stride, and is not knocked by each */
+#define PUSH_HALF_LIFE 0.025 /* seconds, of each of two filters */
+#define LEAST_PUSH 0.001 /* of the clearance */
 #define FADING 0.6 /* seconds after the last take, in which the offset is gone */
 #define PIVOT_RADIUS 0.4 /* leg lengths that a radian of turn counts as in that */
 #define CROUCHED 0.72 /* of the hips' height at rest, outside which the legs are busy too */
@@ -557,6 +561,9 @@ typedef struct {
     int32_t upper; /* the range of the arm's joints */
     int32_t upper_stop;
     Quat spread; /* in the chest's frame */
+    int32_t wrist;
+    Vec palm; /* from the wrist to the middle of the hand, at rest */
+    float clearance; /* that it keeps from the thigh's bone */
 } ArmFit;
 
 /* A vertex of the skin that can be the lowest. */
@@ -665,6 +672,13 @@ typedef struct {
     SPAN(float) contacts; /* (frames, legs) */
 } Actions;
 
+/* How far an arm is swung out from its thigh, in clearances. */
+typedef struct {
+    float held;
+    float wanted; /* that, filtered once and twice */
+    float now;
+} ArmPush;
+
 /* What a joint showed at a switch of actions, less what then played. */
 typedef struct {
     Vec turn; /* in its own frame, as `to_rodrigues` gives it */
@@ -721,6 +735,7 @@ typedef struct {
     int32_t begun;
     float wanted_lead; /* radians by which an animal's head leads a turn, filtered once and twice */
     float lead;
+    ArmPush arms[2];
     ActionState action;
     Look look;
     SPAN(Joint) before;
@@ -2892,6 +2907,48 @@ static inline void bend_to_body(const RigModel *rig, Character *character, Figur
     }
 }
 
+static INLINE Vec from_segment(Vec point, Vec start, Vec end) {
+    Vec away = minus(point, start);
+    Vec along = minus(end, start);
+    return plus_scaled(away, along, -clamp(dot(away, along) / (dot(along, along) + (float)TINY), 0.0f, 1.0f));
+}
+
+/* In clearances. The thigh is a capsule, whose circle is taken as a series that has no steep edge. */
+static INLINE float depth_in_thigh(const ArmFit *arm, const Leg *leg, Joint *joints, Vec point, Vec outwards) {
+    Vec away = scaled(from_segment(point, joints[leg->hip].position, joints[leg->knee].position), 1 / arm->clearance);
+    float out = dot(away, outwards);
+    float past = dot(away, away) - out * out;
+    return 1 - past / 2 - past * past / 8 - out;
+}
+
+/* Each arm swings out at its shoulder, and only ever outwards, so that no hand flips to the other side. */
+static inline void clear_hands(const Retargeting *fit, Figure *figure, float seconds) {
+    Joint *joints = ITEMS(Joint, figure->now);
+    for (int index = 0, index_end = min_int(min_int(fit->arms.count, fit->body.legs.count), 2); index < index_end;
+            index++) {
+        const ArmFit *arm = &ITEMS(ArmFit, fit->arms)[index];
+        const Leg *leg = &ITEMS(Leg, fit->body.legs)[index];
+        ArmPush *push = &figure->arms[index];
+        if (arm->clearance > 0) {
+            Vec outwards = rotate(joints[leg->girdle].rotation, (Vec){(float)(1.0 - 2 * index), 0.0f, 0.0f});
+            Vec palm = rotate(joints[arm->wrist].rotation, arm->palm);
+            Vec shoulder = joints[arm->upper].position;
+            Vec middle = plus(joints[arm->wrist].position, palm);
+            float depth = depth_in_thigh(arm, leg, joints, middle, outwards);
+            depth = max_float(depth, depth_in_thigh(arm, leg, joints, plus(middle, palm), outwards));
+            push->held = max_float(min_float(depth, (float)MOST_PUSH), approach(push->held, 0.0f, (float)HOLD_HALF_LIFE,
+                    seconds));
+            push->wanted = approach(push->wanted, push->held, (float)PUSH_HALF_LIFE, seconds);
+            push->now = approach(push->now, push->wanted, (float)PUSH_HALF_LIFE, seconds);
+            if (push->now > (float)LEAST_PUSH) {
+                Vec reach = minus(plus(middle, palm), shoulder);
+                Quat turn = between(reach, plus_scaled(reach, outwards, push->now * arm->clearance));
+                turn_about(joints, arm->upper, arm->upper_stop, turn, shoulder, shoulder);
+            }
+        }
+    }
+}
+
 static inline void clear_offsets(ActionState *state, int32_t count) {
     for (int index = 0, index_end = count; index < index_end; index++) {
         Offset *offset = &ITEMS(Offset, state->offsets)[index];
@@ -3541,6 +3598,7 @@ static inline void tick_figure(const RigModel *rig, const Actions *actions, Char
     Surroundings at = around(character, ground, (float)rig->scale);
     retarget(&rig->retargeting, work, ITEMS(Joint, figure->now), at);
     bend_to_body(rig, character, figure);
+    clear_hands(&rig->retargeting, figure, at.seconds);
     play_action(&rig->retargeting.body, actions, &figure->action, character, at, ITEMS(Joint, figure->now));
     look_at_point(rig, character, figure, (float)(posed_seconds(character) * sqrt(rig->scale)));
     swing_springs(&rig->springs, character, figure, carried, at);
@@ -3861,6 +3919,7 @@ static inline int32_t retargeting_is_sound(const Retargeting *fit, int32_t sourc
     for (int index = 0, index_end = fit->arms.count; index < index_end; index++) {
         const ArmFit *arm = &ITEMS(ArmFit, fit->arms)[index];
         sound = sound && in_bounds(arm->chest, 0, joints - 1) && is_range(arm->upper, arm->upper_stop, joints);
+        sound = sound && in_bounds(arm->wrist, 0, joints - 1);
     }
     for (int point = 0, point_end = points; point < point_end; point++) {
         sound = sound && in_bounds(ITEMS(HullPoint, fit->hull)[point].joint, 0, joints - 1);

@@ -106,6 +106,7 @@ def _retargeting_is_sound(fit: Retargeting, source_joints: int) -> bool:
     for index in range(len(fit.arms)):
         arm = fit.arms[index]
         sound = sound and _in_bounds(arm.chest, 0, joints - 1) and _is_range(arm.upper, arm.upper_stop, joints)
+        sound = sound and _in_bounds(arm.wrist, 0, joints - 1)
     for point in range(points):
         sound = sound and _in_bounds(fit.hull[point].joint, 0, joints - 1)
     return sound and _in_bounds(fit.belly, 0, points)

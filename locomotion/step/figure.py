@@ -11,6 +11,7 @@ from mocap.rig.kinematics.ik import Joint, turn_about
 from .actions import play_action
 from .character import around
 from .clock import posed_seconds, share_back
+from .hands import clear_hands
 from .looking import look_at_point
 from .model import Actions, RigModel
 from .retargeting import retarget, toe_length
@@ -65,6 +66,7 @@ def tick_figure(
     at = around(character, ground, rig.scale)
     retarget(rig.retargeting, work, figure.now, at)
     _bend_to_body(rig, character, figure)
+    clear_hands(rig.retargeting, figure, at.seconds)
     play_action(rig.retargeting.body, actions, figure.action, character, at, figure.now)
     look_at_point(rig, character, figure, posed_seconds(character) * sqrt(rig.scale))
     swing_springs(rig.springs, character, figure, carried, at)

@@ -1,6 +1,7 @@
 """All that a step reads and never changes. The objects that own these values make the records."""
 
 from mocap.base.kernels.records import Constants, Double, Items, Quat, Vec
+from mocap.base.kernels.vectors import ZERO
 from mocap.rig.kinematics.ik import LeggedSkeleton
 
 from .spring_records import Springs
@@ -109,6 +110,9 @@ class ArmFit(Constants):
     upper: int  # the range of the arm's joints
     upper_stop: int
     spread: Quat  # in the chest's frame
+    wrist: int = 0
+    palm: Vec = ZERO  # from the wrist to the middle of the hand, at rest
+    clearance: float = 0.0  # that it keeps from the thigh's bone
 
 
 class Retargeting(Constants):

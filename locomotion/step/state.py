@@ -235,12 +235,21 @@ class Look(Record):
     aiming: float  # how far the trunk turns for an action, and not the head for itself
 
 
+class ArmPush(Record):
+    """How far an arm is swung out from its thigh, in clearances."""
+
+    held: float
+    wanted: float  # that, filtered once and twice
+    now: float
+
+
 class Figure(Record):
     """A character on its rig. Poses are of the rig's body, from the root and along the world's axes."""
 
     begun: bool
     wanted_lead: float  # radians by which an animal's head leads a turn, filtered once and twice
     lead: float
+    arms: Annotated[Items[ArmPush], 2]
     action: ActionState
     look: Look
     before: Annotated[Items[Joint], "body_joints"]

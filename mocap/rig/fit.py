@@ -20,6 +20,7 @@ MOST_SPLAY = 0.2  # leg lengths by which a foot is modelled outside its hip, tha
 HANGING_SPREAD, MOST_SPREAD = np.radians(8), np.radians(45)  # a captured person's arms have the first already
 ARMPIT = 0.45  # of an arm's length, within which it may touch the trunk
 SNUG = 0.6  # of the forearm's radius, that is kept between its bone and the trunk
+MOST_HAND_ROOM = 0.25  # leg lengths from a thigh's bone; past that its skin is a skirt, or the hand a paw
 FINGER_CURL = 16.0  # degrees
 STRAIGHT_FINGER = np.cos(np.radians(20))  # between its first and last bones, and from level
 BELLY_CLEARANCE = 0.1  # leg lengths, or half of what it has at rest
@@ -52,6 +53,7 @@ class Fit:
 
     stance: Floats  # (legs,): how far to the left of the body's middle each ankle stands
     arm_spread: float = 0.0  # by which the arms are lifted sideways
+    palms: tuple[tuple[Floats, float], ...] = ()  # from each wrist to its hand's middle, and its room from a thigh
     soles: tuple[Hull, ...] = ()  # for each leg, if there is a mesh
     belly: Hull | None = None
     belly_clearance: float = 0.0
@@ -142,13 +144,27 @@ def measure_fit(body: Skeleton, modelled: Floats, skin: Skin | None, settings: F
         feet = [[joint for joint in below(body, leg.lower) if joint in low] for leg in roles.legs]
         measured = settings.sole_height is None and all(feet)
         fit = replace(fit, soles=tuple(Hull.of(body, skin, joints) for joints in feet) * measured)
-        fit = replace(fit, arm_spread=_arm_spread(body, skin))
+        fit = replace(fit, arm_spread=_arm_spread(body, skin), palms=_palms(body, skin))
         trunk = [roles.hips, *roles.spine]
         if len(points := skin.of_joints(trunk)):
             clearance = min(BELLY_CLEARANCE * legs.length, points[:, 1].min() / 2)
             given = settings.belly_clearance
             fit = replace(fit, belly=Hull.of(body, skin, trunk), belly_clearance=clearance if given is None else given)
     return fit if settings.arm_spread is None else replace(fit, arm_spread=float(np.radians(settings.arm_spread)))
+
+
+def _palms(body: Skeleton, skin: Skin) -> tuple[tuple[Floats, float], ...]:
+    """None, unless each hand and thigh has skin."""
+    rest, most, found = body.rest.positions, MOST_HAND_ROOM * body.leg_length, []
+    for arm, leg in zip(body.roles.arms, body.roles.legs, strict=False):
+        hand = skin.of_joints(below(body, arm.end)) - rest[arm.end]
+        thigh = skin.of_joints([leg.upper]) - rest[leg.upper]
+        if min(len(hand), len(thigh)) < 3:
+            return ()
+        girth = np.linalg.norm(np.cross(thigh, rot.unit(rest[leg.lower] - rest[leg.upper])), axis=-1)
+        half_width = 2 * np.linalg.svd(hand - hand.mean(axis=0), compute_uv=False)[1] / np.sqrt(len(hand))
+        found.append(((hand.min(axis=0) + hand.max(axis=0)) / 2, min(np.percentile(girth, 95) + half_width, most)))
+    return tuple(found)
 
 
 def _arm_spread(body: Skeleton, skin: Skin) -> float:

@@ -11,7 +11,6 @@ from mocap.base.arrays import Bools, Floats, Ints
 from mocap.base.snapshots import Immutable
 from mocap.clip import Clip
 from mocap.formats.gltf.armature import Armature
-from mocap.formats.gltf.images import embed_images
 from mocap.formats.gltf.transforms import affine
 from mocap.pose import Pose
 from mocap.root_motion import facing
@@ -122,6 +121,8 @@ def stated_model(clip: Clip, armature: Armature | None) -> Model:
     notes = []
     if armature:
         document = armature.document
+        from mocap.formats.gltf.images import embed_images
+
         basis, notes = document.metres * rot.to_matrix(rot.between(document.up, rot.UP)), embed_images(document)
     return Model(rebased_skeleton(clip.skeleton, basis), basis, armature, tuple(notes))
 

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import DracoPy
-import meshopt
 import numpy as np
 from numpy.typing import NDArray
 
@@ -37,6 +35,8 @@ def unpacked(document: Document) -> Document:
 
 
 def _decode_meshopt(document: Document, index: int, packed: Json) -> bytes:
+    import meshopt
+
     data, count, stride = bytes(document.view(index)), packed["count"], packed["byteStride"]
     damaged = FootworkError(at(document.path, f"bufferViews[{index}]: its meshopt data is damaged"))
     if not 0 < count * stride <= _BEST_RATIO * len(data):
@@ -49,6 +49,8 @@ def _decode_meshopt(document: Document, index: int, packed: Json) -> bytes:
 
 
 def _decode_draco(document: Document, place: str, primitive: Json, packed: Json) -> None:
+    import DracoPy
+
     try:
         mesh = DracoPy.decode(bytes(document.view(packed["bufferView"])))
         faces, found = mesh.faces, {attribute["unique_id"]: attribute["data"] for attribute in mesh.attributes}
