@@ -1,4 +1,4 @@
-"""A rig's takes as `step.actions` plays them: which loop, which need their legs, their root motion and contacts."""
+"""A rig's takes as `step.rig.actions` plays them: which loop, which need their legs, their root motion and contacts."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -17,7 +17,7 @@ from mocap.skeleton import Skeleton
 from .command import Command, style_shares, unpack
 from .step import crowd
 from .step.model import Actions, Bone, Link, Retargeting, RigModel
-from .step.spring_records import NO_SPRINGS
+from .step.rig.spring_records import NO_SPRINGS
 from .world.ground import World
 
 SINGLE_PRECISION = 1000.0  # metres from the origin, within which positions are given as float32

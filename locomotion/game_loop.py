@@ -23,7 +23,7 @@ from .retargeting import Retargeter
 from .step import crowd
 from .step.clock import LONGEST_STEP
 from .step.model import Actions
-from .step.spring_records import NO_SPRINGS, Springs
+from .step.rig.spring_records import NO_SPRINGS, Springs
 from .world.ground import World
 
 CANNOT_FOLLOW = "this controller cannot follow a body; a PFNN or a MANN can"

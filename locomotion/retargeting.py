@@ -1,4 +1,4 @@
-"""Fitting a controller's skeleton to a user's rig, for `step.retargeting`."""
+"""Fitting a controller's skeleton to a user's rig, for `step.rig.retargeting`."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from locomotion.batch import FootLock
 from locomotion.command import Command, unpack
 from locomotion.controller import DT, DebugInfo, Unstyled
-from locomotion.step.shins import SHIN_GAP
+from locomotion.step.feet.shins import SHIN_GAP
 from locomotion.world.ground import World
 from locomotion.world.obstacles import deflected, kept_out
 from mocap.base import rotations as rot

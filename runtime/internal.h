@@ -19,7 +19,7 @@
 #include "builtins.h"
 #include "footwork.h"
 
-/* The game's ground, in a world that is `scale` times smaller. These are the native parts of step/ground.py. */
+/* The game's ground, in a world that is `scale` times smaller. These are the native parts of step/feet/ground.py. */
 typedef struct {
     const FootworkGround *game;
     double scale;

@@ -16,7 +16,7 @@ from locomotion.retargeting import Retargeter, stride_scale, usual_turns
 from locomotion.springs.records import springs_of
 from locomotion.step import crowd
 from locomotion.step.model import Actions
-from locomotion.step.spring_records import NO_SPRINGS
+from locomotion.step.rig.spring_records import NO_SPRINGS
 from locomotion.world.ground import World
 from mocap.base.errors import FootworkError, at, blaming, shown, warn
 from mocap.pose import Pose

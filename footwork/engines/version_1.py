@@ -24,7 +24,7 @@ from locomotion.step.model import (
     Retargeting,
     RigModel,
 )
-from locomotion.step.spring_records import NO_SPRINGS
+from locomotion.step.rig.spring_records import NO_SPRINGS
 from mocap.base.errors import FootworkError
 from mocap.base.kernels.records import packed
 from mocap.rig.kinematics.ik import Leg, LeggedSkeleton

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from locomotion.balance import centre_of_mass
-from locomotion.step.jumping import PUSH, RECOVERY
+from locomotion.step.follow.jumping import PUSH, RECOVERY
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats
 from mocap.clip import FPS, GRAVITY

@@ -10,7 +10,7 @@ from locomotion.controller import DT
 from locomotion.step import state
 from locomotion.step.checks import controller_is_sound
 from locomotion.step.features import encode_controls
-from locomotion.step.ground import Surroundings, smooth_height
+from locomotion.step.feet.ground import Surroundings, smooth_height
 from locomotion.step.model import ControllerModel, Handling, IdleMotion, Inputs, Outputs
 from locomotion.trajectory import FutureTrajectory, TrajectoryParameters, handling_of
 from locomotion.world.ground import Ground, World

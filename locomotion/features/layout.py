@@ -7,7 +7,7 @@ what is trained afterwards. To add a control, give it a width in `encoder`, and 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from locomotion.step.shins import SHIN_GAP
+from locomotion.step.feet.shins import SHIN_GAP
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from locomotion.step.spring_records import NO_SPRINGS, Collider, Spring, Springs
+from locomotion.step.rig.spring_records import NO_SPRINGS, Collider, Spring, Springs
 from mocap.base.arrays import Floats
 from mocap.base.errors import FootworkError, blaming, shown, warn
 from mocap.base.kernels.records import Vec

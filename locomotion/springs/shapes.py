@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from locomotion.step.spring_records import Spring
+from locomotion.step.rig.spring_records import Spring
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats
 from mocap.rig.model import Rig

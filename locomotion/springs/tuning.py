@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from locomotion.step.spring_records import Spring
+from locomotion.step.rig.spring_records import Spring
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats
 from mocap.base.kernels.vectors import UP, ZERO

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from locomotion.step.spring_records import Collider, Spring
+from locomotion.step.rig.spring_records import Collider, Spring
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats
 from mocap.formats.gltf.vrm_springs import VrmSpring, read_springs

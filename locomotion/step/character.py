@@ -8,19 +8,19 @@ from mocap.base.kernels import part
 from mocap.base.kernels.records import Double, Items
 from mocap.rig.kinematics.ik import Joint, LeggedSkeleton
 
-from .back import pitch_in_flight, pitch_to_ground
-from .body import copy_root, measure_body
 from .clock import LONGEST_STEP, add_time
 from .decoding import add_idle, decode_pose
 from .features import encode_controls, encode_feedback, feed_back
-from .following import follow_body, stop_following, warp_pose
-from .footlock import follow_root, lock_feet
-from .ground import Surroundings, has_probes, is_level, probe, smooth_height
-from .jumping import absorb_landing, jump_by_button, jump_with_body, own_flight
+from .feet.back import pitch_in_flight, pitch_to_ground
+from .feet.footlock import follow_root, lock_feet
+from .feet.ground import Surroundings, has_probes, is_level, probe, smooth_height
+from .feet.sampling import DEEPEST_STEP, HIGHEST_STEP, forget_samples, move_samples, sample_feet, set_level
+from .feet.stepping import decode_contacts
+from .follow.body import copy_root, measure_body
+from .follow.following import follow_body, stop_following, warp_pose
+from .follow.jumping import absorb_landing, jump_by_button, jump_with_body, own_flight
 from .model import ControllerModel
-from .sampling import DEEPEST_STEP, HIGHEST_STEP, forget_samples, move_samples, sample_feet, set_level
 from .state import CORRECTED, FOLLOWED, OWN_ROOT, Character
-from .stepping import decode_contacts
 from .trajectory import advance_root, advance_weights, forecast
 
 SETTLING_TICKS = 20  # taken unseen after a reset, so that the first frame is already a network's own stand

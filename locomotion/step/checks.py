@@ -4,7 +4,7 @@ from mocap.base.kernels import part
 from mocap.rig.kinematics.ik import LeggedSkeleton
 
 from .model import Actions, ControllerModel, Handling, Inputs, Outputs, Retargeting, RigModel
-from .spring_records import springs_are_sound
+from .rig.spring_records import springs_are_sound
 from .state import FOOT_VALUES, MOST_LEGS, MOST_MOVES, MOST_SITES, MOST_STAGES
 
 MOST_VALUES = 16384  # in any one group, so that no product of two sizes overflows

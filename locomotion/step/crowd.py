@@ -7,14 +7,14 @@ from mocap.base.kernels import kernel
 from mocap.base.kernels.records import Double, Items, Record
 from mocap.rig.kinematics.ik import Joint, LeggedSkeleton
 
-from .actions import progress_of, set_action
-from .body import carry_body, release_body, set_body
-from .bones import world_bones
 from .character import begin_step, begin_tick, decode_tick, encode_tick, ground_root, lock_tick, stand
 from .clock import present_root, set_command, take_tick
-from .figure import present_pose, tick_figure
-from .looking import set_look
+from .follow.body import carry_body, release_body, set_body
 from .model import Actions, ControllerModel, RigModel
+from .rig.actions import progress_of, set_action
+from .rig.bones import world_bones
+from .rig.figure import present_pose, tick_figure
+from .rig.looking import set_look
 from .state import Character, Command, Figure, Workspace, WorldJoint
 from .trajectory import set_styles
 

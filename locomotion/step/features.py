@@ -6,9 +6,9 @@ from mocap.base.kernels import part
 from mocap.base.kernels.records import Double, Items
 from mocap.base.kernels.vectors import clamp, positive, wrap
 
-from .ground import Surroundings, is_level
+from .feet.ground import Surroundings, is_level
+from .feet.sampling import site_rise
 from .model import ControllerModel, Handling, Inputs, Outputs
-from .sampling import site_rise
 from .state import Feedback, Trajectory
 
 AT_REST = 0.1  # the fed-back feet settle while every "moving" control is under this

@@ -4,7 +4,7 @@ from mocap.base.kernels.records import Constants, Double, Items, Quat, Vec
 from mocap.base.kernels.vectors import ZERO
 from mocap.rig.kinematics.ik import LeggedSkeleton
 
-from .spring_records import Springs
+from .rig.spring_records import Springs
 
 
 class Handling(Constants):

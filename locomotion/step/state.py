@@ -5,7 +5,7 @@ from typing import Annotated
 from mocap.base.kernels.records import Double, Items, Quat, Record, Vec
 from mocap.rig.kinematics.ik import Joint
 
-from .spring_records import SpringState
+from .rig.spring_records import SpringState
 
 MOST_LEGS, MOST_STAGES, MOST_MOVES = 4, 8, 8
 MOST_SITES, FOOT_SAMPLES = 16, 4

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from footwork.engines import runtime_model
-from locomotion.step import actions, body, bones, character, clock, figure, looking, state, trajectory
+from locomotion.step import character, clock, state, trajectory
+from locomotion.step.follow import body
+from locomotion.step.rig import actions, bones, figure, looking
 from locomotion.world import ground
 from pfnn import phase
 

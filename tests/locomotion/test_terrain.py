@@ -4,7 +4,7 @@ from PIL import Image
 from scipy.interpolate import RegularGridInterpolator
 from scipy.ndimage import gaussian_filter
 
-from locomotion.step import ground
+from locomotion.step.feet import ground
 from locomotion.step.state import GroundSamples
 from locomotion.world.ground import World
 from locomotion.world.terrain import PRESETS, load_terrain, random_patch

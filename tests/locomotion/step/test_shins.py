@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from locomotion.batch import FootLock
-from locomotion.step.shins import SHIN_GAP
+from locomotion.step.feet.shins import SHIN_GAP
 from locomotion.world.ground import World
 from mocap.base import rotations as rot
 from mocap.pose import Pose

@@ -13,7 +13,7 @@ from footwork import Body, Command
 from locomotion.batch import Batch, Figures, body_model, own_body
 from locomotion.retargeting import Retargeter
 from locomotion.springs.records import springs_of
-from locomotion.step.spring_records import springs_are_sound
+from locomotion.step.rig.spring_records import springs_are_sound
 from locomotion.world.ground import World
 from mocap.base.errors import FootworkError
 from mocap.base.kernels.records import packed

@@ -6,6 +6,7 @@ no states to switch between, so nothing pops, and a foot rolls from heel to ball
 
 from math import atan2, hypot, tanh
 
+from locomotion.step.state import FootLock, LockedFoot
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items, Quat, Vec
 from mocap.base.kernels.vectors import (
@@ -40,7 +41,6 @@ from mocap.rig.kinematics.ik import (
 
 from .ground import Surroundings, height, is_level, normal
 from .shins import avoid_shins
-from .state import FootLock, LockedFoot
 
 SLACK = 0.3  # leg lengths that a foot may be held away from where the pose has it; past that it slips
 STEEPEST_TILT = 0.45  # radians

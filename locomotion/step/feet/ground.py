@@ -3,12 +3,11 @@
 from math import hypot, inf, isfinite, nan, sqrt
 from typing import NamedTuple
 
+from locomotion.step.state import FOOT_SAMPLES, GroundSample, GroundSamples
 from locomotion.world.ground import BLUR, Ground, height_at
 from mocap.base.kernels import native, part
 from mocap.base.kernels.records import Double, Vec
 from mocap.base.kernels.vectors import unit
-
-from .state import FOOT_SAMPLES, GroundSample, GroundSamples
 
 SLOPE_SPAN = 0.1  # metres each way, over which a slope is taken
 SAMPLE_SPACING = BLUR * sqrt(1.5 / 10)  # a sheared grid of nine equal samples then has the variance of that blur

@@ -3,13 +3,13 @@
 from math import atan2, hypot
 
 from locomotion.command import FURTHEST
+from locomotion.step.model import RigModel
+from locomotion.step.state import Character, Figure, Look
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Double, Vec
 from mocap.base.kernels.vectors import ZERO, approach, clamp, decay, lerp, rotate, wrap
 
-from .model import RigModel
 from .spine import Bend, bend_spine, has_trunk
-from .state import Character, Figure, Look
 
 MOST_YAW, MOST_PITCH = 1.7, 1.0  # radians from straight ahead
 MOST_TRUNK_YAW, MOST_TRUNK_PITCH = 1.2, 0.8  # of those, that the trunk may take

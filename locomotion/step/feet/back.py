@@ -3,16 +3,16 @@
 from math import atan2, hypot, pi, sin
 from typing import NamedTuple
 
+from locomotion.step.clock import posed_seconds
+from locomotion.step.follow.jumping import PUSH, RECOVERY
+from locomotion.step.model import ControllerModel
+from locomotion.step.state import Character, FootLock
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items, Quat, Vec
 from mocap.base.kernels.vectors import approach, clamp, from_vector, inverse, lerp, minus, plus, raised, rotate
 from mocap.rig.kinematics.ik import Joint, LeggedSkeleton, turn_about, two_bone_ik
 
-from .clock import posed_seconds
 from .ground import Surroundings, height, is_level
-from .jumping import PUSH, RECOVERY
-from .model import ControllerModel
-from .state import Character, FootLock
 
 PITCH_SHARE = 0.85  # of the slope; the legs take the rest
 STEEPEST_BACK, LEAP_PITCH, LEAST_PITCH = 0.6, 0.3, 1e-3  # radians

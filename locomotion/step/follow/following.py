@@ -7,6 +7,9 @@ ticks come quicker and its strides are lengthened. For fast travel sideways its 
 from math import atan2, hypot, inf, pi, sin, sqrt, tanh
 
 from locomotion.controller import DT
+from locomotion.step.model import ControllerModel, Handling
+from locomotion.step.state import Character, Command
+from locomotion.step.trajectory import filter_share, filtered, speed_limit
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items, Vec
 from mocap.base.kernels.vectors import (
@@ -29,10 +32,6 @@ from mocap.base.kernels.vectors import (
 )
 from mocap.clip import GRAVITY
 from mocap.rig.kinematics.ik import Joint, LeggedSkeleton, sole_of, translate
-
-from .model import ControllerModel, Handling
-from .state import Character, Command
-from .trajectory import filter_share, filtered, speed_limit
 
 VELOCITY_HALF_LIFE, LEAD_HALF_LIFE, EXCESS_HALF_LIFE = 0.025, 0.06, 0.08  # seconds
 TURNING_LAG = 0.14  # seconds by which the legs trail the body's heading

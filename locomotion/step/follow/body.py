@@ -4,14 +4,23 @@ from math import atan2, hypot, isfinite, sqrt
 
 from locomotion.command import FURTHEST
 from locomotion.controller import DT
+from locomotion.step.clock import present_root
+from locomotion.step.feet.sampling import forget_samples
+from locomotion.step.model import ControllerModel
+from locomotion.step.state import (
+    CORRECTED,
+    FOLLOWED,
+    FOOT_SAMPLES,
+    MOST_LEGS,
+    MOST_STAGES,
+    OWN_ROOT,
+    Character,
+    RootMotion,
+    Tick,
+)
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Double, Vec
 from mocap.base.kernels.vectors import ZERO, about_y, lerp, minus, plus, rotate, scaled, wrap
-
-from .clock import present_root
-from .model import ControllerModel
-from .sampling import forget_samples
-from .state import CORRECTED, FOLLOWED, FOOT_SAMPLES, MOST_LEGS, MOST_STAGES, OWN_ROOT, Character, RootMotion, Tick
 
 TELEPORT = 0.4  # leg lengths off its course in one step, past which it was put there
 TELEPORT_RISE = 1.2  # the same, up or down

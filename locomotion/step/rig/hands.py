@@ -1,12 +1,11 @@
 """Keeping hands out of thighs that are thicker, or nearer, than those of the people who were captured."""
 
+from locomotion.step.model import ArmFit, Retargeting
+from locomotion.step.state import Figure
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items, Vec
 from mocap.base.kernels.vectors import TINY, approach, between, clamp, dot, minus, plus, plus_scaled, rotate, scaled
 from mocap.rig.kinematics.ik import Joint, Leg, turn_about
-
-from .model import ArmFit, Retargeting
-from .state import Figure
 
 LEAST_PUSH, MOST_PUSH = 1e-3, 1.4  # of the clearance
 PUSH_HALF_LIFE = 0.025  # seconds, of each of two filters

@@ -2,6 +2,10 @@
 
 from math import atan2, sqrt
 
+from locomotion.step.character import around
+from locomotion.step.clock import posed_seconds, share_back
+from locomotion.step.model import Actions, RigModel
+from locomotion.step.state import FOLLOWED, Character, Figure, Workspace
 from locomotion.world.ground import Ground
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items
@@ -9,15 +13,11 @@ from mocap.base.kernels.vectors import ZERO, about_y, approach, clamp, lerp, nle
 from mocap.rig.kinematics.ik import Joint, turn_about
 
 from .actions import play_action
-from .character import around
-from .clock import posed_seconds, share_back
 from .hands import clear_hands
 from .looking import look_at_point
-from .model import Actions, RigModel
 from .retargeting import retarget, toe_length
 from .spine import Bend, bend_spine, has_trunk
 from .springs import swing_springs
-from .state import FOLLOWED, Character, Figure, Workspace
 
 TRUNK_TWIST = 0.6  # of a twist, that the spine takes; the neck has the rest
 STOOP = 1.3  # radians that the trunk pitches for each leg length of a landing's dip; the head comes back by half

@@ -8,6 +8,8 @@ stand that a body drags along moves one foot at a time.
 from math import hypot, pi, sin, sqrt
 
 from locomotion.controller import DT
+from locomotion.step.model import ControllerModel
+from locomotion.step.state import FOOT_VALUES, OWN_ROOT, Character
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items, Vec
 from mocap.base.kernels.vectors import (
@@ -27,8 +29,6 @@ from mocap.clip import GRAVITY
 from mocap.rig.kinematics.ik import Joint, LeggedSkeleton, Sole, slide_of, sole_of
 
 from .footlock import SLACK
-from .model import ControllerModel
-from .state import FOOT_VALUES, OWN_ROOT, Character
 
 BALL, VELOCITY, CONTACT = 3, 6, 9  # among a foot's fed-back values, after its heel
 LANDED, LIFTED = 0.5, 0.2  # the contacts above which a foot has landed, and under which it has lifted

@@ -3,12 +3,11 @@
 from math import cos, sin
 from typing import NamedTuple
 
+from locomotion.step.model import RigModel
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items
 from mocap.base.kernels.vectors import IDENTITY, ZERO, about_y, minus, multiply, plus, rotate
 from mocap.rig.kinematics.ik import Joint, turn_about
-
-from .model import RigModel
 
 
 class Bend(NamedTuple):

@@ -2,12 +2,11 @@
 
 from math import hypot
 
+from locomotion.step.state import FootLock
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items, Vec
 from mocap.base.kernels.vectors import clamp, cross, decay, dot, length, lerp, minus, plus_scaled, positive, scaled
 from mocap.rig.kinematics.ik import Joint, LeggedSkeleton
-
-from .state import FootLock
 
 SHIN_GAP = 0.125  # leg lengths that new controllers keep between the shins' axes
 SHIN_FORESIGHT = 0.058  # seconds ahead, and twice that, at which they are compared

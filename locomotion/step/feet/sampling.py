@@ -6,13 +6,13 @@ ground, and count as level with the character.
 
 from math import hypot, isfinite
 
+from locomotion.step.state import FOOT_SAMPLES, FootLock, GroundSample, GroundSamples
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Double, Items, Vec
 from mocap.base.kernels.vectors import about_y, approach, clamp, minus, plus, plus_scaled, rotate
 from mocap.rig.kinematics.ik import Joint, LeggedSkeleton, sole_of
 
 from .ground import Surroundings, plane_height, probe, smooth_height
-from .state import FOOT_SAMPLES, FootLock, GroundSample, GroundSamples
 
 HIGHEST_STEP, DEEPEST_STEP = 0.6, 0.45  # leg lengths above and below the character, between which a foot probes
 STAIR = 0.22  # metres, which the shortest legs probe too

@@ -7,6 +7,11 @@ inertialization (Bollo 2018): what was showing less what now plays is kept as an
 from math import hypot, sqrt
 from typing import NamedTuple
 
+from locomotion.step.clock import posed_seconds
+from locomotion.step.feet.footlock import lock_feet
+from locomotion.step.feet.ground import Surroundings, height, is_level
+from locomotion.step.model import Actions, Take
+from locomotion.step.state import CORRECTED, FOLLOWED, MOST_STAGES, ActionState, Character, Offset
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items, Quat
 from mocap.base.kernels.vectors import (
@@ -37,11 +42,6 @@ from mocap.clip import GRAVITY
 from mocap.rig.kinematics.ik import Joint, LeggedSkeleton, sole_of
 
 from .bones import Transform
-from .clock import posed_seconds
-from .footlock import lock_feet
-from .ground import Surroundings, height, is_level
-from .model import Actions, Take
-from .state import CORRECTED, FOLLOWED, MOST_STAGES, ActionState, Character, Offset
 
 ENTRY_HALF_LIFE, EXIT_HALF_LIFE = 0.045, 0.08  # seconds, of the offset
 LEGS_HALF_LIFE = 0.035  # of each of the two filters that hand the legs to a take, or take them back

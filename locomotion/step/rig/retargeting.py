@@ -5,6 +5,9 @@ It remembers nothing from pose to pose, so it serves the frames of a clip as it 
 
 from math import acos, cos, inf, sqrt, tanh
 
+from locomotion.step.feet.ground import Surroundings, height, is_level, level_height
+from locomotion.step.model import Retargeting
+from locomotion.step.state import Workspace
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items, Vec
 from mocap.base.kernels.vectors import (
@@ -39,10 +42,6 @@ from mocap.rig.kinematics.ik import (
     translate,
     two_bone_ik,
 )
-
-from .ground import Surroundings, height, is_level, level_height
-from .model import Retargeting
-from .state import Workspace
 
 SOFT = 0.01  # leg lengths over which sinking and rolling set in, so that no joint jolts
 SHORTEST_FOOT, STEEPEST_FOOT = 0.05, 0.9  # in leg lengths; and the sine of a raised toe's pitch

@@ -7,6 +7,9 @@ whip itself, and a rounding error dies away. A backstop keeps it out of the trun
 from math import pi, sqrt
 from typing import NamedTuple
 
+from locomotion.step.clock import posed_seconds
+from locomotion.step.feet.ground import STEEPEST_GROUND, Surroundings, height, is_level
+from locomotion.step.state import Character, Figure
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items, Quat, Vec
 from mocap.base.kernels.vectors import (
@@ -39,10 +42,7 @@ from mocap.base.kernels.vectors import (
 )
 from mocap.rig.kinematics.ik import Joint
 
-from .clock import posed_seconds
-from .ground import STEEPEST_GROUND, Surroundings, height, is_level
 from .spring_records import Spring, Springs, SpringState
-from .state import Character, Figure
 
 SHARPEST_CHANGE = 30.0  # m/s in one tick, past which a tip was put there
 LEAST_TAUT = 0.5  # of a bone's pull along itself, that gravity leaves

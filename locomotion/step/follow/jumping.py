@@ -3,12 +3,11 @@
 from math import tanh
 
 from locomotion.controller import DT
+from locomotion.step.clock import JUMP
+from locomotion.step.model import ControllerModel
+from locomotion.step.state import Character
 from mocap.base.kernels import part
 from mocap.base.kernels.vectors import approach, clamp, positive, smooth_positive, smoothstep
-
-from .clock import JUMP
-from .model import ControllerModel
-from .state import Character
 
 PUSH, RECOVERY = 0.2, 0.3  # seconds of a jump before its flight, and after it
 GRACE = 0.1  # seconds off the ground, as on stairs, that are no fall

@@ -2,14 +2,13 @@
 
 from typing import NamedTuple
 
+from locomotion.step.clock import Root
+from locomotion.step.model import Bone, RigModel
+from locomotion.step.state import WorldJoint
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items, Quat, Vec
 from mocap.base.kernels.vectors import from_heading, inverse, minus, multiply, plus, rotate, scaled
 from mocap.rig.kinematics.ik import Joint
-
-from .clock import Root
-from .model import Bone, RigModel
-from .state import WorldJoint
 
 
 class Transform(NamedTuple):
