@@ -22,6 +22,7 @@ FEWEST_STEPS = 4  # with their mirror images
 FASTEST_STEPS, OVERSPEED = 8, 1.15  # the top speed is so many times that of the slowest of so many fastest steps
 TOP_FROUDES = (0.55, 2.0)  # but within these
 LOOP_OVERSPEED = 1.5
+FASTEST_WALK_FROUDE = 0.7  # where people break into a run
 RESPONSE = 0.28  # seconds: the velocity's lag, to which the next three belong
 FACING_LAG = 0.47
 ACCELERATION, CORNERING = 6.5, 8.0  # m/s²; the captured people stay under 0.62 g
@@ -50,6 +51,17 @@ def _speed_limits(data: DataSet, steps: StepLibrary, unit: float) -> tuple[float
     return top, min(top, side)
 
 
+def _with_walks_limited(steps: StepLibrary, unit: float) -> StepLibrary:
+    """Captured walks give way at a person's own limit, in the styles that have a captured run.
+
+    A walk that is stretched past it overlaps the run, and a network that is shown both may never leave the walk.
+    """
+    runners = steps.style[(steps.gait == Gait.RUN) & ~steps.keyed]
+    bands = steps.speed_bands.copy()
+    bands[(steps.gait == Gait.WALK) & ~steps.keyed & np.isin(steps.style, runners), 1] = FASTEST_WALK_FROUDE * unit
+    return replace(steps, speed_bands=bands)
+
+
 def _loop_speeds(data: DataSet) -> list[tuple[float, str]]:
     """Of the default style's forward loops, with their gaits, the slowest first."""
     return sorted(
@@ -71,7 +83,7 @@ def prepare_augmentation(
 ) -> Augmentation:
     """`response` is the velocity's lag in seconds. The other lags and the limits on acceleration go with it.
 
-    `lively` favours the steps with most swing, for a network, which gives the average of what it is shown.
+    `lively` favours most swing, and one gait at each speed, for a network, which gives the average of what it sees.
     """
     table = EncodedFrames(with_all_directions(data))
     steps = build_library(table)
@@ -92,6 +104,8 @@ def prepare_augmentation(
     gaits = [int(gait) for gait in STEPPING if (recorded == gait).sum() >= FEWEST_STEPS]
     gaits = gaits * (len(gaits) > 1) + [int(Gait.CROUCH)] * bool(postures.crouch.any())
     unit, loops = float(np.sqrt(GRAVITY * data.skeleton.leg_length)), _loop_speeds(data)
+    if lively and len(data.skeleton.roles.legs) == 2:
+        steps = _with_walks_limited(steps, unit)
     slowness = (response or RESPONSE) / RESPONSE
     acceleration = min(ACCELERATION / slowness, MOST_ACCELERATION)
     top, side = _speed_limits(data, steps, unit)

@@ -39,7 +39,7 @@ class StepLibrary:
     gait: Ints
     style: Ints
     keyed: Bools
-    speed_bands: Floats  # (steps, 2): between these speeds a step's loop is the nearest of its direction
+    speed_bands: Floats  # (steps, 2): the speeds that a step suits; a loop's, where it is the nearest of its direction
     travel: Floats  # as `travel_of` gives it
     outlier_cost: Floats  # how unlike the steps that travel alike it is; about 1 for a usual one
     low_amplitude_cost: Floats  # how far it falls short of a lively one of its kind; 1 is e times less swing or drive

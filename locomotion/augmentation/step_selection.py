@@ -30,7 +30,7 @@ OTHER_STYLE, OTHER_POSTURE = 12.0, 25.0  # for a step that is borrowed from anot
 LOOP_SHRINKING, LOOP_JOIN = 0.3, 0.15  # the share of a loop's size whose loss costs 1; and of the cost of its joins
 LOW_AMPLITUDE_WEIGHT = 6.0
 SHRUNK = 1.5  # for a captured step that is not at its own size
-OTHER_LOOP = 6.0  # for a loop other than the one whose own speed is nearest
+OTHER_SPEED = 6.0  # for a loop other than the one whose own speed is nearest, or a walk that is too fast, unasked
 SLOW_MOTION = 0.25  # in place of LOOP_PACE, for a loop with a flight in it that is slowed
 LOOP_DURATIONS = (0.6, 1.5)  # of its steps' own
 MOVING_SPEED = 0.075  # m/s, with turning counted in; a root that moves less than this is stood on
@@ -139,7 +139,8 @@ class StepSelector:
         joins = np.square(self._openings[leg] - left).sum(axis=1) / JOIN**2
         others = np.where(steps.keyed[side], LOOP_JOIN * joins, joins - NOISE * rng.gumbel(size=len(side)))
         others += OTHER_STYLE * (steps.style[side] != style) - ASKED_GAIT_BONUS * asked[steps.gait[side]]
-        others += OTHER_LOOP * ((speed < steps.speed_bands[side, 0]) | (speed > steps.speed_bands[side, 1]))
+        outside = (speed < steps.speed_bands[side, 0]) | (speed > steps.speed_bands[side, 1])
+        others += OTHER_SPEED * outside * np.where(steps.keyed[side], 1, 1 - asked[steps.gait[side]])
         others += OTHER_POSTURE * (steps.gait[side] == Gait.CROUCH) * (asked[Gait.CROUCH] < 0.5)
         row, column = np.unravel_index((cost + others.astype(np.float32)).argmin(), cost.shape)
         step = int(side[column])

@@ -19,6 +19,7 @@ from locomotion.step.features import AT_REST
 from locomotion.trajectory import FutureTrajectory, Trajectory
 from locomotion.world.ground import World
 from locomotion.world.terrain import load_terrain
+from mocap.clip import Gait
 from mocap.dataset.pipeline import preprocess
 
 COMMANDS = [Command()] * 40 + [Command((0.4, 1.1))] * 150 + [Command((2.6, 0))] * 120 + [Command((0, 0.4), 1.0)] * 150
@@ -98,6 +99,13 @@ def test_every_foot_of_a_dog_keeps_stepping_at_any_pace(shared, command):
     landings = (down[100:340] > down[99:339]).sum(axis=0)
     assert landings.min() >= 4 and np.ptp(landings) <= 2
     check_planted(soles, down, World())
+
+
+def test_a_walker_who_speeds_up_breaks_into_a_run_unless_asked_to_walk(shared):
+    actor = prepare_augmentation(preprocess([shared / "mocap/accad/male1"])[0], lead_by_side=True)
+    for speed, asked, gait in ((1.9, "", Gait.WALK), (2.5, "", Gait.RUN), (3, "", Gait.RUN), (2.7, "walk", Gait.WALK)):
+        commands = [Command((0, 1.5))] * 120 + [Command((0, speed), gait=asked or None)] * 360
+        assert (synthesised(actor, commands, World()).gait[240:420] == gait).all(), (speed, asked)
 
 
 def test_fitted_ground_passes_through_the_footprints():
