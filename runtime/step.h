@@ -1995,7 +1995,8 @@ static INLINE Pitching raise_one_end(const LeggedSkeleton *skeleton, float pitch
 static inline void pitch_in_flight(const ControllerModel *model, Character *character, Joint *joints) {
     FootLock *lock = &character->lock;
     double flight = model->inputs.jump_seconds - PUSH - RECOVERY;
-    if (model->skeleton.legs.count == 4 && flight > 0) {
+    /* a raw pose is never locked */
+    if (model->skeleton.legs.count == 4 && flight > 0 && lock->begun) {
         float goal = (float)LEAP_PITCH * sin_float((float)(2 * PI) * clamp((float)((character->jump_seconds - PUSH / 2)
                 / (flight + PUSH / 2)), 0.0f, 1.0f));
         lock->leap = approach(lock->leap, goal, (float)LEAP_HALF_LIFE, (float)posed_seconds(character));
@@ -2887,7 +2888,8 @@ static inline void bend_to_body(const RigModel *rig, Character *character, Figur
     float twist = character->following.twist;
     double heading = character->now.heading;
     float stoop = (float)((float)STOOP * character->following.dip * rig->scale / rig->retargeting.source.leg_length);
-    if (rig->links.count > 0 && !has_trunk(rig) && figure->begun) {
+    /* not when raw */
+    if (rig->links.count > 0 && !has_trunk(rig) && figure->begun && character->lock.begun) {
         float seconds = (float)posed_seconds(character);
         float lead = clamp((float)(LEAD * wrap(heading - character->before.heading) / seconds), (float)-MOST_LEAD,
                 (float)MOST_LEAD);

@@ -125,7 +125,7 @@ def _root(clip: Clip, world: World) -> Floats:
 def _root_height(clip: Clip, world: World, places: Floats) -> Floats:
     """The ground's. A character that a body took well away from the ground has that of its lower foot."""
     ground = smooth(world.height(places), 0.2 * clip.fps)
-    if world.water is not None:
+    if world.water is not None or not clip.skeleton.roles.legs:
         return ground
     legs = Legs(clip.skeleton)
     lowest = legs.soles(clip.poses)[..., 1].min(axis=(1, 2)).astype(float)

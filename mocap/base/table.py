@@ -145,7 +145,9 @@ def _check_titles(
             raise FootworkError(at(path, f"two columns are named {name}", line))
         if name and found and found[2] and units[name] and found[2] not in units[name]:
             raise FootworkError(at(path, f"the column {shown(title)} must be in {units[name][0]}", line))
-        if not name and (meant := difflib.get_close_matches(title.lower(), absent, 1, alike)):
+        # Many long words share only an ending, as `direction` does with `action`.
+        near = [each for each in absent if len(each) < 6 or title.lower().startswith(each[0])]
+        if not name and (meant := difflib.get_close_matches(title.lower(), near, 1, alike)):
             raise FootworkError(at(path, f"unknown column {shown(title)}; did you mean {meant[0]}?", line))
 
 

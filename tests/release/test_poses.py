@@ -73,6 +73,9 @@ def test_it_gives_the_released_poses(recorded, tmp_path, name, nudge):
     found, wanted = MOTIONS[name](tmp_path, nudge), recorded[name]
     if name in LOCKED:
         found, wanted = found[:UNTIL_THE_JUMP], wanted[:UNTIL_THE_JUMP]
+    if name.startswith("dog"):  # its tail now swings, which test_springs.py holds to the capture
+        kept = ["Tail" not in joint for joint in footwork.load(FIXTURES / "bundled-1/dog.h5").skeleton.names]
+        found, wanted = found[:, kept], wanted[:, kept]
     if name in CREATURES + LOCKED:
         assert miss(found, wanted) < (CREATURE_SHARE if name in CREATURES else LOCKED_SHARE) * miss(
             frozen(wanted), wanted

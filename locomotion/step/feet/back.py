@@ -72,7 +72,7 @@ def pitch_to_ground(skeleton: LeggedSkeleton, lock: FootLock, at: Surroundings, 
 def pitch_in_flight(model: ControllerModel, character: Character, joints: Items[Joint]) -> None:
     """The front goes up first, and comes down first."""
     lock, flight = character.lock, model.inputs.jump_seconds - PUSH - RECOVERY
-    if len(model.skeleton.legs) == 4 and flight > 0:
+    if len(model.skeleton.legs) == 4 and flight > 0 and lock.begun:  # a raw pose is never locked
         goal: float = LEAP_PITCH * sin(
             2 * pi * clamp((character.jump_seconds - PUSH / 2) / (flight + PUSH / 2), 0.0, 1.0)
         )

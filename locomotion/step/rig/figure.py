@@ -39,7 +39,7 @@ def _bend_to_body(rig: RigModel, character: Character, figure: Figure) -> None:
     """An animal's head also leads a turn, and stays steadier than its back."""
     twist, heading = character.following.twist, character.now.heading
     stoop: float = STOOP * character.following.dip * rig.scale / rig.retargeting.source.leg_length
-    if len(rig.links) > 0 and not has_trunk(rig) and figure.begun:
+    if len(rig.links) > 0 and not has_trunk(rig) and figure.begun and character.lock.begun:  # not when raw
         seconds: float = posed_seconds(character)
         lead: float = clamp(LEAD * wrap(heading - character.before.heading) / seconds, -MOST_LEAD, MOST_LEAD)
         own = rotate(figure.now[rig.links[len(rig.links) - 1].joint].rotation, (0.0, 0.0, 1.0))
