@@ -127,7 +127,7 @@ def test_japanese_joint_names_are_read(encoding):
     assert set(names.values()) <= set(footwork.read_clip("a.bvh").skeleton.names)
 
 
-@pytest.mark.parametrize("title", ["yaw", "Direction", "section", "fraction"])
+@pytest.mark.parametrize("title", ["yaw", "Direction", "section", "reaction"])
 def test_a_column_that_nothing_reads_gets_a_warning(capsys, title):
     Path("go.csv").write_text(f"time,vx,vz,{title}\n0,0,1,90\n0.5,0,0,\n")
     assert main(["run", "mann", "--commands", "go.csv", "-o", "out.npz"]) == 0
