@@ -2938,6 +2938,11 @@ static inline void clear_hands(const Retargeting *fit, Figure *figure, float sec
             Vec middle = plus(joints[arm->wrist].position, palm);
             float depth = depth_in_thigh(arm, leg, joints, middle, outwards);
             depth = max_float(depth, depth_in_thigh(arm, leg, joints, plus(middle, palm), outwards));
+            if (!figure->begun) {
+                push->held = clamp(depth, 0.0f, (float)MOST_PUSH);
+                push->wanted = push->held;
+                push->now = push->held;
+            }
             push->held = max_float(min_float(depth, (float)MOST_PUSH), approach(push->held, 0.0f, (float)HOLD_HALF_LIFE,
                     seconds));
             push->wanted = approach(push->wanted, push->held, (float)PUSH_HALF_LIFE, seconds);

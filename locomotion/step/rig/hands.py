@@ -39,6 +39,9 @@ def clear_hands(fit: Retargeting, figure: Figure, seconds: float) -> None:
             middle = plus(joints[arm.wrist].position, palm)
             depth = _depth_in_thigh(arm, leg, joints, middle, outwards)
             depth = max(depth, _depth_in_thigh(arm, leg, joints, plus(middle, palm), outwards))
+            if not figure.begun:
+                push.held = clamp(depth, 0.0, MOST_PUSH)
+                push.wanted, push.now = push.held, push.held
             push.held = max(min(depth, MOST_PUSH), approach(push.held, 0.0, HOLD_HALF_LIFE, seconds))
             push.wanted = approach(push.wanted, push.held, PUSH_HALF_LIFE, seconds)
             push.now = approach(push.now, push.wanted, PUSH_HALF_LIFE, seconds)
