@@ -1494,10 +1494,14 @@ static inline void begin_tick(const ControllerModel *model, Character *character
 /* Whether the game answers probes, in place of giving heights. */
 static inline int32_t has_probes(const Ground *ground);
 
+/* The same in the network's time, in which every tick is DT, however its steps are quickened. */
+static INLINE double stride_seconds(Character *character) {
+    return (character->skipped + 1) * DT;
+}
+
 static INLINE Surroundings around(Character *character, const Ground *ground, float scale) {
     Tick *now = &character->now;
-    return (Surroundings){ground, &character->samples, now->x, now->y, now->z, scale, (float)((character->skipped + 1) *
-            DT)};
+    return (Surroundings){ground, &character->samples, now->x, now->y, now->z, scale, (float)stride_seconds(character)};
 }
 
 static inline int32_t is_level(const Ground *ground);
@@ -1663,8 +1667,8 @@ static inline void ground_root(Character *character, const Ground *ground, float
     character->keeps_height = steady && character->skipped > 0;
     samples->airborne = character->following.airborne;
     double travel = hypot_double(now->x - before->x, now->z - before->z);
-    float seconds = (float)((character->skipped + 1) * DT);
-    set_level(samples, level, (float)travel, steady && (body->grounded || !follows), leg_length, seconds);
+    double seconds = stride_seconds(character);
+    set_level(samples, level, (float)travel, steady && (body->grounded || !follows), leg_length, (float)seconds);
     now->y = follows ? level : level + samples->hover;
     move_samples(samples, now->x, now->y, now->z);
     if (!steady) {
@@ -2107,7 +2111,7 @@ static inline void decode_contacts(const ControllerModel *model, Character *char
     float size = skeleton->leg_length;
     int32_t own = character->body.mode == OWN_ROOT;
     int32_t flies = character->following.airborne;
-    float seconds = (float)((character->skipped + 1) * DT);
+    float seconds = (float)stride_seconds(character);
     Vec moved = (Vec){(float)(now->x - lock->x), (float)(now->y - lock->y), (float)(now->z - lock->z)};
     float travel = hypot_float(moved.x, moved.z);
     float moving = 0.0f;
@@ -2156,7 +2160,7 @@ static inline void decode_contacts(const ControllerModel *model, Character *char
 static inline void decode_tick(const ControllerModel *model, Character *character, float *outputs, Joint *joints) {
     const Outputs *layout = &model->outputs;
     double heading = character->trajectory.root.headings[model->handling.stages];
-    feed_back(layout, &character->feedback, outputs, character->following.pace, (character->skipped + 1) * DT);
+    feed_back(layout, &character->feedback, outputs, character->following.pace, stride_seconds(character));
     add_idle(layout, model->codec.size, character->idle_seconds, outputs);
     decode_pose(&model->skeleton, &model->codec, outputs, layout->pose, heading, joints);
     float flight = own_flight(model, character, joints[0].position.y);
@@ -2853,6 +2857,19 @@ static INLINE int32_t has_trunk(const RigModel *rig) {
     return rig->links.count > 0 && ITEMS(Link, rig->links)[0].trunk_share > 0;
 }
 
+static INLINE Bend bend_towards(Vec direction, float heading) {
+    float x = direction.x;
+    float y = direction.y;
+    float z = direction.z;
+    return (Bend){(float)wrap(atan2_float(x, z) - heading), atan2_float(-y, hypot_float(x, z))};
+}
+
+/* That which the pose has already. */
+static INLINE Bend head_bend(const RigModel *rig, Joint *joints, float heading) {
+    return bend_towards(rotate(joints[ITEMS(Link, rig->links)[rig->links.count - 1].joint].rotation, (Vec){0.0f, 0.0f,
+            1.0f}), heading);
+}
+
 /* The head gets both. Each joint is pitched about the left of the `heading`, and then yawed. */
 static inline void bend_spine(const RigModel *rig, Joint *joints, float heading, Bend trunk, Bend neck) {
     Quat turn = IDENTITY;
@@ -2893,10 +2910,9 @@ static inline void bend_to_body(const RigModel *rig, Character *character, Figur
         float seconds = (float)posed_seconds(character);
         float lead = clamp((float)(LEAD * wrap(heading - character->before.heading) / seconds), (float)-MOST_LEAD,
                 (float)MOST_LEAD);
-        Vec own = rotate(ITEMS(Joint, figure->now)[ITEMS(Link, rig->links)[rig->links.count - 1].joint].rotation,
-                (Vec){0.0f, 0.0f, 1.0f});
+        Bend own = head_bend(rig, ITEMS(Joint, figure->now), (float)wrap(heading));
         /* as captured animals do some of it already */
-        float lacking = (float)(lead - wrap(atan2_float(own.x, own.z) - heading));
+        float lacking = lead - own.yaw;
         lead = clamp(lacking, min_float(lead, 0.0f), max_float(lead, 0.0f));
         figure->wanted_lead = approach(figure->wanted_lead, lead, (float)NECK_HALF_LIFE, seconds);
         figure->lead = approach(figure->lead, figure->wanted_lead, (float)NECK_HALF_LIFE, seconds);
@@ -3282,11 +3298,6 @@ static inline void play_action(const LeggedSkeleton *body, const Actions *action
     }
 }
 
-static INLINE Bend angles(Vec direction, float heading) {
-    return (Bend){(float)wrap(atan2_float(direction.x, direction.z) - heading), atan2_float(-direction.y,
-            hypot_float(direction.x, direction.z))};
-}
-
 static inline void look_at_point(const RigModel *rig, Character *character, Figure *figure, float seconds) {
     Look *look = &figure->look;
     Tick *now = &character->now;
@@ -3303,7 +3314,7 @@ static inline void look_at_point(const RigModel *rig, Character *character, Figu
         float z = head->position.z;
         Vec away = (Vec){(float)(look->x - now->x * rig->scale - x), (float)(look->y - now->y * rig->scale - y),
                 (float)(look->z - now->z * rig->scale - z)};
-        Bend value1 = angles(away, heading);
+        Bend value1 = bend_towards(away, heading);
         float yaw = value1.yaw;
         float pitch = value1.pitch;
         yaw = abs_float(yaw) > (float)BEHIND && yaw * look->turn.x < 0 ? -yaw : yaw;
@@ -3321,7 +3332,7 @@ static inline void look_at_point(const RigModel *rig, Character *character, Figu
     float yaw = look->turn.x;
     float pitch = look->turn.y;
     float weight = look->turn.z;
-    Bend own = angles(rotate(head->rotation, (Vec){0.0f, 0.0f, 1.0f}), heading);
+    Bend own = head_bend(rig, joints, heading);
     /* of the head's own turn; an action's is kept, as it is part of the take */
     float undone = weight * (1 - look->aiming);
     float share = has_trunk(rig) ? (float)TRUNK_LOOKING + (float)(1 - TRUNK_LOOKING) * look->aiming : 0.0f;

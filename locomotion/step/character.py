@@ -8,7 +8,7 @@ from mocap.base.kernels import part
 from mocap.base.kernels.records import Double, Items
 from mocap.rig.kinematics.ik import Joint, LeggedSkeleton
 
-from .clock import LONGEST_STEP, add_time
+from .clock import LONGEST_STEP, add_time, stride_seconds
 from .decoding import add_idle, decode_pose
 from .features import encode_controls, encode_feedback, feed_back
 from .feet.back import pitch_in_flight, pitch_to_ground
@@ -32,7 +32,7 @@ SHORTEST_STEP = 1e-5  # seconds, in which a body's velocity can be measured
 @part
 def around(character: Character, ground: Ground, scale: float) -> Surroundings:
     now = character.now
-    return Surroundings(ground, character.samples, now.x, now.y, now.z, scale, (character.skipped + 1) * DT)
+    return Surroundings(ground, character.samples, now.x, now.y, now.z, scale, stride_seconds(character))
 
 
 @part
@@ -144,7 +144,7 @@ def ground_root(character: Character, ground: Ground, leg_length: float) -> None
     steady = samples.active and not (character.following.airborne or character.landing_speed > 0)
     character.keeps_height = steady and character.skipped > 0
     samples.airborne = character.following.airborne
-    travel, seconds = hypot(now.x - before.x, now.z - before.z), (character.skipped + 1) * DT
+    travel, seconds = hypot(now.x - before.x, now.z - before.z), stride_seconds(character)
     set_level(samples, level, travel, steady and (body.grounded or not follows), leg_length, seconds)
     now.y = level if follows else level + samples.hover
     move_samples(samples, now.x, now.y, now.z)
@@ -170,7 +170,7 @@ def encode_tick(model: ControllerModel, character: Character, ground: Ground, in
 def decode_tick(model: ControllerModel, character: Character, outputs: Items[float], joints: Items[Joint]) -> None:
     """The idle motions are added to the `outputs`."""
     layout, heading = model.outputs, character.trajectory.root.headings[model.handling.stages]
-    feed_back(layout, character.feedback, outputs, character.following.pace, (character.skipped + 1) * DT)
+    feed_back(layout, character.feedback, outputs, character.following.pace, stride_seconds(character))
     add_idle(layout, model.codec.size, character.idle_seconds, outputs)
     decode_pose(model.skeleton, model.codec, outputs, layout.pose, heading, joints)
     flight, samples = own_flight(model, character, joints[0].position[1]), character.samples

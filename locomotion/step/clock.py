@@ -94,3 +94,9 @@ def present_root(character: Character, scale: Double) -> Root:
 def posed_seconds(character: Character) -> Double:
     """The controller's own, from the last pose to this one."""
     return (character.skipped + 1) * character.tick_seconds
+
+
+@part
+def stride_seconds(character: Character) -> Double:
+    """The same in the network's time, in which every tick is DT, however its steps are quickened."""
+    return (character.skipped + 1) * DT

@@ -3,7 +3,6 @@
 import io
 import json
 import shutil
-import subprocess
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +13,7 @@ import pytest
 import footwork
 from footwork.cli import main
 from footwork.clips.godot_settings import write_import_settings
+from footwork.engines.godot.program import find_godot, run_godot
 from locomotion.baking import animation_set
 from mocap.formats import read_clip
 from mocap.pose import Pose
@@ -207,7 +207,8 @@ def test_the_loops_of_a_gait_share_one_length_and_a_blend_of_neighbours_keeps_it
             assert np.median(speeds[planted]) < 0.05 and speeds.max() > 0.5
 
 
-def test_in_godot_the_loops_loop_keep_their_events_and_blend_without_sliding(mann, shared, tmp_path):
+def test_in_godot_the_loops_loop_keep_their_events_and_blend_without_sliding(mann, tmp_path):
+    godot = find_godot() or pytest.skip("needs Godot 4.6 or later")
     for file in (mann.path, mann.path.with_suffix(".glb.import")):
         shutil.copy(file, tmp_path / file.name.replace("mann", "clips"))
     blends = [[f"{gait}_forward", f"{gait}_{way}"] for gait in ("walk", "run") for way in ("forward_right", "left")]
@@ -215,7 +216,7 @@ def test_in_godot_the_loops_loop_keep_their_events_and_blend_without_sliding(man
     (tmp_path / "job.json").write_text(json.dumps({"blends": blends, "bones": bones}))
     (tmp_path / "project.godot").write_text("config_version=5")
     for step in (["--import"], ["-s", Path(__file__).with_name("blend_clips.gd")]):
-        subprocess.run([shared / "godot", "--headless", "--path", tmp_path, *step], check=True, capture_output=True)
+        run_godot(godot, tmp_path, *step)
     found = json.loads((tmp_path / "found.json").read_text())
     assert {name: bool(mode) for name, mode in found["loops"].items()} == {
         n: c.extras["loop"] for n, c in mann.clips.items()

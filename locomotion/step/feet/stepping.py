@@ -7,7 +7,7 @@ stand that a body drags along moves one foot at a time.
 
 from math import hypot, pi, sin, sqrt
 
-from locomotion.controller import DT
+from locomotion.step.clock import stride_seconds
 from locomotion.step.model import ControllerModel
 from locomotion.step.state import FOOT_VALUES, OWN_ROOT, Character
 from mocap.base.kernels import part
@@ -119,7 +119,7 @@ def decode_contacts(model: ControllerModel, character: Character, outputs: Items
     """After the pose has been warped, and before the foot lock."""
     skeleton, steps, lock, now = model.skeleton, character.steps, character.lock, character.now
     size, own, flies = skeleton.leg_length, character.body.mode == OWN_ROOT, character.following.airborne
-    seconds: float = (character.skipped + 1) * DT
+    seconds: float = stride_seconds(character)
     moved: Vec = now.x - lock.x, now.y - lock.y, now.z - lock.z
     travel, moving, held = hypot(moved[0], moved[2]), 0.0, False
     if lock.begun and not (flies or (own and character.jump_seconds < model.inputs.jump_seconds)):

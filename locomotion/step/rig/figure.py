@@ -1,6 +1,6 @@
 """A character on its rig: the tick that puts a controller's pose there, and the pose between two such ticks."""
 
-from math import atan2, sqrt
+from math import sqrt
 
 from locomotion.step.character import around
 from locomotion.step.clock import posed_seconds, share_back
@@ -9,14 +9,14 @@ from locomotion.step.state import FOLLOWED, Character, Figure, Workspace
 from locomotion.world.ground import Ground
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items
-from mocap.base.kernels.vectors import ZERO, about_y, approach, clamp, lerp, nlerp, raised, rotate, scaled, wrap
+from mocap.base.kernels.vectors import ZERO, about_y, approach, clamp, lerp, nlerp, raised, scaled, wrap
 from mocap.rig.kinematics.ik import Joint, turn_about
 
 from .actions import play_action
 from .hands import clear_hands
 from .looking import look_at_point
 from .retargeting import retarget, toe_length
-from .spine import Bend, bend_spine, has_trunk
+from .spine import Bend, bend_spine, has_trunk, head_bend
 from .springs import swing_springs
 
 TRUNK_TWIST = 0.6  # of a twist, that the spine takes; the neck has the rest
@@ -42,8 +42,8 @@ def _bend_to_body(rig: RigModel, character: Character, figure: Figure) -> None:
     if len(rig.links) > 0 and not has_trunk(rig) and figure.begun and character.lock.begun:  # not when raw
         seconds: float = posed_seconds(character)
         lead: float = clamp(LEAD * wrap(heading - character.before.heading) / seconds, -MOST_LEAD, MOST_LEAD)
-        own = rotate(figure.now[rig.links[len(rig.links) - 1].joint].rotation, (0.0, 0.0, 1.0))
-        lacking: float = lead - wrap(atan2(own[0], own[2]) - heading)  # as captured animals do some of it already
+        own = head_bend(rig, figure.now, wrap(heading))
+        lacking: float = lead - own.yaw  # as captured animals do some of it already
         lead = clamp(lacking, min(lead, 0.0), max(lead, 0.0))
         figure.wanted_lead = approach(figure.wanted_lead, lead, NECK_HALF_LIFE, seconds)
         figure.lead = approach(figure.lead, figure.wanted_lead, NECK_HALF_LIFE, seconds)

@@ -1,15 +1,13 @@
 """Looking at a point: the head turns to it, with some help from the spine. Under an action the trunk aims instead."""
 
-from math import atan2, hypot
-
 from locomotion.command import FURTHEST
 from locomotion.step.model import RigModel
 from locomotion.step.state import Character, Figure, Look
 from mocap.base.kernels import part
-from mocap.base.kernels.records import Double, Vec
-from mocap.base.kernels.vectors import ZERO, approach, clamp, decay, lerp, rotate, wrap
+from mocap.base.kernels.records import Double
+from mocap.base.kernels.vectors import ZERO, approach, clamp, decay, lerp, wrap
 
-from .spine import Bend, bend_spine, has_trunk
+from .spine import Bend, bend_spine, bend_towards, has_trunk, head_bend
 
 MOST_YAW, MOST_PITCH = 1.7, 1.0  # radians from straight ahead
 MOST_TRUNK_YAW, MOST_TRUNK_PITCH = 1.2, 0.8  # of those, that the trunk may take
@@ -28,13 +26,6 @@ def set_look(look: Look, x: Double, y: Double, z: Double) -> None:
 
 
 @part
-def _angles(direction: Vec, heading: float) -> Bend:
-    return Bend(
-        wrap(atan2(direction[0], direction[2]) - heading), atan2(-direction[1], hypot(direction[0], direction[2]))
-    )
-
-
-@part
 def look_at_point(rig: RigModel, character: Character, figure: Figure, seconds: float) -> None:
     look, now, joints = figure.look, character.now, figure.now
     if len(rig.links) == 0 or not (look.wanted or look.turn[2] > 0):
@@ -44,7 +35,7 @@ def look_at_point(rig: RigModel, character: Character, figure: Figure, seconds: 
     if look.wanted and not character.rooted:
         x, y, z = head.position
         away = look.x - now.x * rig.scale - x, look.y - now.y * rig.scale - y, look.z - now.z * rig.scale - z
-        yaw, pitch = _angles(away, heading)
+        yaw, pitch = bend_towards(away, heading)
         yaw = -yaw if abs(yaw) > BEHIND and yaw * look.turn[0] < 0 else yaw
         goal = clamp(yaw, -MOST_YAW, MOST_YAW), clamp(pitch, -MOST_PITCH, MOST_PITCH), 1.0
     left = decay(LOOK_HALF_LIFE, seconds)
@@ -55,7 +46,7 @@ def look_at_point(rig: RigModel, character: Character, figure: Figure, seconds: 
         look.goal, look.turn = ZERO, ZERO
 
     yaw, pitch, weight = look.turn
-    own = _angles(rotate(head.rotation, (0.0, 0.0, 1.0)), heading)
+    own = head_bend(rig, joints, heading)
     undone = weight * (1 - look.aiming)  # of the head's own turn; an action's is kept, as it is part of the take
     share = TRUNK_LOOKING + (1 - TRUNK_LOOKING) * look.aiming if has_trunk(rig) else 0.0
     trunk = Bend(

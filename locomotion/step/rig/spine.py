@@ -1,12 +1,12 @@
 """Turning the trunk and the head, spread over the joints of the spine and the neck."""
 
-from math import cos, sin
+from math import atan2, cos, hypot, sin
 from typing import NamedTuple
 
 from locomotion.step.model import RigModel
 from mocap.base.kernels import part
-from mocap.base.kernels.records import Items
-from mocap.base.kernels.vectors import IDENTITY, ZERO, about_y, minus, multiply, plus, rotate
+from mocap.base.kernels.records import Items, Vec
+from mocap.base.kernels.vectors import IDENTITY, ZERO, about_y, minus, multiply, plus, rotate, wrap
 from mocap.rig.kinematics.ik import Joint, turn_about
 
 
@@ -19,6 +19,18 @@ class Bend(NamedTuple):
 def has_trunk(rig: RigModel) -> bool:
     """On four legs the spine carries legs, and only the neck turns."""
     return len(rig.links) > 0 and rig.links[0].trunk_share > 0
+
+
+@part
+def bend_towards(direction: Vec, heading: float) -> Bend:
+    x, y, z = direction
+    return Bend(wrap(atan2(x, z) - heading), atan2(-y, hypot(x, z)))
+
+
+@part
+def head_bend(rig: RigModel, joints: Items[Joint], heading: float) -> Bend:
+    """That which the pose has already."""
+    return bend_towards(rotate(joints[rig.links[len(rig.links) - 1].joint].rotation, (0.0, 0.0, 1.0)), heading)
 
 
 @part
