@@ -20,7 +20,9 @@ SHAKE_SECONDS = 0.05  # of smoothing, before a shaking foot's speed is judged
 SHAKE_RATE = {2: 70, 4: 100}  # that speed over its noise, a second; a paw has the whole back's jitter too
 STEADY_SECONDS = 0.13  # over which such a foot's place is averaged
 RESTING, ROLLING = 0.12, 0.08  # rest is under so many m/s, with a leg of 1 m, or this share of the body's speed
-SETTLING, LATEST = 0.08, 0.2  # seconds from a footstep until then, at most; and by which that may put a footstep off
+STAYING = 0.2  # seconds for which a rest lasts; a foot may hesitate for less on its way down
+LANDING = 0.3  # of the body's speed, by which a foot that lands may be faster than at rest
+SETTLING, LATEST = 0.08, 0.6  # seconds from a footstep until rest, at most; and by which a footstep may be put off
 FAITHFUL = 100  # the weight of a foot's own path, against 1 for smoothness
 
 
@@ -51,11 +53,35 @@ def steadied(soles: Floats, noise: float, fps: float = FPS) -> Floats:
     return points.reshape(soles.shape)
 
 
-def _settling(foot: Floats, pace: float, leg_length: float) -> int:
-    """The frames for which a foot that has slowed down is still being set down, from its speeds in the stance."""
-    foot = foot[: round(2 * (SETTLING + LATEST) * FPS)]
-    rests = foot <= max(RESTING * np.sqrt(leg_length), ROLLING * pace, float(np.median(foot)))  # noise never rests
-    return int(np.clip(rests.argmax() - round(SETTLING * FPS), 0, LATEST * FPS))
+def _landing_speed(pace: float, leg_length: float) -> float:
+    """The fastest that a foot can be as it lands, which falls with the body's speed."""
+    return float(RESTING * np.sqrt(leg_length) + LANDING * pace)
+
+
+def _settling(sole: Floats, foot: Floats, pace: float, leg_length: float) -> int:
+    """The frames for which a foot that has slowed down is still being set down, from its heel and ball
+    (frames, 2, 3) and its speed in the stance. It lands just before it comes to rest and stays there.
+    """
+    foot = foot[: round(2 * LATEST * FPS)]
+    quartile, median = np.percentile(foot, [25, 50])  # a noisy or slipping foot never rests
+    calm = max(RESTING * np.sqrt(leg_length), ROLLING * pace, min(2 * quartile, 1.25 * median))
+    later = sole[np.minimum(np.arange(len(foot)) + round(STAYING * FPS), len(sole) - 1)]
+    onward = np.linalg.norm(later - sole[: len(foot)], axis=-1).min(axis=-1)
+    rest = int(((foot <= calm) & (onward <= calm * STAYING)).argmax())
+    moving = np.flatnonzero(foot[:rest] > _landing_speed(pace, leg_length))
+    return int(min(max(rest - round(SETTLING * FPS), moving.max(initial=-1) + 1), LATEST * FPS))
+
+
+def _set_down(soles: Floats, speeds: Floats, still: Bools, pace: Floats, leg_length: float) -> Bools:
+    """A person's stances, less the end of each slow step. A foot can hang only while the other bears the body."""
+    down = still.copy()
+    for leg in range(2):
+        for start, stop in spans(still[:, leg]):
+            if start and still[max(start - round(SETTLING * FPS), 0), 1 - leg]:
+                borne = int(np.r_[still[start + 1 : stop, 1 - leg], False].argmin())
+                late = _settling(soles[start:stop, leg], speeds[start:stop, leg], pace[start], leg_length)
+                down[start : start + min(late, borne), leg] = False
+    return down
 
 
 def still_feet(soles: Floats, body: Floats, leg_length: float, noise: float = 0.0) -> Bools:
@@ -74,11 +100,8 @@ def still_feet(soles: Floats, body: Floats, leg_length: float, noise: float = 0.
         for start, stop in spans(~still[:, leg]):  # a slow step is under the limit well before it ends
             ending = foot[stop : stop + round(0.1 * FPS)] > 0.3 * foot[start:stop].max()
             still[stop : stop + int(np.r_[ending, False].argmin()) * (start > 0), leg] = False
-        for start, stop in spans(still[:, leg]):
-            if start and soles.shape[1] == 2 and not noise:
-                still[start : start + _settling(foot[start:stop], pace[start], leg_length), leg] = False
         still[:, leg] |= _blurred(foot, pace, limit, still[:, leg])
-    return still
+    return _set_down(soles, slowest, still, pace, leg_length) if soles.shape[1] == 2 and not noise else still
 
 
 def footprints(soles: Floats, still: Bools) -> tuple[list[tuple[int, int, int]], Floats]:
@@ -142,6 +165,7 @@ def _taking_turns(soles: Floats, contacts: Bools, leg_length: float) -> Bools:
         moves = [(other[a:b].sum() / FPS, a, b) for a, b in spans(other > 0.55 * other.max()) if b - a >= 0.1 * FPS]
         way, start, stop = max(moves, default=(0, 0, 0))
         if way > 0.04 * leg_length and other.max() > 0.2 and contacts[landed + stop : again, 1 - leg].all():
+            stop += int(np.r_[other[stop:-1] > _landing_speed(0, leg_length), False].argmin())
             contacts[landed + start : landed + stop, 1 - leg] = False
         elif again - lifted < 0.5 * FPS and _skids(soles[:, leg], lifted, again, leg_length, 0.25):
             contacts[lifted:again, leg] = True

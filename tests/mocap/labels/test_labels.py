@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mocap.clip import Gait
-from mocap.labels.contacts import still_feet
+from mocap.labels.contacts import still_feet, supported
 from mocap.labels.phase import footsteps, stride_phase
 from tests.walker import RUN, STAND, TOUR, WALK
 
@@ -87,11 +87,48 @@ def test_the_phase_of_any_contacts_stays_in_its_range_and_never_runs_back():
         assert not (np.abs(np.diff(phase) % 1 - 0.95) < 0.0499).any()
 
 
-@pytest.mark.parametrize("seconds", [0.1, 0.2, 0.25])
-def test_a_foot_that_is_set_down_slowly_lands_as_it_comes_to_rest(seconds):
-    """After its swing it creeps on at 25 cm/s, which is under the limit for a planted one."""
-    speeds = np.r_[np.zeros(40), 1.5 * np.sin(np.linspace(0, 3, 25)), np.full(round(60 * seconds), 0.25), np.zeros(60)]
+SWING = 1.5 * np.sin(np.linspace(0, 3, 25))
+ENDINGS = {  # a foot's speeds from its swing until it rests, all under the limit for a planted foot
+    "brief creep": np.full(6, 0.25),
+    "creep": np.full(15, 0.25),
+    "long creep": np.full(24, 0.22),
+    "fading": np.linspace(0.33, 0.13, 22),
+    "hesitation": np.r_[np.full(4, 0.05), np.full(14, 0.3)],
+}
+
+
+def stepping(speeds, pace):
+    """Soles that go forward at `speeds` (frames, 2), a little above the floor as they do, and the body over them."""
     soles = np.zeros((len(speeds), 2, 2, 3))
-    soles[:, 0, :, 2] = np.cumsum(speeds)[:, None] / 60
-    (frame,), _ = footsteps(still_feet(soles, soles.mean(axis=(1, 2)), 0.9))
-    assert abs(frame - (len(speeds) - 60)) <= 6
+    soles[..., 2] = np.cumsum(speeds, axis=0)[..., None] / 60 + [0, 0.14]
+    soles[..., 1] = 0.02 * np.minimum(speeds, 2)[..., None]
+    return soles, np.outer(np.arange(len(speeds)) / 60, [0, 0, pace]) + np.array([0, 0.9, 0])
+
+
+@pytest.mark.parametrize("pace", [0, 0.3, 0.7])
+@pytest.mark.parametrize("noise", [0, 0.0005])
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_a_foot_that_is_set_down_slowly_lands_as_it_comes_to_rest(ending, noise, pace):
+    speeds = np.r_[np.zeros(40), SWING, ENDINGS[ending], np.zeros(45)]
+    soles, body = stepping(np.c_[speeds, 0 * speeds], pace)
+    soles += np.random.default_rng(0).normal(size=soles.shape) * noise * [1, 0.1, 1]
+    (frame,), _ = footsteps(still_feet(soles, body, 0.9))
+    assert abs(frame - (len(speeds) - 45)) <= (6 if pace else 3)
+
+
+def test_a_step_that_is_slow_all_through_lands_as_it_comes_to_rest():
+    """It is seen only because the other foot steps before and after it."""
+    left = np.r_[np.zeros(20), SWING, np.zeros(90), SWING, np.zeros(30)]
+    right = np.r_[np.zeros(60), np.full(15, 0.33), np.full(15, 0.17), np.zeros(100)]
+    soles, body = stepping(np.c_[left, right], 0.1)
+    frames, legs = footsteps(supported(soles, still_feet(soles, body, 0.9), body, 0.9, True))
+    assert legs.tolist() == [0, 1, 0]
+    np.testing.assert_allclose(frames, [45, 90, 160], atol=3)
+
+
+@pytest.mark.parametrize("feet", [1, 2])
+def test_a_foot_that_slides_after_a_flight_lands_as_it_strikes(feet):
+    flying = np.r_[np.zeros(40), np.full(25, 2.0)]
+    lands, other = np.r_[flying, np.full(15, 0.25), np.zeros(45)], np.r_[flying, np.full(60, 2.0)]
+    frames, _ = footsteps(still_feet(*stepping(np.c_[lands, lands if feet == 2 else other], 0.3), 0.9))
+    assert len(frames) == feet and np.abs(frames - len(flying)).max() <= 2
