@@ -19,9 +19,8 @@ from .banking import Banking
 from .goals import nearest_goals
 from .graph import Graph
 from .inertializer import TransitionInertializer
-from .search import DEPTH, Plan, Search
+from .search import DEPTH, Plan, Search, stride_share
 
-STRIDE_SHARE = 0.6  # of a slowing down, the rest being slower playback
 PACE_EASE, STEERING_EASE, HEADING_EASE = 0.1, 0.25, 0.1  # per frame
 STOPPING_LAG = 0.55  # seconds; a stop has to wait for the right foot, and so takes longer than a turn
 
@@ -31,7 +30,7 @@ class GraphController(Unstyled):
 
     STATE = (
         *("_position", "_heading", "_due", "_time", "_plan", "_pace", "_steering"),
-        *("_unseen_turn", "_inertializer", "_banking", "_unsteered", "_soles", "_transitions", "_lock"),
+        *("_unseen_turn", "_inertializer", "_banking", "_soles", "_transitions", "_lock"),
     )
     dt = DT
     lag = 0.3
@@ -56,11 +55,10 @@ class GraphController(Unstyled):
         self._heading = np.broadcast_to(heading, count).astype(float)
         self._due = np.full(count, self._search.frames[self._graph.values[0].argmin()])  # the frame of the next node
         self._time = self._due.astype(float)
-        self._plan = Plan(np.zeros((count, DEPTH), int), np.zeros((count, DEPTH)), np.zeros((count, DEPTH)))
+        self._plan = Plan(np.zeros((count, DEPTH), int), np.zeros((count, DEPTH)), np.ones((count, DEPTH)))
         self._pace, self._steering, self._unseen_turn = np.ones(count), np.zeros(count), np.zeros(count)
         self._inertializer = TransitionInertializer(self._graph.table, count)
         self._banking = Banking(self.skeleton, count)
-        self._unsteered = self._velocity()
         self._soles: Floats | None = None
         self._transitions = np.zeros(count, int)
         if self._lock:
@@ -94,7 +92,9 @@ class GraphController(Unstyled):
         starts[:, 0], ends[:, 0], joins[:, 0] = self._graph.table.root(self._time), root[self._due], 0
         turns = ends[..., 2] - starts[..., 2] + plan.steering
         headings = self._heading[:, None] + np.cumsum(joins + turns, axis=1) - turns + plan.steering / 2
-        moves = rot.turn(ends[..., :2] - starts[..., :2], headings - starts[..., 2]) * _stride(plan.pace)[..., None]
+        moves = (
+            rot.turn(ends[..., :2] - starts[..., :2], headings - starts[..., 2]) * stride_share(plan.pace)[..., None]
+        )
         places = self._position[:, None] + np.cumsum(np.insert(moves, 0, 0, axis=1), axis=1)
         return {"trajectory": np.insert(places, 1, self.world.height(places), axis=-1)}
 
@@ -115,6 +115,7 @@ class GraphController(Unstyled):
         goals, queries, heading = nearest_goals(graph.goals, velocity, facing, gait)
         nodes = np.searchsorted(self._search.frames, self._due[who])
         plan = self._search.plan(nodes, queries, rot.wrap(heading - self._heading[who]), graph.values, goals)
+        self._banking.expect(who, self._unshown_changes(plan, self._heading[who], self._plan.pace[who, :1]))
         self._plan.edges[who], self._plan.steering[who], self._plan.pace[who] = plan.edges, plan.steering, plan.pace
         edges = graph.edges[plan.edges[:, 0]]
         self._due[who] = edges["target"]
@@ -135,22 +136,34 @@ class GraphController(Unstyled):
             self._plan.steering[:, 0] / (edges["target"] - edges["entry"]) - self._steering
         )
         self._unseen_turn *= 1 - HEADING_EASE
-        change = self._velocity() - self._unsteered
-        stride, before = _stride(self._pace), table.root(self._time)
+        stride, before = stride_share(self._pace), table.root(self._time)
         self._time += self._pace / stride
         root = table.root(self._time)
         moved = root - before
         self._position = self._position + rot.turn(moved[:, :2], self._heading - before[:, 2]) * stride[:, None]
         self._heading += moved[:, 2]
-        self._unsteered = self._velocity()
-        self._heading += self._steering * self._pace / stride
+        steered = self._steering * self._pace / stride
+        self._heading += steered
         pose = self.skeleton.pose(*self._inertializer.advance(self._time, root))
         pose = self._shortened(pose, stride) if stride.min() < 0.999 else pose
-        return self._banking.apply(pose, self._heading, change)
+        return self._banking.apply(pose, self._heading, steered)
 
-    def _velocity(self) -> Floats:
-        """(count, 2): of the frames that are playing, in the world."""
-        return rot.turn(self._graph.table.velocity[self._time.astype(int)], self._heading) * self._pace[:, None]
+    def _unshown_changes(self, plan: Plan, heading: Floats, pace: Floats) -> Floats:
+        """(n, DEPTH, 2): how the velocity in the world changes over each edge, less what its clip leans for.
+
+        The plans begin at `heading` (n,) and `pace` (n, 1).
+        """
+        table, edges = self._graph.table, self._graph.edges[plan.edges]
+        turns = table.root_motion[edges["target"], 2] - table.root_motion[edges["entry"], 2] + plan.steering
+        headings = heading[:, None] + np.cumsum(edges["turn"] + turns, axis=1)
+        first = rot.turn(table.velocity[edges["source"][:, :1]], heading[:, None]) * pace[..., None]
+        last = rot.turn(table.velocity[edges["target"]], headings)
+        shown = rot.turn(table.velocity[edges["target"]], headings - plan.steering / 2)
+        shown -= rot.turn(table.velocity[edges["entry"]], headings - turns + plan.steering / 2)
+        share = (
+            stride_share(plan.pace) ** 2 / plan.pace
+        )  # the lean shortens with the strides, and lasts as long as they do
+        return np.diff(last * plan.pace[..., None], axis=1, prepend=first) - shown * share[..., None]
 
     def _shortened(self, pose: Pose, stride: Floats) -> Pose:
         """Draw the ankles in under the hips. The body rises by the tautest leg's slack, or it would crouch."""
@@ -172,8 +185,3 @@ class GraphController(Unstyled):
             self._position = self._position - slide
             soles[..., ::2] -= slide[:, None, None]
         self._soles = soles
-
-
-def _stride(pace: Floats) -> Floats:
-    """Strides shorten but never lengthen, as a walker's legs are straight already. Playback makes up the rest."""
-    return np.minimum(pace, 1) ** STRIDE_SHARE

@@ -14,15 +14,16 @@ from mocap.clip import FPS, GRAVITY, Gait
 DEPTH, BEAM = 6, 12
 DISCOUNT = 0.94  # from one edge to the next
 SLOWEST_PACE, FASTEST_PACE = 0.55, 1.2  # of the captured speed
-STEERING = 2.6  # radians a second, at most, on top of a clip's own turning
+STRIDE_SHARE = 0.6  # of a slowing down, the rest being slower playback
+STEERING = 3.2  # radians a second, at most, on top of a clip's own turning
 GRIP = 5.5  # m/s^2 of sideways acceleration that steering may add
-GAIN = 0.5  # the share of a heading error that one edge is steered to remove
+GAIN = 0.65  # the share of a heading error that one edge is steered to remove
 MOST_SKEW = 0.45  # radians by which the facing gives way so that the travel is true
 NEAR_ENOUGH = 0.3  # radians; a standing character does not shuffle for less
 
 WALKING_FROUDE = 0.35  # the yardstick for slow speeds; past twice this a walk should be a run
 FREE_MISS = 0.04  # the share of the wanted velocity that may be missed at no cost
-TURNING_SLOWDOWN = 0.25  # twice this share of the speed is given up while heading the wrong way
+TURNING_SLOWDOWN = 0.3  # twice this share of the speed is given up while heading the wrong way
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Costs:
     unasked_crouch: float = 0.4
     unasked_jump: float = 3.0
     steering: float = 4.0  # for each square radian
-    heading_error: float = 1.5  # for each radian
+    heading_error: float = 2.0  # for each radian
     # What an error that is left at the search's end will go on to cost. Travel wears it off, and standing keeps it.
     lasting_error_in_travel: float = 1.5
     lasting_error_standing: float = 25.0
@@ -83,8 +84,8 @@ class Search(Immutable):
         self._speed, self._bearing = np.hypot(*self.velocity.T) + 1e-6, np.arctan2(*self.velocity.T)
         self._walking_speed = WALKING_FROUDE * float(np.sqrt(GRAVITY * table.skeleton.leg_length))
         self._under_way = np.minimum(2 * self._speed / self._walking_speed, 1)
-        rates = np.minimum(STEERING, GRIP / self._speed) * (self.gait != Gait.STAND) / FPS
-        self._limits = (rates[self.targets] * (edges["target"] - edges["entry"])[self._rows]).astype(np.float32)
+        frames = (edges["target"] - edges["entry"])[self._rows] * (self.gait != Gait.STAND)[self.targets]
+        self._steerable = (frames / FPS).astype(np.float32)  # seconds, as captured
 
     def fit(self, nodes: Ints, speed: Floats, bearing: Floats, gait: Ints) -> tuple[Floats, Floats, Floats]:
         """How nodes serve a query: the cost, the pace to play them at, and the radians that their travel is off."""
@@ -121,9 +122,11 @@ class Search(Immutable):
         skew = self.fit(nodes[..., None], speed, bearing, gait)[2][..., 0]
         spent, trail = np.zeros(nodes.shape, np.float32), []
         for depth in range(DEPTH):
-            targets, limits, before = self.targets[nodes], self._limits[nodes], (error - skew)[..., None]
+            targets, before = self.targets[nodes], (error - skew)[..., None]
             eased = speed * (1 - TURNING_SLOWDOWN + TURNING_SLOWDOWN * np.cos(before))
             cost, pace, skews = self.fit(targets, eased, bearing, gait)
+            rate = np.minimum(STEERING, GRIP / (self._speed[targets] * pace))
+            limits = rate * self._steerable[nodes] * stride_share(pace) / pace
             drifted = error[..., None] - self._turns[nodes]
             steering = np.minimum(np.maximum(drifted - skews - (1 - GAIN) * before, -limits), limits) * aims
             after = rot.wrap(drifted - steering)
@@ -142,6 +145,11 @@ class Search(Immutable):
             steps.append([column[who, choice] for column in chosen])
             choice = parents[who, choice]
         return Plan(*(np.hstack(column) for column in zip(*reversed(steps), strict=True)))
+
+
+def stride_share(pace: Floats) -> Floats:
+    """Strides shorten but never lengthen, as a walker's legs are straight already. Playback makes up the rest."""
+    return np.minimum(pace, 1) ** STRIDE_SHARE
 
 
 def _steering_cost(radians: Floats) -> Floats:

@@ -4,7 +4,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
-from scipy.ndimage import uniform_filter1d
+from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
 from locomotion.command import Command
 from locomotion.drivers.paths import follow
@@ -57,6 +57,38 @@ def test_without_the_foot_lock_a_foot_still_stays_put_through_blends_and_steerin
     slowest = np.linalg.norm(np.diff(feet(graph, points)[..., ::2], axis=0), axis=-1).min(axis=-1) * 60
     assert np.median(slowest) < 0.02
     assert np.linalg.norm(np.diff(points, 3, axis=0), axis=-1).max() < 0.08
+
+
+def test_it_turns_about_soon_at_any_speed_and_phase(graph):
+    speeds, turns = np.repeat([0.9, 1.4, 2.8, 3.4], 3), np.tile([1.6, -2.5, 3.1], 4)
+    before, after = (speeds[:, None] * np.c_[np.sin(course), np.cos(course)] for course in (0 * turns, turns))
+    points = drive(GraphController(graph, World(), 12), (3, Command(before)), (2.5, Command(after)))
+    velocity = uniform_filter1d(np.gradient(points[:, :, 0, ::2], axis=0), 31, axis=0)[270:-15] * 60
+    along = (velocity * after).sum(axis=-1) / speeds
+    assert (along > speeds / 2).all() and (along > np.cos(0.26) * np.linalg.norm(velocity, axis=-1)).all()
+
+
+def test_it_leans_over_its_planted_feet_round_one_circle_and_into_another(graph):
+    speeds, rates = np.array([2.6, 3, 3.3, 3.6]), np.array([1.6, -1.1, 1.5, -1.3])
+    courses = (4 - np.abs(np.arange(480) / 60 - 4))[:, None] * rates
+    commands = [Command(speeds[:, None] * np.c_[np.sin(course), np.cos(course)]) for course in courses]
+    points, roles = record(GraphController(graph, World(), 4), commands).positions, graph.table.skeleton.roles
+    hips, shoulders = (points[:, :, [limb.upper for limb in limbs]].mean(axis=2) for limbs in (roles.legs, roles.arms))
+    body, soles = 0.75 * hips + 0.25 * shoulders, feet(graph, points)
+    still = 1.0 * (np.linalg.norm(np.gradient(soles, axis=0), axis=-1, keepdims=True) * 60 < 0.5)
+    above = body[:, :, None] - soles
+    leans, planted, acceleration = (
+        gaussian_filter1d(series, 10, axis=0)[120:-40]
+        for series in (
+            (np.arctan2(above[..., ::2], above[..., 1:2]) * still).sum(axis=2),
+            still.sum(axis=2),
+            np.gradient(np.gradient(body[..., ::2], axis=0), axis=0) * 60**2,
+        )
+    )
+    needed = np.degrees(np.arctan(acceleration / 9.81))
+    misses = np.linalg.norm(np.degrees(leans / planted) - needed, axis=-1)
+    assert np.linalg.norm(needed, axis=-1).mean(axis=0).min() > 15
+    assert misses.mean(axis=0).max() < 5
 
 
 def test_it_backs_up_and_turns_on_the_spot_when_the_facing_is_held(graph):
