@@ -16,6 +16,7 @@ from .feet.footlock import follow_root, lock_feet
 from .feet.ground import Surroundings, has_probes, is_level, probe, smooth_height
 from .feet.sampling import DEEPEST_STEP, HIGHEST_STEP, forget_samples, move_samples, sample_feet, set_level
 from .feet.stepping import decode_contacts
+from .feet.treads import aim_feet
 from .follow.body import copy_root, measure_body
 from .follow.following import follow_body, stop_following, warp_pose
 from .follow.jumping import absorb_landing, jump_by_button, jump_with_body, own_flight
@@ -185,8 +186,11 @@ def lock_tick(
     skeleton: LeggedSkeleton, shin_gap: float, character: Character, ground: Ground, joints: Items[Joint]
 ) -> None:
     at, contacts = around(character, ground, 1.0), character.now.contacts
-    if at.samples.active and not (is_level(ground) or at.samples.airborne):
+    if not (is_level(ground) or (at.samples.active and at.samples.airborne)):
         follow_root(character.lock, at, len(skeleton.legs))
-        sample_feet(skeleton, character.lock, at, contacts, joints)
+        if at.samples.active:
+            sample_feet(skeleton, character.lock, at, contacts, joints)
+        if len(skeleton.legs) == 2 and character.lock.begun:
+            aim_feet(skeleton, character.lock, at, contacts, joints)
     pitch_to_ground(skeleton, character.lock, at, joints)
     lock_feet(skeleton, shin_gap, character.lock, at, contacts, joints, 1.0)

@@ -8,7 +8,7 @@ from mocap.rig.kinematics.ik import Joint
 from .rig.spring_records import SpringState
 
 MOST_LEGS, MOST_STAGES, MOST_MOVES = 4, 8, 8
-MOST_SITES, FOOT_SAMPLES = 16, 4
+MOST_SITES, FOOT_SAMPLES, TREAD_PROBES = 16, 4, 13
 OWN_ROOT, CORRECTED, FOLLOWED = 0, 1, 2  # who moves the root: the stick, the stick and then the game, or the game
 FOOT_VALUES = 10  # that are fed back for each leg
 
@@ -70,6 +70,13 @@ class LockedFoot(Record):
     lift: float
     knee: Vec
     ankle: Vec
+    # Of its swing.
+    top_speed: float
+    way: Vec  # which it went as the ground was probed; zero until then
+    tread: Vec  # where it was then expected to land
+    earliest: float  # how far along its way from there the flat ground begins, and ends
+    latest: float
+    aim: Vec  # the shift that takes it there
 
 
 class FootLock(Record):
@@ -77,6 +84,7 @@ class FootLock(Record):
     y: Double
     z: Double
     feet: Annotated[Items[LockedFoot], MOST_LEGS]
+    profile: Annotated[Items[float], TREAD_PROBES]  # the heights that were last probed for a tread
     wanted_rise: float  # of the body, filtered once and twice
     rise: float
     wanted_pitch: float  # of an animal's back, nose up, likewise

@@ -16,10 +16,10 @@ from mocap.base.kernels.vectors import (
     decay,
     flush_to_zero,
     from_vector,
-    length,
     minus,
     multiply,
     plus,
+    plus_scaled,
     positive,
     raised,
     rotate,
@@ -49,12 +49,14 @@ FREE_CONTACT, FIRMING = 0.25, 1.8  # a foot is free under this contact, and grip
 LEVEL, PITCHED = 0.98, 0.88  # the cosines of a foot's tilt between which its twist is let go
 MIDFOOT = 0.06  # leg lengths ahead of the ankle, where the slope is taken
 FORESIGHT = 0.05  # seconds ahead at which a falling foot's depth is foreseen
+STAIR_FORESIGHT = 0.07  # and at which a swinging one begins to clear what is in its way
 RELEASE_HALF_LIFE = 0.047  # seconds, of the spring that takes a freed foot back to the pose
 TILT_HALF_LIFE = 0.04
 CLEARING_HALF_LIFE = 0.04
 GROUNDING_HALF_LIFE = 0.0226
 BRAKING_HALF_LIFE = 0.052
 SINKING_HALF_LIFE = 0.0268  # of each of the two filters that lower the body
+RISING_HALF_LIFE = 0.07  # of the first, as it comes back up, or each stair would jolt it
 
 
 @part
@@ -99,19 +101,26 @@ def _contact_update(foot: LockedFoot, skeleton: LeggedSkeleton, at: Surroundings
     """Moves on the offset that undoes a foot's slide, sets it on the ground, and keeps it clear in its swing."""
     sliding = scaled(slide_of(Sole(foot.heel, foot.ball), sole, skeleton.leg_length), 1 / at.seconds)
     x, y, z = foot.shift
-    rate_x = (1 - firm) * _released(x, foot.velocity[0], at.seconds) - firm * sliding[0]
-    rate_z = (1 - firm) * _released(z, foot.velocity[2], at.seconds) - firm * sliding[2]
-    held = x + rate_x * at.seconds, y, z + rate_z * at.seconds
-    x, y, z = scaled(held, 1 / max(length(held) / (SLACK * skeleton.leg_length), 1.0))
+    rate_x = (1 - firm) * _released(x - foot.aim[0], foot.velocity[0], at.seconds) - firm * sliding[0]
+    rate_z = (1 - firm) * _released(z - foot.aim[2], foot.velocity[2], at.seconds) - firm * sliding[2]
+    x, z = x + rate_x * at.seconds, z + rate_z * at.seconds
+    stretch = max(hypot(x, z) / (SLACK * skeleton.leg_length), 1.0)
+    x, z = x / stretch, z / stretch
 
     heel, ball = sole.heel, sole.ball
     lift = min(heel[1] - height(at, heel[0] + x, heel[2] + z), ball[1] - height(at, ball[0] + x, ball[2] + z))
-    wanted = skeleton.clearance * tanh(hypot(sliding[0], sliding[2]) / CLEARING_SPEED)
+    ahead = plus_scaled(ball, (sliding[0], positive(sliding[1]), sliding[2]), STAIR_FORESIGHT)
+    coming = (
+        lift if at.samples.active else ahead[1] - height(at, ahead[0] + x, ahead[2] + z)
+    )  # probes look ahead already
+    speed = hypot(sliding[0], sliding[2])
+    wanted = skeleton.clearance * tanh(speed / CLEARING_SPEED)
     clearing = _released(y, foot.velocity[1], at.seconds)
-    clearing += _closing_speed(positive(wanted - lift - y), CLEARING_HALF_LIFE, at.seconds)
+    clearing += _closing_speed(positive(wanted - min(lift, coming) - y), CLEARING_HALF_LIFE, at.seconds)
     rate_y = (1 - firm) * clearing - firm * _closing_speed(lift + y, GROUNDING_HALF_LIFE, at.seconds)
     # A foot that is about to hit the ground is braked over a few ticks; stopped at once, its knee would snap.
-    falling = positive(positive(foot.lift - lift) / at.seconds - rate_y)
+    descent = min(foot.heel[1], foot.ball[1]) - min(heel[1], ball[1]) + STEEPEST_TILT * speed * at.seconds
+    falling = positive(positive(min(foot.lift - lift, descent)) / at.seconds - rate_y)  # a riser is no fall
     foreseen = positive(FORESIGHT * falling - (lift + y + rate_y * at.seconds))
     rate_y += _closing_speed(foreseen, BRAKING_HALF_LIFE, at.seconds)
     y = max(y + rate_y * at.seconds, -lift - GIVE * skeleton.leg_length)
@@ -129,6 +138,7 @@ def follow_root(lock: FootLock, at: Surroundings, legs: int) -> None:
         foot = lock.feet[leg]
         foot.heel, foot.ball = minus(foot.heel, moved), minus(foot.ball, moved)
         foot.knee, foot.ankle = minus(foot.knee, moved), minus(foot.ankle, moved)
+        foot.tread = minus(foot.tread, moved)
     lock.x, lock.y, lock.z = at.x, at.y, at.z
 
 
@@ -162,9 +172,9 @@ def lock_feet(
         if firm > 0:
             hip, knee, shift = joints[leg.hip].position, joints[leg.knee].position, plus(foot.warp, foot.shift)
             shortfall = max(shortfall, firm * shortfall_of(hip, knee, joints[leg.ankle].position, shift, skeleton.easy))
-    sinking = 1 - decay(SINKING_HALF_LIFE, at.seconds)
-    lock.wanted_rise = flush_to_zero(lock.wanted_rise + sinking * (-shortfall - lock.wanted_rise))
-    lock.rise = flush_to_zero(lock.rise + sinking * (lock.wanted_rise - lock.rise))
+    half_life = SINKING_HALF_LIFE if -shortfall < lock.wanted_rise else RISING_HALF_LIFE
+    lock.wanted_rise = approach(lock.wanted_rise, -shortfall, half_life, at.seconds)
+    lock.rise = approach(lock.rise, lock.wanted_rise, SINKING_HALF_LIFE, at.seconds)
     for index in range(legs):
         foot = lock.feet[index]
         two_bone_ik(

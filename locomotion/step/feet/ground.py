@@ -9,7 +9,7 @@ from mocap.base.kernels import native, part
 from mocap.base.kernels.records import Double, Vec
 from mocap.base.kernels.vectors import unit
 
-SLOPE_SPAN = 0.1  # metres each way, over which a slope is taken
+SLOPE_SPAN = 0.1  # metres over which a slope is taken
 SAMPLE_SPACING = BLUR * sqrt(1.5 / 10)  # a sheared grid of nine equal samples then has the variance of that blur
 PROBE_SPAN = 0.02  # metres, over which heights give the slope at a probe's hit
 STEEPEST_GROUND = 1.2  # a hit on a steeper slope is on a wall or an edge
@@ -66,6 +66,23 @@ def query_probe(ground: Ground, x: Double, y: Double, z: Double, reach: Double) 
 
 
 @part
+def _queried(at: Surroundings, x: float, z: float) -> float:
+    """From the ground's own heights."""
+    found = query_height(at.ground, at.x + x / at.scale, at.z + z / at.scale)
+    return (found - at.y) * at.scale if isfinite(found) else 0.0
+
+
+@part
+def _slope(at: Surroundings, x: float, z: float, across: float, along: float) -> float:
+    """The gentlest of three in a row about a place, so that a foot lies flat at the edge of a stair."""
+    behind, ahead = _queried(at, x - across, z - along), _queried(at, x + across, z + along)
+    first = behind - _queried(at, x - 3 * across, z - 3 * along)
+    last = _queried(at, x + 3 * across, z + 3 * along) - ahead
+    least, most = min(min(first, last), ahead - behind), max(max(first, last), ahead - behind)
+    return (max(least, 0.0) + min(most, 0.0)) / SLOPE_SPAN
+
+
+@part
 def probe(at: Surroundings, x: float, z: float, top: float, bottom: float) -> Hit:
     """What is under a place, between two heights. Level ground has nothing to find."""
     hit = Hit(nan, 0.0, 0.0)
@@ -81,7 +98,9 @@ def probe(at: Surroundings, x: float, z: float, top: float, bottom: float) -> Hi
         return Hit(nan, 0.0, 0.0)
     if not hypot(hit.slope_x, hit.slope_z) < STEEPEST_GROUND:  # an edge that a foot must clear, or a drop beside it
         return Hit(above if above > at.samples.level - at.y else nan, 0.0, 0.0)
-    return Hit(above, hit.slope_x, hit.slope_z)
+    if has_probes(at.ground):
+        return Hit(above, hit.slope_x, hit.slope_z)
+    return Hit(above, _slope(at, x, z, SLOPE_SPAN / 2, 0.0), _slope(at, x, z, 0.0, SLOPE_SPAN / 2))
 
 
 @part
@@ -110,11 +129,10 @@ def height(at: Surroundings, x: float, z: float) -> float:
     """What a foot stands on."""
     if is_level(at.ground):
         return level_height(at)
-    x, z = x / at.scale, z / at.scale
     if at.samples.active:
+        x, z = x / at.scale, z / at.scale
         return plane_height(_nearest_sample(at.samples, x, z), x, z) * at.scale
-    found = query_height(at.ground, at.x + x, at.z + z)
-    return (found - at.y) * at.scale if isfinite(found) else 0.0
+    return _queried(at, x, z)
 
 
 @part
@@ -137,5 +155,4 @@ def normal(at: Surroundings, x: float, z: float) -> Vec:
     if at.samples.active:
         sample = _nearest_sample(at.samples, x / at.scale, z / at.scale)
         return unit((-sample.slope_x, 1.0, -sample.slope_z))
-    across = height(at, x - SLOPE_SPAN, z) - height(at, x + SLOPE_SPAN, z)
-    return unit((across, 2 * SLOPE_SPAN, height(at, x, z - SLOPE_SPAN) - height(at, x, z + SLOPE_SPAN)))
+    return unit((-_slope(at, x, z, SLOPE_SPAN / 2, 0.0), 1.0, -_slope(at, x, z, 0.0, SLOPE_SPAN / 2)))

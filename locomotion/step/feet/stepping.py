@@ -147,6 +147,6 @@ def decode_contacts(model: ControllerModel, character: Character, outputs: Items
         now.contacts[index] = max(told, seen * steps.doubt if own else seen)
         swings = moving > 0 and slip > SWINGING_SLIP and told < LANDED  # though a hedged contact may not say so
         _note_events(character, index, 0.0 if swings else max(told, seen))
-        slips = slip > FREE_SLIP or length(foot.shift) > HOLDING * SLACK * size
+        slips = slip > FREE_SLIP or hypot(foot.shift[0], foot.shift[2]) > HOLDING * SLACK * size
         held = held or (now.contacts[index] > SURE and not slips)
     _watch_stride(model, character, moved, moving, held, seconds)

@@ -62,6 +62,7 @@ def _turn_memories(character: Character, turn: float) -> None:
         foot.shift, foot.velocity = rotate(spin, foot.shift), rotate(spin, foot.velocity)
         foot.heel, foot.ball = rotate(spin, foot.heel), rotate(spin, foot.ball)
         foot.knee, foot.ankle = rotate(spin, foot.knee), rotate(spin, foot.ankle)
+        foot.tread, foot.way, foot.aim = rotate(spin, foot.tread), rotate(spin, foot.way), rotate(spin, foot.aim)
         foot.yaw += turn
         steps.heels[leg], steps.balls[leg] = rotate(spin, steps.heels[leg]), rotate(spin, steps.balls[leg])
     for index in range(FOOT_SAMPLES):
