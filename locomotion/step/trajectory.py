@@ -39,9 +39,10 @@ def set_styles(handling: Handling, trajectory: Trajectory, shares: Items[float])
 @part
 def speed_limit(handling: Handling, angle: Double) -> Double:
     """For travel at an angle to the heading."""
-    ahead: float = max(cos(angle), 0.0)
-    falloff: float = handling.falloff  # in single precision, as the double `pow` is 8 kB of WebAssembly
-    forwards = ahead**falloff
+    # In single precision, as the double `cos` and `pow` are each 8 kB of WebAssembly.
+    within: float = wrap(angle)
+    falloff: float = handling.falloff
+    forwards = max(cos(within), 0.0) ** falloff
     return handling.side_speed + (handling.top_speed - handling.side_speed) * forwards
 
 

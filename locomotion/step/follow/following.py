@@ -86,7 +86,8 @@ def follow_body(model: ControllerModel, character: Character) -> None:
     following.warp = warp
     for stage in range(1, last + 1):
         headings[stage] = filtered(headings[stage], headings[stage - 1], filter_share(TURNING_LAG, last))
-    behind = MOST_TRUNK_TWIST * tanh((headings[0] - warp - headings[last]) / MOST_TRUNK_TWIST)
+    behind: float = headings[0] - warp - headings[last]
+    behind = MOST_TRUNK_TWIST * tanh(behind / MOST_TRUNK_TWIST)
     following.twist += clamp(behind - following.twist, -TWIST_RATE * seconds, TWIST_RATE * seconds)
 
     excess: float = speed / (EASY_SPEED * speed_limit(handling, course - headings[last]))

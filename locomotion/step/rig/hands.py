@@ -4,7 +4,18 @@ from locomotion.step.model import ArmFit, Retargeting
 from locomotion.step.state import Figure
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items, Vec
-from mocap.base.kernels.vectors import TINY, approach, between, clamp, dot, minus, plus, plus_scaled, rotate, scaled
+from mocap.base.kernels.vectors import (
+    approach,
+    between,
+    clamp,
+    dot,
+    from_segment,
+    minus,
+    plus,
+    plus_scaled,
+    rotate,
+    scaled,
+)
 from mocap.rig.kinematics.ik import Joint, Leg, turn_about
 
 LEAST_PUSH, MOST_PUSH = 1e-3, 1.4  # of the clearance
@@ -13,15 +24,10 @@ HOLD_HALF_LIFE = 1.5  # an arm stays out for the next stride, and is not knocked
 
 
 @part
-def _from_segment(point: Vec, start: Vec, end: Vec) -> Vec:
-    away, along = minus(point, start), minus(end, start)
-    return plus_scaled(away, along, -clamp(dot(away, along) / (dot(along, along) + TINY), 0.0, 1.0))
-
-
-@part
 def _depth_in_thigh(arm: ArmFit, leg: Leg, joints: Items[Joint], point: Vec, outwards: Vec) -> float:
     """In clearances. The thigh is a capsule, whose circle is taken as a series that has no steep edge."""
-    away = scaled(_from_segment(point, joints[leg.hip].position, joints[leg.knee].position), 1 / arm.clearance)
+    hip = joints[leg.hip].position
+    away = scaled(from_segment(minus(point, hip), minus(joints[leg.knee].position, hip)), 1 / arm.clearance)
     out = dot(away, outwards)
     past = dot(away, away) - out * out
     return 1 - past / 2 - past * past / 8 - out

@@ -26,6 +26,7 @@ from mocap.base.kernels.vectors import (
     cross,
     dot,
     from_heading,
+    from_segment,
     inverse,
     length,
     minus,
@@ -110,8 +111,7 @@ def _collide(springs: Springs, bone: Spring, state: SpringState, joints: Items[J
         owner = joints[collider.joint]
         tip = minus(plus_scaled(state.new, pushed, bone.length), owner.position)
         away = minus(rotate(inverse(owner.rotation), tip), collider.start)
-        along = clamp(dot(away, collider.line) / (dot(collider.line, collider.line) + TINY), 0.0, 1.0)
-        away, gap = plus_scaled(away, collider.line, -along), collider.radius + bone.radius
+        away, gap = from_segment(away, collider.line), collider.radius + bone.radius
         if dot(away, away) < gap * gap:
             normal, depth = rotate(owner.rotation, unit(away)), (gap - length(away)) / bone.length
             state.swing = plus_scaled(state.swing, normal, depth)

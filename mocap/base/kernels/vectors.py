@@ -123,6 +123,12 @@ def unit(a: Vec) -> Vec:
 
 
 @part
+def from_segment(point: Vec, end: Vec) -> Vec:
+    """To a point, from the nearest place between the origin and `end`."""
+    return plus_scaled(point, end, -clamp(dot(point, end) / (dot(end, end) + TINY), 0.0, 1.0))
+
+
+@part
 def cross(a: Vec, b: Vec) -> Vec:
     ax, ay, az = a
     bx, by, bz = b
