@@ -19,7 +19,7 @@ STEP_BLUR = 0.17 * FPS  # frames; a Gaussian this wide averages out the sway of 
 # Shares of a body's mass (after de Leva 1996), lumped onto the top, middle and end of the hind and the front limbs.
 MASSES = {2: ((0.35, 0.147, 0.075), (0.356, 0.05, 0.022)), 4: ((0.33, 0.08, 0.03), (0.47, 0.06, 0.03))}
 # The shares of a lean that the trunk takes. People bank it by half to two thirds, and hardly tip it back to brake.
-BANK, FORWARD, BACK = 0.62, 0.6, 0.3
+BANK, FORWARD, BACK = 0.62, 0.75, 0.3
 ANIMAL_BANK = 0.6
 PELVIS, HEAD = 0.7, 0.25  # of the trunk's
 

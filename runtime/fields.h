@@ -44,6 +44,7 @@ static const Field FIELDS[] = {
     {"controller.inputs.jump_marks", offsetof(RuntimeModel, controller.inputs.jump_marks), sizeof(int32_t), 0},
     {"controller.inputs.mark_seconds", offsetof(RuntimeModel, controller.inputs.mark_seconds), sizeof(double), 0},
     {"controller.inputs.jump_seconds", offsetof(RuntimeModel, controller.inputs.jump_seconds), sizeof(double), 0},
+    {"controller.inputs.push_seconds", offsetof(RuntimeModel, controller.inputs.push_seconds), sizeof(double), 0},
     {"controller.codec.size", offsetof(RuntimeModel, controller.codec.size), sizeof(int32_t), 0},
     {"controller.codec.turns", offsetof(RuntimeModel, controller.codec.turns), sizeof(int32_t), 1},
     {"controller.codec.translations", offsetof(RuntimeModel, controller.codec.translations), sizeof(int32_t), 1},

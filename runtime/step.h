@@ -21,8 +21,7 @@
 #define ROUNDING 1e-06 /* of a tick */
 #define GRACE 0.1 /* seconds off the ground, as on stairs, that are no fall */
 #define TAKE_OFF_SPEED 1.0 /* m/s upwards, which is a jump at once */
-#define PUSH 0.2 /* seconds of a jump before its flight, and after it */
-#define RECOVERY 0.3 /* seconds of a jump before its flight, and after it */
+#define RECOVERY 0.3 /* seconds of a jump after its flight */
 #define FLIGHT_START 0.22 /* the shares of a flight that the fastest rise and fall are given */
 #define FLIGHT_END 0.85 /* the shares of a flight that the fastest rise and fall are given */
 #define FLIGHT_SPEED 3.0 /* m/s up or down, at which most of the flight's pose is reached */
@@ -68,6 +67,7 @@
 #define SKY 1000.0 /* metres above and below zero, between which a root that has no height yet looks for the ground */
 #define PROBE_SPAN 0.02 /* metres, over which heights give the slope at a probe's hit */
 #define STEEPEST_GROUND 1.2 /* a hit on a steeper slope is on a wall or an edge */
+#define SLOPE_SPAN 0.1 /* metres over which a slope is taken */
 #define MOST_HOVER 0.35 /* leg lengths */
 #define GRADE_SPAN 0.8 /* leg lengths of travel over which the grade is taken */
 #define HOVER_HALF_LIFE 0.07 /* seconds */
@@ -124,6 +124,18 @@
 #define MOVED 0.03 /* leg lengths that a foot goes before it probes again */
 #define STAIR 0.22 /* metres, which the shortest legs probe too */
 #define SAMPLE_HALF_LIFE 0.018 /* seconds */
+#define SWING_OVER 0.8 /* the contacts under which a foot is in the air, and over which its swing is over */
+#define SWINGING 0.3 /* the contacts under which a foot is in the air, and over which its swing is over */
+#define SLOWEST_SWING 0.6 /* m/s */
+#define FOOT_MIDDLE 0.55 /* of the way from the ankle to the ball */
+#define BRAKING_SECONDS 0.085 /* a foot at its top speed has so long's travel left, and less by the cube as it slows */
+#define MOST_STEERED 0.17 /* that a foot is steered */
+#define SLOWING 0.97 /* of a swing's top speed, at which the ground is probed */
+#define TREAD_PROBES 13
+#define TREAD_SPACING 0.055
+#define EVEN 0.02 /* of height, within which two places lie on one smooth slope, or two stretches are as flat */
+#define FOOT_SPACES 4 /* spaces between probes that a foot takes up */
+#define DETOUR 0.12 /* of unevenness that it is worth going a leg's length to avoid */
 #define STEEPEST_BACK 0.6 /* radians */
 #define PITCH_SHARE 0.85 /* of the slope; the legs take the rest */
 #define PITCH_HALF_LIFE 0.07 /* seconds, of each of two filters */
@@ -139,9 +151,9 @@
 #define LEVEL 0.98 /* the cosines of a foot's tilt between which its twist is let go */
 #define MOST_TWIST 0.5 /* radians that a planted foot is held against the pose */
 #define MIDFOOT 0.06 /* leg lengths ahead of the ankle, where the slope is taken */
-#define SLOPE_SPAN 0.1 /* metres each way, over which a slope is taken */
 #define STEEPEST_TILT 0.45 /* radians */
 #define TILT_HALF_LIFE 0.04
+#define STAIR_FORESIGHT 0.07 /* and at which a swinging one begins to clear what is in its way */
 #define CLEARING_SPEED 1.3 /* m/s; a foot this fast has most of its clearance */
 #define CLEARING_HALF_LIFE 0.04
 #define GROUNDING_HALF_LIFE 0.0226
@@ -150,6 +162,7 @@
 #define GIVE 0.008 /* leg lengths that a foot may enter the ground */
 #define LEAST_DROP 0.25 /* of a leg's squared reach, that the hip stays above the ankle */
 #define SINKING_HALF_LIFE 0.0268 /* of each of the two filters that lower the body */
+#define RISING_HALF_LIFE 0.07 /* of the first, as it comes back up, or each stair would jolt it */
 #define SHIN_FORESIGHT 0.058 /* seconds ahead, and twice that, at which they are compared */
 #define AVOIDANCE_HALF_LIFE 0.0167 /* seconds, of the overlap that is foreseen */
 #define SOFTENING 0.1 /* of the gap, within which a miss is too near to say which way to push */
@@ -278,6 +291,12 @@ typedef struct {
     float lift;
     Vec knee;
     Vec ankle;
+    float top_speed;
+    Vec way; /* which it went as the ground was probed; zero until then */
+    Vec tread; /* where it was then expected to land */
+    float earliest; /* how far along its way from there the flat ground begins, and ends */
+    float latest;
+    Vec aim; /* the shift that takes it there */
 } LockedFoot;
 
 typedef struct {
@@ -285,6 +304,7 @@ typedef struct {
     double y;
     double z;
     LockedFoot feet[4];
+    float profile[13]; /* the heights that were last probed for a tread */
     float wanted_rise; /* of the body, filtered once and twice */
     float rise;
     float wanted_pitch; /* of an animal's back, nose up, likewise */
@@ -474,6 +494,7 @@ typedef struct {
     int32_t jump_marks;
     double mark_seconds;
     double jump_seconds;
+    double push_seconds;
 } Inputs;
 
 /* A pose as one vector: the hips' place, a quaternion for each turned joint, and a move for each translated one. */
@@ -486,6 +507,7 @@ typedef struct {
 typedef struct {
     double period; /* seconds */
     double phase; /* cycles, at which it begins */
+    int32_t strides; /* whether it is added to a stride, and not to a stand */
 } IdleMotion;
 
 /* Where each group of outputs begins, and what is done with them. */
@@ -1021,6 +1043,9 @@ static inline void turn_memories(Character *character, float turn) {
         foot->ball = rotate(spin, foot->ball);
         foot->knee = rotate(spin, foot->knee);
         foot->ankle = rotate(spin, foot->ankle);
+        foot->tread = rotate(spin, foot->tread);
+        foot->way = rotate(spin, foot->way);
+        foot->aim = rotate(spin, foot->aim);
         foot->yaw = foot->yaw + turn;
         Vec value1 = rotate(spin, steps->balls[leg]);
         steps->heels[leg] = rotate(spin, steps->heels[leg]);
@@ -1153,17 +1178,18 @@ static INLINE float approach(float value, float goal, float half_life, float sec
 static inline void fly(const ControllerModel *model, Character *character) {
     Following *following = &character->following;
     float rising = character->body.velocity.y;
-    float flight = (float)(model->inputs.jump_seconds - PUSH - RECOVERY);
+    double push = model->inputs.push_seconds;
+    float flight = (float)(model->inputs.jump_seconds - push - RECOVERY);
     if (!following->airborne) {
         following->airborne = 1;
         following->jump_weight = 0.0f;
         following->fall_speed = 0.0f;
-        character->jump_seconds = (float)PUSH + (float)FLIGHT_START * flight;
+        character->jump_seconds = push + (float)FLIGHT_START * flight;
     }
     float share = (float)FLIGHT_START + (float)(FLIGHT_END - FLIGHT_START) * (0.5f - 0.5f * tanh_float(rising /
             (float)FLIGHT_SPEED));
     share = share - (float)LONG_FALL * smoothstep(following->air_seconds, flight, 2 * flight) * positive(2 * share - 1);
-    float seconds = approach((float)character->jump_seconds, (float)PUSH + share * flight, (float)FLIGHT_HALF_LIFE,
+    float seconds = approach((float)character->jump_seconds, (float)(push + share * flight), (float)FLIGHT_HALF_LIFE,
             (float)DT);
     float pace = following->air_seconds < flight ? clamp((float)((seconds - character->jump_seconds) / DT), 0.0f, 1.0f)
             : 0.0f;
@@ -1240,10 +1266,10 @@ static INLINE Vec foreseen_change(const Handling *handling, Vec velocity, Vec ac
 
 /* For travel at an angle to the heading. */
 static INLINE double speed_limit(const Handling *handling, double angle) {
-    float ahead = (float)max_double(cos_double(angle), 0.0);
-    /* in single precision, as the double `pow` is 8 kB of WebAssembly */
+    /* In single precision, as the double `cos` and `pow` are each 8 kB of WebAssembly. */
+    float within = (float)wrap(angle);
     float falloff = (float)handling->falloff;
-    float forwards = powf(ahead, falloff);
+    float forwards = powf(max_float(cos_float(within), 0.0f), falloff);
     return handling->side_speed + (handling->top_speed - handling->side_speed) * forwards;
 }
 
@@ -1290,8 +1316,9 @@ static inline void follow_body(const ControllerModel *model, Character *characte
     for (int stage = 1, stage_end = last + 1; stage < stage_end; stage++) {
         headings[stage] = filtered(headings[stage], headings[stage - 1], filter_share(TURNING_LAG, last));
     }
-    double behind = MOST_TRUNK_TWIST * tanh_double((headings[0] - warp - headings[last]) / MOST_TRUNK_TWIST);
-    following->twist = following->twist + clamp((float)(behind - following->twist), (float)-TWIST_RATE * seconds,
+    float behind = (float)(headings[0] - warp - headings[last]);
+    behind = (float)MOST_TRUNK_TWIST * tanh_float(behind / (float)MOST_TRUNK_TWIST);
+    following->twist = following->twist + clamp(behind - following->twist, (float)-TWIST_RATE * seconds,
             (float)TWIST_RATE * seconds);
     float excess = (float)(speed / (EASY_SPEED * speed_limit(handling, course - headings[last])));
     following->excess = approach(following->excess, max_float(excess, 1.0f), (float)EXCESS_HALF_LIFE, seconds);
@@ -1535,18 +1562,23 @@ static INLINE float plane_height(GroundSample *sample, float x, float z) {
 
 static inline float query_height(const Ground *ground, double x, double z);
 
+/* From the ground's own heights. */
+static INLINE float queried(Surroundings at, float x, float z) {
+    float found = query_height(at.ground, at.x + x / at.scale, at.z + z / at.scale);
+    return (float)(isfinite(found) ? (found - at.y) * at.scale : 0.0);
+}
+
 /* What a foot stands on. */
 static INLINE float height(Surroundings at, float x, float z) {
     if (is_level(at.ground)) {
         return level_height(at);
     }
-    x = x / at.scale;
-    z = z / at.scale;
     if (at.samples->active) {
+        x = x / at.scale;
+        z = z / at.scale;
         return plane_height(nearest_sample(at.samples, x, z), x, z) * at.scale;
     }
-    float found = query_height(at.ground, at.x + x, at.z + z);
-    return (float)(isfinite(found) ? (found - at.y) * at.scale : 0.0);
+    return queried(at, x, z);
 }
 
 /* The lie of the land without its steps and stones, which is what a trunk follows. It takes no `scale`. */
@@ -1584,6 +1616,17 @@ static INLINE double coming_rise(Character *character) {
 /* With the height in the world. */
 static inline Hit query_probe(const Ground *ground, double x, double y, double z, double reach);
 
+/* The gentlest of three in a row about a place, so that a foot lies flat at the edge of a stair. */
+static INLINE float slope(Surroundings at, float x, float z, float across, float along) {
+    float behind = queried(at, x - across, z - along);
+    float ahead = queried(at, x + across, z + along);
+    float first = behind - queried(at, x - 3 * across, z - 3 * along);
+    float last = queried(at, x + 3 * across, z + 3 * along) - ahead;
+    float least = min_float(min_float(first, last), ahead - behind);
+    float most = max_float(max_float(first, last), ahead - behind);
+    return (max_float(least, 0.0f) + min_float(most, 0.0f)) / (float)SLOPE_SPAN;
+}
+
 /* What is under a place, between two heights. Level ground has nothing to find. */
 static INLINE Hit probe(Surroundings at, float x, float z, float top, float bottom) {
     Hit hit = (Hit){(float)NAN, 0.0f, 0.0f};
@@ -1603,7 +1646,10 @@ static INLINE Hit probe(Surroundings at, float x, float z, float top, float bott
     if (!(hypot_float(hit.slope_x, hit.slope_z) < (float)STEEPEST_GROUND)) {
         return (Hit){above > at.samples->level - at.y ? above : (float)NAN, 0.0f, 0.0f};
     }
-    return (Hit){above, hit.slope_x, hit.slope_z};
+    if (has_probes(at.ground)) {
+        return (Hit){above, hit.slope_x, hit.slope_z};
+    }
+    return (Hit){above, slope(at, x, z, (float)(SLOPE_SPAN / 2), 0.0f), slope(at, x, z, 0.0f, (float)(SLOPE_SPAN / 2))};
 }
 
 /* The ground under a root that no body gives a height. */
@@ -1816,15 +1862,17 @@ static inline void feed_back(const Outputs *layout, Feedback *feedback, float *o
     }
 }
 
-/* The slight motions that keep a stand alive. They are too small to learn or to match beside steps. */
+/* The slight motions that keep a stand alive, and vary a stride. They are too small to learn or to match. */
 static inline void add_idle(const Outputs *layout, int32_t size, double seconds, float *outputs) {
     float standing = (outputs[layout->standing] * outputs[layout->standing] - (float)FAINTEST_IDLE) / (float)(1 -
             FAINTEST_IDLE);
-    if (standing > 0) {
-        for (int motion = 0, motion_end = layout->idle_motions.count; motion < motion_end; motion++) {
+    float striding = (1 - outputs[layout->standing] - (float)FAINTEST_IDLE) / (float)(1 - FAINTEST_IDLE);
+    for (int motion = 0, motion_end = layout->idle_motions.count; motion < motion_end; motion++) {
+        float weight = ITEMS(IdleMotion, layout->idle_motions)[motion].strides ? striding : standing;
+        if (weight > 0) {
             float cycles = (float)mod_double(seconds / ITEMS(IdleMotion, layout->idle_motions)[motion].period +
                     ITEMS(IdleMotion, layout->idle_motions)[motion].phase, 1);
-            float sway = standing * sin_float((float)(2 * PI) * cycles);
+            float sway = weight * sin_float((float)(2 * PI) * cycles);
             for (int index = 0, index_end = size; index < index_end; index++) {
                 outputs[layout->pose + index] = outputs[layout->pose + index] + sway * ITEMS(float,
                         layout->idle_poses)[motion * size + index];
@@ -1998,11 +2046,12 @@ static INLINE Pitching raise_one_end(const LeggedSkeleton *skeleton, float pitch
 /* The front goes up first, and comes down first. */
 static inline void pitch_in_flight(const ControllerModel *model, Character *character, Joint *joints) {
     FootLock *lock = &character->lock;
-    double flight = model->inputs.jump_seconds - PUSH - RECOVERY;
+    double push = model->inputs.push_seconds;
+    double flight = model->inputs.jump_seconds - push - RECOVERY;
     /* a raw pose is never locked */
     if (model->skeleton.legs.count == 4 && flight > 0 && lock->begun) {
-        float goal = (float)LEAP_PITCH * sin_float((float)(2 * PI) * clamp((float)((character->jump_seconds - PUSH / 2)
-                / (flight + PUSH / 2)), 0.0f, 1.0f));
+        float goal = (float)LEAP_PITCH * sin_float((float)(2 * PI) * clamp((float)((character->jump_seconds - push / 2)
+                / (flight + push / 2)), 0.0f, 1.0f));
         lock->leap = approach(lock->leap, goal, (float)LEAP_HALF_LIFE, (float)posed_seconds(character));
         if (abs_float(lock->leap) > (float)LEAST_PITCH) {
             raise_one_end(&model->skeleton, lock->leap, joints);
@@ -2150,7 +2199,8 @@ static inline void decode_contacts(const ControllerModel *model, Character *char
         /* though a hedged contact may not say so */
         int32_t swings = moving > 0 && slip > (float)SWINGING_SLIP && told < (float)LANDED;
         note_events(character, index, swings ? 0.0f : max_float(told, seen));
-        int32_t slips = slip > (float)FREE_SLIP || length(foot->shift) > (float)(HOLDING * SLACK) * size;
+        int32_t slips = slip > (float)FREE_SLIP || hypot_float(foot->shift.x, foot->shift.z) > (float)(HOLDING * SLACK)
+                * size;
         held = held || (now->contacts[index] > (float)SURE && !slips);
     }
     watch_stride(model, character, moved, moving, held, seconds);
@@ -2180,6 +2230,7 @@ static inline void follow_root(FootLock *lock, Surroundings at, int32_t legs) {
         foot->ball = minus(foot->ball, moved);
         foot->knee = minus(foot->knee, moved);
         foot->ankle = minus(foot->ankle, moved);
+        foot->tread = minus(foot->tread, moved);
     }
     lock->x = at.x;
     lock->y = at.y;
@@ -2231,6 +2282,112 @@ static inline void sample_feet(const LeggedSkeleton *skeleton, FootLock *lock, S
         float further = legs > 2 ? (float)SITE_SLOPE * hypot_float(joints[leg->hip].position.x,
                 joints[leg->hip].position.z) : 0.0f;
         sample(&at.samples->feet[index], at, plus(place, foot->shift), due, skeleton->leg_length, further);
+    }
+}
+
+static INLINE Hit probe_along(Surroundings at, LockedFoot *foot, int32_t index, float leg_length) {
+    Vec place = plus_scaled(foot->tread, foot->way, (index - (float)(TREAD_PROBES - 1) / 2) * (float)TREAD_SPACING *
+            leg_length);
+    float level = (float)(at.samples->active ? at.samples->level - at.y : 0.0);
+    return probe(at, place.x, place.z, level + (float)HIGHEST_STEP * leg_length, level - (float)HIGHEST_STEP *
+            leg_length);
+}
+
+/* Of the stretch that begins at a probe. An edge too steep to stand on gives no height. */
+static inline float unevenness(float *heights, int32_t first) {
+    float lowest = (float)INFINITY;
+    float highest = (float)-INFINITY;
+    for (int index = first, index_end = first + FOOT_SPACES + 1; index < index_end; index++) {
+        if (!isfinite(heights[index])) {
+            return 1.0f;
+        }
+        lowest = min_float(lowest, heights[index]);
+        highest = max_float(highest, heights[index]);
+    }
+    return highest - lowest;
+}
+
+/* Sets how far before and past its `tread` a foot may land. */
+static inline void find_tread(FootLock *lock, LockedFoot *foot, Surroundings at, float leg_length) {
+    int32_t last = TREAD_PROBES - 1;
+    float spacing = (float)TREAD_SPACING * leg_length;
+    float *heights = lock->profile;
+    foot->earliest = (float)-INFINITY;
+    foot->latest = (float)INFINITY;
+    Hit near = probe_along(at, foot, 0, leg_length);
+    Hit far = probe_along(at, foot, last, leg_length);
+    float slope = ((near.slope_x + far.slope_x) * foot->way.x + (near.slope_z + far.slope_z) * foot->way.z) / 2;
+    if (abs_float(far.height - near.height - slope * last * spacing) < (float)EVEN * leg_length) {
+        return;
+    }
+    heights[0] = near.height;
+    heights[last] = far.height;
+    for (int index = 1, index_end = last; index < index_end; index++) {
+        heights[index] = probe_along(at, foot, index, leg_length).height;
+    }
+    int32_t best = 0;
+    float least = (float)INFINITY;
+    float middle = (float)(last - FOOT_SPACES) / 2;
+    for (int first = 0, first_end = last - FOOT_SPACES + 1; first < first_end; first++) {
+        float cost = unevenness(heights, first) + (float)DETOUR * abs_float(first - middle) * spacing;
+        if (cost < least) {
+            best = first;
+            least = cost;
+        }
+    }
+    float flat = unevenness(heights, best) + (float)EVEN * leg_length;
+    for (int first = 0, first_end = last - FOOT_SPACES + 1; first < first_end; first++) {
+        if (unevenness(heights, first) > flat) {
+            if (first < best) {
+                foot->earliest = (first + 1 - middle) * spacing;
+            } else {
+                foot->latest = min_float(foot->latest, (first - 1 - middle) * spacing);
+            }
+        }
+    }
+    float margin = min_float(spacing, (foot->latest - foot->earliest) / 2);
+    foot->earliest = foot->earliest + margin;
+    foot->latest = foot->latest - margin;
+}
+
+/* Sets the offset that the foot lock takes each swinging foot to. */
+static inline void aim_feet(const LeggedSkeleton *skeleton, FootLock *lock, Surroundings at, float *contacts, Joint
+        *joints) {
+    float size = skeleton->leg_length;
+    for (int index = 0, index_end = skeleton->legs.count; index < index_end; index++) {
+        const Leg *leg = &ITEMS(Leg, skeleton->legs)[index];
+        LockedFoot *foot = &lock->feet[index];
+        Vec ankle = plus(joints[leg->ankle].position, foot->warp);
+        Vec velocity = (Vec){(ankle.x - foot->heel.x) / at.seconds, 0.0f, (ankle.z - foot->heel.z) / at.seconds};
+        float speed = hypot_float(velocity.x, velocity.z);
+        if (contacts[index] > (float)SWING_OVER) {
+            foot->top_speed = 0.0f;
+            foot->way = ZERO;
+            foot->aim = ZERO;
+        } else if (contacts[index] < (float)SWINGING && speed > foot->top_speed) {
+            foot->top_speed = speed;
+            foot->way = ZERO;
+        }
+        if (foot->top_speed > (float)SLOWEST_SWING) {
+            float share = min_float(speed / foot->top_speed, 1.0f);
+            Vec landing = plus(ankle, rotate(about_y(foot->yaw), (Vec){0.0f, 0.0f, (float)FOOT_MIDDLE * leg->ball.z}));
+            landing = plus_scaled(landing, velocity, (float)BRAKING_SECONDS * share * share);
+            if (dot(foot->way, foot->way) > 0) {
+                float past = dot(minus(landing, foot->tread), foot->way);
+                float shift = dot(foot->shift, foot->way);
+                float wanted = clamp(past, foot->earliest, foot->latest) - past;
+                float most = (float)MOST_STEERED * size;
+                wanted = clamp(wanted, -most, most);
+                /* It aims past the tread by what it still lacks, as the foot lock's spring is slow for a short swing.
+                        */
+                foot->aim = scaled(foot->way, wanted + clamp(wanted - shift, min_float(wanted, 0.0f), max_float(wanted,
+                        0.0f)));
+            } else if ((float)(SLOWEST_SWING / 2) < speed && speed < (float)SLOWING * foot->top_speed) {
+                foot->tread = landing;
+                foot->way = scaled(velocity, 1 / speed);
+                find_tread(lock, foot, at, size);
+            }
+        }
     }
 }
 
@@ -2377,9 +2534,8 @@ static INLINE Vec normal(Surroundings at, float x, float z) {
         GroundSample *sample = nearest_sample(at.samples, x / at.scale, z / at.scale);
         return unit((Vec){-sample->slope_x, 1.0f, -sample->slope_z});
     }
-    float across = height(at, x - (float)SLOPE_SPAN, z) - height(at, x + (float)SLOPE_SPAN, z);
-    return unit((Vec){across, (float)(2 * SLOPE_SPAN), height(at, x, z - (float)SLOPE_SPAN) - height(at, x, z +
-            (float)SLOPE_SPAN)});
+    return unit((Vec){-slope(at, x, z, (float)(SLOPE_SPAN / 2), 0.0f), 1.0f, -slope(at, x, z, 0.0f, (float)(SLOPE_SPAN /
+            2))});
 }
 
 static INLINE Quat align_to_slope(LockedFoot *foot, Surroundings at, Vec midfoot, float tilting) {
@@ -2401,22 +2557,30 @@ static inline void contact_update(LockedFoot *foot, const LeggedSkeleton *skelet
     float x = foot->shift.x;
     float y = foot->shift.y;
     float z = foot->shift.z;
-    float rate_x = (1 - firm) * released(x, foot->velocity.x, at.seconds) - firm * sliding.x;
-    float rate_z = (1 - firm) * released(z, foot->velocity.z, at.seconds) - firm * sliding.z;
-    Vec held = (Vec){x + rate_x * at.seconds, y, z + rate_z * at.seconds};
-    Vec value1 = scaled(held, 1 / max_float(length(held) / ((float)SLACK * skeleton->leg_length), 1.0f));
-    x = value1.x;
-    y = value1.y;
-    z = value1.z;
+    float rate_x = (1 - firm) * released(x - foot->aim.x, foot->velocity.x, at.seconds) - firm * sliding.x;
+    float rate_z = (1 - firm) * released(z - foot->aim.z, foot->velocity.z, at.seconds) - firm * sliding.z;
+    x = x + rate_x * at.seconds;
+    z = z + rate_z * at.seconds;
+    float stretch = max_float(hypot_float(x, z) / ((float)SLACK * skeleton->leg_length), 1.0f);
+    x = x / stretch;
+    z = z / stretch;
     Vec heel = sole.heel;
     Vec ball = sole.ball;
     float lift = min_float(heel.y - height(at, heel.x + x, heel.z + z), ball.y - height(at, ball.x + x, ball.z + z));
-    float wanted = skeleton->clearance * tanh_float(hypot_float(sliding.x, sliding.z) / (float)CLEARING_SPEED);
+    Vec ahead = plus_scaled(ball, (Vec){sliding.x, positive(sliding.y), sliding.z}, (float)STAIR_FORESIGHT);
+    /* probes look ahead already */
+    float coming = at.samples->active ? lift : ahead.y - height(at, ahead.x + x, ahead.z + z);
+    float speed = hypot_float(sliding.x, sliding.z);
+    float wanted = skeleton->clearance * tanh_float(speed / (float)CLEARING_SPEED);
     float clearing = released(y, foot->velocity.y, at.seconds);
-    clearing = clearing + closing_speed(positive(wanted - lift - y), (float)CLEARING_HALF_LIFE, at.seconds);
+    clearing = clearing + closing_speed(positive(wanted - min_float(lift, coming) - y), (float)CLEARING_HALF_LIFE,
+            at.seconds);
     float rate_y = (1 - firm) * clearing - firm * closing_speed(lift + y, (float)GROUNDING_HALF_LIFE, at.seconds);
     /* A foot that is about to hit the ground is braked over a few ticks; stopped at once, its knee would snap. */
-    float falling = positive(positive(foot->lift - lift) / at.seconds - rate_y);
+    float descent = min_float(foot->heel.y, foot->ball.y) - min_float(heel.y, ball.y) + (float)STEEPEST_TILT * speed *
+            at.seconds;
+    /* a riser is no fall */
+    float falling = positive(positive(min_float(foot->lift - lift, descent)) / at.seconds - rate_y);
     float foreseen = positive((float)FORESIGHT * falling - (lift + y + rate_y * at.seconds));
     rate_y = rate_y + closing_speed(foreseen, (float)BRAKING_HALF_LIFE, at.seconds);
     y = max_float(y + rate_y * at.seconds, -lift - (float)GIVE * skeleton->leg_length);
@@ -2516,9 +2680,9 @@ static inline void lock_feet(const LeggedSkeleton *skeleton, float shin_gap, Foo
                     skeleton->easy));
         }
     }
-    float sinking = 1 - decay((float)SINKING_HALF_LIFE, at.seconds);
-    lock->wanted_rise = flush_to_zero(lock->wanted_rise + sinking * (-shortfall - lock->wanted_rise));
-    lock->rise = flush_to_zero(lock->rise + sinking * (lock->wanted_rise - lock->rise));
+    float half_life = (float)(-shortfall < lock->wanted_rise ? SINKING_HALF_LIFE : RISING_HALF_LIFE);
+    lock->wanted_rise = approach(lock->wanted_rise, -shortfall, half_life, at.seconds);
+    lock->rise = approach(lock->rise, lock->wanted_rise, (float)SINKING_HALF_LIFE, at.seconds);
     for (int index = 0, index_end = legs; index < index_end; index++) {
         LockedFoot *foot = &lock->feet[index];
         two_bone_ik(joints, &ITEMS(Leg, skeleton->legs)[index], raised(plus(foot->warp, foot->shift), -lock->rise),
@@ -2537,9 +2701,14 @@ static inline void lock_tick(const LeggedSkeleton *skeleton, float shin_gap, Cha
         Joint *joints) {
     Surroundings at = around(character, ground, 1.0f);
     float *contacts = character->now.contacts;
-    if (at.samples->active && !(is_level(ground) || at.samples->airborne)) {
+    if (!(is_level(ground) || (at.samples->active && at.samples->airborne))) {
         follow_root(&character->lock, at, skeleton->legs.count);
-        sample_feet(skeleton, &character->lock, at, contacts, joints);
+        if (at.samples->active) {
+            sample_feet(skeleton, &character->lock, at, contacts, joints);
+        }
+        if (skeleton->legs.count == 2 && character->lock.begun) {
+            aim_feet(skeleton, &character->lock, at, contacts, joints);
+        }
     }
     pitch_to_ground(skeleton, &character->lock, at, joints);
     lock_feet(skeleton, shin_gap, &character->lock, at, contacts, joints, 1.0f);
@@ -2925,15 +3094,15 @@ static inline void bend_to_body(const RigModel *rig, Character *character, Figur
     }
 }
 
-static INLINE Vec from_segment(Vec point, Vec start, Vec end) {
-    Vec away = minus(point, start);
-    Vec along = minus(end, start);
-    return plus_scaled(away, along, -clamp(dot(away, along) / (dot(along, along) + (float)TINY), 0.0f, 1.0f));
+/* To a point, from the nearest place between the origin and `end`. */
+static INLINE Vec from_segment(Vec point, Vec end) {
+    return plus_scaled(point, end, -clamp(dot(point, end) / (dot(end, end) + (float)TINY), 0.0f, 1.0f));
 }
 
 /* In clearances. The thigh is a capsule, whose circle is taken as a series that has no steep edge. */
 static INLINE float depth_in_thigh(const ArmFit *arm, const Leg *leg, Joint *joints, Vec point, Vec outwards) {
-    Vec away = scaled(from_segment(point, joints[leg->hip].position, joints[leg->knee].position), 1 / arm->clearance);
+    Vec hip = joints[leg->hip].position;
+    Vec away = scaled(from_segment(minus(point, hip), minus(joints[leg->knee].position, hip)), 1 / arm->clearance);
     float out = dot(away, outwards);
     float past = dot(away, away) - out * out;
     return 1 - past / 2 - past * past / 8 - out;
@@ -3395,9 +3564,7 @@ static inline Vec collide(const Springs *springs, const Spring *bone, SpringStat
         Joint *owner = &joints[collider->joint];
         Vec tip = minus(plus_scaled(state->new, pushed, bone->length), owner->position);
         Vec away = minus(rotate(inverse(owner->rotation), tip), collider->start);
-        float along = clamp(dot(away, collider->line) / (dot(collider->line, collider->line) + (float)TINY), 0.0f,
-                1.0f);
-        away = plus_scaled(away, collider->line, -along);
+        away = from_segment(away, collider->line);
         float gap = collider->radius + bone->radius;
         if (dot(away, away) < gap * gap) {
             Vec normal = rotate(owner->rotation, unit(away));

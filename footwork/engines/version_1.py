@@ -8,6 +8,7 @@ import numpy as np
 
 from locomotion.batch import NO_ACTIONS, own_body
 from locomotion.controller import DT
+from locomotion.features.stored import BEFORE_VERSION_3
 from locomotion.step.checks import controller_is_sound, rig_is_sound
 from locomotion.step.model import (
     ArmFit,
@@ -76,7 +77,7 @@ def _controller(old: _Records) -> ControllerModel:
         skeleton=_skeleton(old, "skeleton/"),
         shin_gap=old.one("shin_gap"),
         handling=old.made(Handling, "", **handling, forecasts=old["forecasts"].reshape(3, -1)[1:].reshape(-1)),
-        inputs=old.made(Inputs, "input/", "", probes=probes),
+        inputs=old.made(Inputs, "input/", "", probes=probes, push_seconds=BEFORE_VERSION_3["push_seconds"]),
         codec=Codec(
             size=3 + 4 * turned + 3 * old.one("pose/translated"),
             turns=3 + 4 * old["pose/leaders"],

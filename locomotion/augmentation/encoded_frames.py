@@ -14,8 +14,10 @@ from mocap.rig.kinematics.legs import Legs
 # Of a leg's bones' length: under a walker, where planting then takes back what is too much; and as a runner pushes off.
 STRAIGHT_LEG, PUSHING_LEG = 1.003, 0.98
 MOST_RAISED = 0.035  # leg lengths
+WALKING_TALL = 0.014  # and more in a walk, as the average of many steps has bent knees
 # A person's trunk and arms swing this much further, as averaging many steps takes about as much away.
 SWING_GAIN, STYLED_SWING_GAIN, SWING_BLUR = 0.1, 0.14, 0.3 * FPS
+ROLL_GAIN = 0.35  # and a walker's pelvis rolls this much further still, as no two actors time that alike
 
 
 def _slouch(legs: Legs, clip: Clip) -> Floats:
@@ -35,7 +37,7 @@ def _slouch(legs: Legs, clip: Clip) -> Floats:
         if feet.any():
             short = wanted * legs.length - np.percentile(spans[feet], rank)
             raised += np.clip(short, 0, MOST_RAISED * legs.length) * frames
-    return smooth(raised, 0.1 * FPS)
+    return smooth(raised + WALKING_TALL * legs.length * (gait == Gait.WALK), 0.1 * FPS)
 
 
 class EncodedFrames(FrameTable):
@@ -51,7 +53,9 @@ class EncodedFrames(FrameTable):
         self.signs = rot.mean(np.concatenate([poses.rotations[::8, self.codec.joints] for poses in local]))
         self.poses = np.concatenate([self.codec.encode(poses, self.signs) for poses in local])
         self.poses[:, 1] += np.concatenate([_slouch(self.legs, clip) for clip in data.clips])
-        self.poses += np.where(self.sided, STYLED_SWING_GAIN, SWING_GAIN)[:, None] * self._swings()
+        swings, roll = self._swings(), self.codec.columns([data.skeleton.roles.hips])[0, 2]
+        self.poses += np.where(self.sided, STYLED_SWING_GAIN, SWING_GAIN)[:, None] * swings
+        self.poses[:, roll] += ROLL_GAIN * (self.gait == Gait.WALK) * swings[:, roll]
         acceleration = self.by_clip(
             lambda path: np.gradient(np.gradient(path, axis=0), axis=0), self.root_motion[:, :2]
         )

@@ -1,4 +1,4 @@
-"""What keeps a stand alive, as motions that are added to it as sines: from people who stood, or from a keyed loop."""
+"""What keeps a stand and a stride alive, as motions that are added as sines: from people, or from a keyed loop."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats
-from mocap.base.series import spans
+from mocap.base.series import smooth, spans
 from mocap.clip import FPS, Gait
 
 from .encoded_frames import EncodedFrames
@@ -18,6 +18,10 @@ MOST_TURN = 0.15  # of a quaternion
 MOST_LOOK = np.radians(14)  # each way, for each of the two
 MOST_SHIFT = 0.04  # leg lengths, of the hips over the feet, whose tilt of the pelvis and trunk is taken
 MOST_HIP_TRAVEL = 0.007  # metres; hips that wander further read as drift
+STRIDE_PERIODS = (3.7, 5.3, 4.6)
+STRIDE_SWAY, MOST_STRIDE_TURN = 0.035, 0.09  # as SWAY and MOST_TURN
+STRIDE_BLUR = 0.45 * FPS  # frames; a Gaussian this wide leaves little of a stride's own swing
+GLANCING = 0.3  # the share of the head's motion that counts there, as people mostly turn it to look at something
 HARMONICS = 6  # of an artist's idle
 
 
@@ -62,17 +66,33 @@ def _following(poses: list[Floats], signals: list[Floats], most: float) -> Float
     return np.clip(slope * min(_amplitude(signals), most), -MOST_TURN, MOST_TURN)
 
 
-def _sways(table: EncodedFrames, stand: Floats, poses: list[Floats]) -> Floats:
-    """The main motions of the calmer half of the standing half seconds."""
-    count = len(SWAY_PERIODS)
-    changes = np.concatenate([(each[FPS // 2 :] - each[: -FPS // 2])[:: FPS // 4] for each in poses])
+def _main_motions(table: EncodedFrames, stand: Floats, changes: Floats, count: int, sway: float, most: float) -> Floats:
+    """The principal components, above the legs, of the calmer half of some `changes` of pose."""
     if len(changes) < 2 * count:
         return np.zeros((count, len(stand)), np.float32)
     changes[:, table.leg_columns] = changes[:, :3] = 0
     sizes = np.linalg.norm(changes, axis=1)
     motions = np.linalg.svd(changes[sizes <= np.median(sizes)], full_matrices=False)[2][:count]
     moved = rot.length(table.landmarks_of(stand + 0.01 * motions) - table.landmarks_of(stand)).max(axis=1)
-    return motions * np.minimum(0.01 * SWAY / (moved + 1e-9), MOST_TURN)
+    return motions * np.minimum(0.01 * sway / (moved + 1e-9), most)
+
+
+def _sways(table: EncodedFrames, stand: Floats, poses: list[Floats]) -> Floats:
+    changes = np.concatenate([(each[FPS // 2 :] - each[: -FPS // 2])[:: FPS // 4] for each in poses])
+    return _main_motions(table, stand, changes, len(SWAY_PERIODS), SWAY, MOST_TURN)
+
+
+def stride_variation(table: EncodedFrames, stand: Floats) -> tuple[Floats, tuple[float, ...]]:
+    """How the captured people's trunks and arms differ from one stride to the next, and a period for each motion."""
+    walking = (table.gait == Gait.WALK) & ~table.keyed & (len(table.legs.each) == 2)
+    walking[table.starts[:-1]] = False
+    strides = [
+        smooth(table.poses[start:stop], STRIDE_BLUR)[FPS // 2 : -FPS // 2 : FPS] for start, stop in spans(walking)
+    ]
+    changes = np.concatenate([table.poses[:0], *(np.diff(each, axis=0) for each in strides)])
+    changes[:, table.codec.columns(table.skeleton.roles.neck)] *= GLANCING
+    motions = _main_motions(table, stand, changes, len(STRIDE_PERIODS), STRIDE_SWAY, MOST_STRIDE_TURN)
+    return (motions, STRIDE_PERIODS) if motions.any() else (motions[:0], ())
 
 
 def keyed_idle(cycle: Floats) -> Idle:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from locomotion.balance import centre_of_mass
-from locomotion.step.follow.jumping import PUSH, RECOVERY
+from locomotion.step.follow.jumping import RECOVERY
 from mocap.base import rotations as rot
 from mocap.base.arrays import Floats
 from mocap.clip import FPS, GRAVITY
@@ -18,6 +18,7 @@ from mocap.pose import Pose
 from mocap.rig.kinematics.legs import Legs
 from mocap.skeleton import Skeleton
 
+PUSH = 0.25  # seconds before the flight
 HEIGHT = 0.36  # of the flight, in leg lengths
 LEAST_LEGS = 0.55  # of its height, that a short-legged body's legs count as there
 TUCK = 0.2  # leg lengths by which the feet are drawn up in the air
@@ -46,10 +47,11 @@ class JumpTiming:
         """For the seconds into a jump: 0 on the ground, and smoothly 1 at the top of the flight."""
         return np.sin(np.pi * np.clip((seconds * FPS - self.push) / self.flight, 0, 1)) ** 2
 
-    def apply(self, legs: Legs, poses: Pose, seconds: Floats, lifts: Floats, tuck: float) -> Pose:
+    def apply(self, legs: Legs, poses: Pose, seconds: Floats, lifts: Floats, tuck: Floats, dipped: Floats) -> Pose:
         """Planted poses (frames, joints), with the height of their jumps.
 
-        `lifts` (frames,) are the heights of the lower foot, and `tuck` is the share of TUCK.
+        Each of the rest is (frames,): the height of the lower foot, the share of TUCK, and the share of the dips that
+        the poses have already.
         """
         frames = np.rint(seconds * FPS)
         if not (frames == 0).any():
@@ -69,6 +71,6 @@ class JumpTiming:
             flying, times = slice(start, start + self.flight + 1), np.arange(self.flight + 1) / FPS
             level = np.linspace(mass[start], mass[flying][-1], len(times))
             lift[flying] = times * (speed - GRAVITY * times / 2) + level - mass[flying]
-        dip, lift = (gaussian_filter1d(each, SMOOTHING).astype(np.float32) for each in (dip, lift))
+        dip, lift = (gaussian_filter1d(each, SMOOTHING).astype(np.float32) for each in (dip * (1 - dipped), lift))
         poses = legs.reach(poses, tucks, rot.IDENTITY, dip)
         return Pose(poses.positions + lift[:, None, None] * rot.UP, poses.rotations)

@@ -10,7 +10,8 @@ from mocap.base.series import spans
 from mocap.clip import FPS, STEPPING, Gait
 
 from .encoded_frames import EncodedFrames
-from .idle_motions import captured_idle, keyed_idle
+from .idle_motions import captured_idle, keyed_idle, stride_variation
+from .standing_jump import standing_jump
 
 STAND_SINK = 0.012  # leg lengths under the rest pose, where the data has no stand
 CROUCH_SHIFT = (0, -0.24, -0.06)  # of the hips, in leg lengths
@@ -21,11 +22,13 @@ KEYED_AIR, CAPTURED_AIR = 0.9, 0.6
 @dataclass(frozen=True, eq=False)
 class Postures:
     stand: Floats  # a root-space pose
-    idle: Floats  # (motions, pose), added to it as sines
+    idle: Floats  # (motions, pose), added as sines: first to a stand, and then to a stride
     idle_periods: tuple[float, ...]
     idle_phases: tuple[float, ...]
+    stride_periods: tuple[float, ...]
     crouch: Floats  # added to any pose; zero if nobody crouched
     styles: Floats  # (styles, pose), added likewise
+    jump: Floats  # (frames, pose), added to a stand
     air: Floats
     air_shares: Floats
 
@@ -101,7 +104,8 @@ def _in_the_air(table: EncodedFrames, stand: Floats) -> tuple[Floats, Floats]:
     return table.poses[flying].mean(axis=0) if flying.any() else stand, shares
 
 
-def find_postures(table: EncodedFrames) -> Postures:
+def find_postures(table: EncodedFrames, varied: bool) -> Postures:
+    """Strides are `varied` for a method that would otherwise repeat one."""
     if (cycle := _keyed_cycle(table, Gait.STAND)) is not None:
         stand, idle = cycle.mean(axis=0), keyed_idle(cycle)
     else:
@@ -109,4 +113,6 @@ def find_postures(table: EncodedFrames) -> Postures:
         idle = captured_idle(table, stand)
     keyed = (table.keyed & (table.gait == Gait.CROUCH)).any()
     crouch = _keyed_crouch(table, stand) if keyed else _crouch(table, stand)
-    return Postures(stand, *idle, crouch, _styles(table), *_in_the_air(table, stand))
+    variation, periods = stride_variation(table, stand) if varied else (idle.motions[:0], ())
+    motions, jump = np.r_[idle.motions, variation], standing_jump(table, stand)
+    return Postures(stand, motions, *idle[1:], periods, crouch, _styles(table), jump, *_in_the_air(table, stand))

@@ -8,7 +8,7 @@ from locomotion.features.encoder import Encoder
 from locomotion.features.layout import FeatureLayout
 from locomotion.trajectory import SLOWEST, TrajectoryParameters
 from mocap.base.errors import UnfitData
-from mocap.clip import GRAVITY, STEPPING, DataSet, Gait
+from mocap.clip import FPS, GRAVITY, STEPPING, DataSet, Gait
 
 from .directions import with_all_directions
 from .encoded_frames import EncodedFrames
@@ -83,7 +83,8 @@ def prepare_augmentation(
 ) -> Augmentation:
     """`response` is the velocity's lag in seconds. The other lags and the limits on acceleration go with it.
 
-    `lively` favours most swing, and one gait at each speed, for a network, which gives the average of what it sees.
+    `lively` is for a network, which gives the average of what it sees. It favours most swing, and one gait at each
+    speed, and adds variety to the strides.
     """
     table = EncodedFrames(with_all_directions(data))
     steps = build_library(table)
@@ -94,9 +95,11 @@ def prepare_augmentation(
     recorded = recorded[recorded != Gait.CROUCH]
     if len(recorded) < FEWEST_STEPS:
         raise UnfitData(f"holds {len(recorded) // 2} whole steps of walking or running; training needs at least 2")
-    postures, jump = find_postures(table), JumpTiming.of(data.skeleton)
+    postures, jump = find_postures(table, lively), JumpTiming.of(data.skeleton)
     layout = FeatureLayout(
         jump_seconds=jump.seconds,
+        push_seconds=jump.push / FPS,
+        stride_periods=postures.stride_periods,
         idle_periods=postures.idle_periods,
         idle_phases=postures.idle_phases,
     )

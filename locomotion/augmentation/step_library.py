@@ -23,6 +23,7 @@ NEIGHBOURS = 24
 RATE_SCALES, ACCELERATION_SCALE = (2, 2, 1, 4), 1.5
 FROUDE_BAND = 0.12
 LEANING_BACK = 0.33  # radians, of the trunk, that count as e times less swing
+LEAST_ROLL = 0.002  # leg lengths of one hip over the other, added before the logarithm is taken
 GLITCH_SHARE = 0.25  # of the outlier cost
 SHRUNK_SIZES, MOST_SHRUNK = (0.7, 0.45, 0.25, 0.08), 24
 LOOP_SIZES = (0.83, 0.68, 0.55, 0.43, 0.33)  # a pack has nothing between its walk and its run but these
@@ -85,7 +86,9 @@ def _low_amplitude_costs(table: EncodedFrames, middle: Ints, velocity: Floats) -
     measures = table.by_clip(partial(amplitudes, legs=len(roles.legs)), table.points(amplitude_joints(roles)))
     trunk = table.points([arm.upper for arm in roles.arms] or [roles.hips]).mean(axis=1) - table.landmarks[:, 0]
     drive = table.by_clip(partial(smooth, sigma_frames=STEP_BLUR), np.arctan2(trunk[:, 2], trunk[:, 1]))
-    measures = np.c_[measures, np.minimum(drive, 0) / LEANING_BACK]
+    roll = np.diff(table.points([leg.upper for leg in roles.legs[:2]])[..., 1])
+    roll = table.by_clip(lambda each: smooth(np.square(each - smooth(each, FPS / 2)), FPS / 2), roll)
+    measures = np.c_[measures, np.minimum(drive, 0) / LEANING_BACK, np.log(roll + LEAST_ROLL**2) / 2]
     forward = (velocity[:, 1] > 3 * np.abs(velocity[:, 0])) & ~table.keyed[middle] & (len(roles.legs) == 2)
     bands = np.where(table.gait[middle] == Gait.RUN, 0, np.rint(table.froude[middle] / FROUDE_BAND))
     kinds = np.unique(np.c_[table.gait[middle], table.style[middle], bands, forward], axis=0, return_inverse=True)[1]

@@ -31,12 +31,16 @@ LOOP_SHRINKING, LOOP_JOIN = 0.3, 0.15  # the share of a loop's size whose loss c
 LOW_AMPLITUDE_WEIGHT = 6.0
 SHRUNK = 1.5  # for a captured step that is not at its own size
 OTHER_SPEED = 6.0  # for a loop other than the one whose own speed is nearest, or a walk that is too fast, unasked
+TOO_FAST = 0.1  # the share past its limit for which such a walk costs as much again
 SLOW_MOTION = 0.25  # in place of LOOP_PACE, for a loop with a flight in it that is slowed
 LOOP_DURATIONS = (0.6, 1.5)  # of its steps' own
 MOVING_SPEED = 0.075  # m/s, with turning counted in; a root that moves less than this is stood on
 SOON = 0.35  # seconds ahead at which a root that will move counts as moving
 STYLE_DRAW = (0.15, 0.85)  # each step of a blend takes a style at random, but not one whose share is slight
 PUSHING, MOST_HURRIED = 4, 0.5  # frames on the foot that a jump leaves from; and of the step before it
+LEAST_GAIT_SHARE, OWN_SPEEDS = 0.1, 1.2  # of a style's steps, for it to have a gait; and how far past its own it goes
+FIRST_STEP, SHORT_FIRST_STEP = 0.4, 0.03  # leg lengths that a root goes in its first step; and a lack that costs 1
+SLOWEST_FIRST_STEP = 0.62 * FPS
 DURATIONS = 22  # that are tried for each step
 
 
@@ -77,11 +81,21 @@ class StepSelector:
         self._longest_weighed = FPS // 2 if len(table.legs.each) == 4 else self._frames[-1]
         self._sides = [np.flatnonzero(steps.leg == leg) for leg in (0, 1)]
         self._alternates = len(self._sides[0]) > 0
+        self._ranges = [self._range_of(style) for style in range(len(table.styles))]
         own = self._own_costs()
         self._own_cost = [np.ascontiguousarray(own[:, side]) for side in self._sides]
         travel = steps.travel.reshape(len(steps), -1).astype(np.float32)
         self._travel = [np.c_[travel[side], travel[side] ** 2].T.copy() for side in self._sides]
         self._openings = [self._join_features(steps.start[side], steps.size[side, None]) for side in self._sides]
+
+    def _range_of(self, style: int) -> tuple[set[int], float, float]:
+        """The gaits that a style has, and the speeds between which it keeps to them."""
+        own = (self._steps.style == style) & (self._steps.size == 1)
+        if not own.any():
+            return set(), 0, 0
+        slowest, fastest = np.percentile(np.hypot(*self._steps.velocity[own].T), [10, 90])
+        gaits = np.flatnonzero(np.bincount(self._steps.gait[own]) >= LEAST_GAIT_SHARE * own.sum())
+        return set(gaits.tolist()) if style else set(STEPPING), slowest / OWN_SPEEDS, fastest * OWN_SPEEDS
 
     def _own_costs(self) -> Floats:
         """(durations, steps): the part of the cost that does not depend on the root."""
@@ -105,10 +119,10 @@ class StepSelector:
 
     def _join_features(self, frames: Ints | int, size: Floats | float) -> Floats:
         """What must agree where two segments meet."""
-        landmarks = self._table.landmarks.reshape(len(self._table), -1)
-        stand = self._stand[: landmarks.shape[1]]
+        landmarks = self._table.landmarks[frames].reshape(*np.shape(frames), 3 * self._table.landmarks.shape[1])
+        stand = self._stand[: landmarks.shape[-1]]
         contacts = CONTACT_SCALE * self._table.contacts[frames]
-        return np.concatenate([stand + size * (landmarks[frames] - stand), contacts], axis=-1)
+        return np.concatenate([stand + size * (landmarks - stand), contacts], axis=-1)
 
     def _step(
         self,
@@ -138,15 +152,31 @@ class StepSelector:
         left = self._stand if before.first < 0 else self._join_features(int(before.last), before.size)
         joins = np.square(self._openings[leg] - left).sum(axis=1) / JOIN**2
         others = np.where(steps.keyed[side], LOOP_JOIN * joins, joins - NOISE * rng.gumbel(size=len(side)))
-        others += OTHER_STYLE * (steps.style[side] != style) - ASKED_GAIT_BONUS * asked[steps.gait[side]]
+        others -= ASKED_GAIT_BONUS * asked[steps.gait[side]]
         outside = (speed < steps.speed_bands[side, 0]) | (speed > steps.speed_bands[side, 1])
-        others += OTHER_SPEED * outside * np.where(steps.keyed[side], 1, 1 - asked[steps.gait[side]])
+        too_fast = (1 + (speed / steps.speed_bands[side, 1] - 1) / TOO_FAST) * (1 - asked[steps.gait[side]])
+        others += OTHER_SPEED * outside * np.where(steps.keyed[side], 1, too_fast)
         others += OTHER_POSTURE * (steps.gait[side] == Gait.CROUCH) * (asked[Gait.CROUCH] < 0.5)
-        row, column = np.unravel_index((cost + others.astype(np.float32)).argmin(), cost.shape)
-        step = int(side[column])
-        return Segment(
-            int(self._frames[row]), steps.start[step], steps.stop[step], leg, False, steps.size[step], steps.style[step]
-        )
+        if before.first < 0 and self._alternates:
+            cost += self._cost_of_starting(root_ahead, now)[:, None]
+        rows = cost.argmin(axis=0)
+        costs = cost[rows, np.arange(len(side))] + others
+        column = (costs + OTHER_STYLE * (steps.style[side] != 0)).argmin()
+        if not self._borrows(style, steps.gait[side[column]], speed, asked):
+            column = (costs + OTHER_STYLE * (steps.style[side] != style)).argmin()
+        step, frames = int(side[column]), int(self._frames[rows[column]])
+        return Segment(frames, steps.start[step], steps.stop[step], leg, False, steps.size[step], steps.style[step])
+
+    def _borrows(self, style: int, gait: int, speed: float, asked: Floats) -> bool:
+        """Whether a style takes the default's step, of a gait that it lacks and that the speed or the player needs."""
+        gaits, slowest, fastest = self._ranges[style]
+        return gait in STEPPING and gait not in gaits and (asked[gait] > 0.5 or not slowest < speed < fastest)
+
+    def _cost_of_starting(self, root_ahead: RootAhead, now: int) -> Floats:
+        """(durations,). A first step that lands before the root has gone anywhere would be a shuffle on the spot."""
+        gone = np.hypot(*travel_of(root_ahead, np.full(len(self._frames), now), self._frames)[:, 1, :2].T)
+        wanted = min(FIRST_STEP * self._table.legs.length, gone[self._frames <= SLOWEST_FIRST_STEP].max(initial=0))
+        return np.square(np.maximum(wanted - gone, 0) / (SHORT_FIRST_STEP * self._table.legs.length)).astype(np.float32)
 
     def select(
         self, future: FutureTrajectory, ground: Floats, take_offs: Ints, encoder: Encoder, rng: np.random.Generator

@@ -7,7 +7,7 @@ runtime's own trajectory over random ground, and for every step the best-fitting
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import accumulate, islice, pairwise
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -28,7 +28,7 @@ from mocap.rig.kinematics.legs import Legs
 from mocap.rig.kinematics.planting import plant_feet
 
 from .encoded_frames import EncodedFrames
-from .foot_placement import balancing, lean_of, parting
+from .foot_placement import balancing, lean_of, parting, stepping_off, straightened
 from .jumping import JumpTiming
 from .postures import Postures
 from .samples import Samples, encoded
@@ -46,12 +46,24 @@ PARTING_ROUNDS = 2
 STOPPING_SHARE = 0.75  # of the gap to a stand, that the last step bends by; two steps take half each
 STYLE_KEPT = 0.55  # down to this size, a styled step shrinks in its legs alone
 SMOOTHING = 0.8  # frames
+STRIDING_JUMP = 0.4  # the share of a standing jump's trunk and arms that a jump from a stride has
+SETTLING = 4  # frames over which the one kind of jump gives way to the other
 EASING = 3  # frames over which a step slows at take-off, and gathers pace to land
 
 
 def _lean(future: FutureTrajectory) -> Floats:
     """(frames, 2): what the root's acceleration needs."""
     return lean_for(np.gradient(future.moves[:, 0, :2], axis=0) * FPS)
+
+
+def _first_steps(segments: list[Segment]) -> list[tuple[int, int, int]]:
+    """The first frame, the last, and the leg, of each step from a stand."""
+    starts = accumulate(segment.frames for segment in segments)
+    return [
+        (start, start + step.frames, step.leg)
+        for start, (before, step) in zip(starts, pairwise(segments), strict=False)
+        if before.first < 0 <= step.first and not before.airborne
+    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,6 +150,16 @@ class Augmentation:
                 seconds[frame:] = np.minimum(np.arange(len(pressed) - frame) / FPS, lasting)
         return seconds
 
+    def _jumping(self, vectors: Floats, seconds: Floats, airborne: Floats, on_the_spot: Floats) -> Floats:
+        """A jump on the spot has the whole body. In a stride, the legs go on with their step."""
+        postures, legs = self.postures, self.frames.leg_columns
+        change = postures.jump[np.rint(seconds * FPS).astype(int)]
+        in_stride = np.full(change.shape[1], STRIDING_JUMP, np.float32)
+        in_stride[legs] = in_stride[:3] = 0
+        in_air = airborne * postures.air_shares * (1 if postures.air_shares[legs].any() else 1 - on_the_spot)
+        vectors = vectors + change * (in_stride + on_the_spot * (1 - in_stride))
+        return vectors + in_air * (postures.air - vectors)
+
     def _planted(
         self,
         upright: Pose,
@@ -145,6 +167,7 @@ class Augmentation:
         contacts: Bools,
         keyed: Floats,
         sizes: Floats,
+        first_steps: list[tuple[int, int, int]],
         future: FutureTrajectory,
         world: World,
     ) -> Pose:
@@ -163,9 +186,13 @@ class Augmentation:
             drawn = keyed[:, None] * lean_of(legs, upright, contacts)
             offsets += balancing(legs, poses, contacts, _lean(future), drawn)
             for _ in range(PARTING_ROUNDS):
-                offsets += parting(legs, plant_feet(self._legs, poses, contacts, ground, lift, offsets), contacts)
+                planted = plant_feet(self._legs, poses, contacts, ground, lift, offsets)
+                offsets += parting(legs, planted, contacts) + stepping_off(legs, planted, contacts, first_steps)
         poses = plant_feet(self._legs, poses, contacts, ground, lift, offsets)
-        return poses if self.frames.keyed.all() else legs.with_bent_toes(poses, ground(legs.soles(poses))[..., 0])
+        if self.frames.keyed.all():
+            return poses
+        poses = straightened(legs, poses, (1 - keyed) * (len(legs.each) == 2))
+        return legs.with_bent_toes(poses, ground(legs.soles(poses))[..., 0])
 
     def motion(
         self, future: FutureTrajectory, jump_seconds: Floats, world: World, rng: np.random.Generator
@@ -179,18 +206,20 @@ class Augmentation:
         vectors, own_lean, contacts = played[:frames, :-2], played[:frames, -2:], contacts[:frames]
         vectors += future.gaits[:, Gait.CROUCH, None] * postures.crouch + future.styles @ postures.styles[1:]
         airborne = jump.airborne(jump_seconds)[:, None]
-        vectors += airborne * postures.air_shares * (postures.air - vectors)
+        lengths = [segment.frames for segment in segments]
+        sources = np.repeat([int(each.first + each.last) // 2 for each in segments], lengths)[:frames]
+        on_the_spot = gaussian_filter1d(1.0 * (sources < 0), SETTLING) * postures.jump.any()
+        vectors = self._jumping(vectors, jump_seconds, airborne, on_the_spot[:, None].astype(np.float32))
         lean = (_lean(future) - rot.turn(own_lean, future.heading)) * (1 - airborne)
         poses = encoder.codec.decode(vectors, future.position, future.heading, ground)
 
-        lengths = [segment.frames for segment in segments]
-        sources = np.repeat([int(each.first + each.last) // 2 for each in segments], lengths)[:frames]
         sizes = np.repeat([segment.size for segment in segments], lengths)[:frames]
         keyed, sizes = gaussian_filter1d(np.array([table.keyed[sources], sizes], float), 6)
-        poses = self._planted(poses, lean, contacts, keyed, sizes, future, world)
+        poses = self._planted(poses, lean, contacts, keyed, sizes, _first_steps(segments), future, world)
         soles = self._legs.soles(poses)
         lifts = (soles[..., 1] - world.height(soles)).min(axis=(1, 2))
-        poses = jump.apply(self._legs, poses, jump_seconds, lifts, tuck=1 - postures.air_shares[3:].min())
+        tuck = (1 - postures.air_shares[3:].min()) * (1 - on_the_spot / 2)
+        poses = jump.apply(self._legs, poses, jump_seconds, lifts, tuck, on_the_spot)
         gait = np.where(sources < 0, Gait.STAND, table.gait[sources])
         gait[future.gaits[:, Gait.CROUCH] > 0.5] = Gait.CROUCH
         gait[jump_seconds < encoder.layout.jump_seconds] = Gait.JUMP

@@ -104,6 +104,7 @@ class Encoder(Immutable):
                 jump_marks=layout.jump_marks * jumps,
                 mark_seconds=layout.mark_seconds,
                 jump_seconds=layout.jump_seconds,
+                push_seconds=layout.push_seconds,
             )
         )
 
@@ -112,7 +113,9 @@ class Encoder(Immutable):
         are fed back, are the stand's, the lowest and the highest. `stand_pull` is for a network with a phase.
         """
         layout, (standing, lowest, highest) = self.layout, np.zeros((3, 0)) if feet is None else feet
-        motions = zip(layout.idle_periods, layout.idle_phases, strict=True)
+        stands = zip(layout.idle_periods, layout.idle_phases, strict=True)
+        motions = [IdleMotion(period=period, phase=phase) for period, phase in stands]
+        motions += [IdleMotion(period=period, phase=0.0, strides=True) for period in layout.stride_periods]
         outputs = Outputs(
             count=self.output_count,
             feet=self.feet.start,
@@ -120,7 +123,7 @@ class Encoder(Immutable):
             pose=self.pose.start,
             phase_rate=self.phase_rate,
             standing=self.standing,
-            idle_motions=[IdleMotion(period=period, phase=phase) for period, phase in motions],
+            idle_motions=motions,
             idle_poses=idle.reshape(-1),
             standing_feet=standing,
             lowest_feet=lowest,

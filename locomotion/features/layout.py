@@ -42,8 +42,10 @@ class FeatureLayout:
     jump_marks: int = 10
     mark_seconds: float = 0.09  # between the marks' peaks
     jump_seconds: float = 1.0  # from one jump's start until another may begin
+    push_seconds: float = 0.25  # from its start until its flight
     idle_periods: tuple[float, ...] = (6.7, 4.3, 9.1, 3.4)  # seconds, of the motions that keep a stand alive
     idle_phases: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)  # cycles, at which each begins
+    stride_periods: tuple[float, ...] = ()  # seconds, of the motions that make one stride differ from the next
     settling: float = 0.04  # at rest, the fed-back feet go this share of the way to the stand each frame
     shin_gap: float = SHIN_GAP  # leg lengths that the foot lock keeps between a person's shins
 

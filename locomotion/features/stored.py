@@ -42,6 +42,7 @@ VERSION_1: dict[str, dict[str, Any]] = {
         "shin_gap": 0.0,
     },
 }
+BEFORE_VERSION_3 = {"push_seconds": 0.2, "stride_periods": []}  # of the layout, likewise
 Stored = TypeVar("Stored", TrajectoryParameters, FeatureLayout)
 
 
@@ -63,7 +64,7 @@ def read_spec(file: Group) -> tuple[Encoder, dict[str, Any]]:
         spec |= {name: values | spec.get(name, {}) for name, values in VERSION_1.items()}
         spec |= {"encoder": spec["encoder"] | {"styles": [""]}, "gait_speeds": {}}
     trajectory = _whole(TrajectoryParameters, spec["handling"])
-    layout = _whole(FeatureLayout, spec["layout"])
+    layout = _whole(FeatureLayout, BEFORE_VERSION_3 | spec["layout"])
     gaits, jumps, styles = (_frozen(spec["encoder"][name]) for name in ("gaits", "jumps", "styles"))
     return Encoder(read_skeleton(file), gaits, jumps, trajectory, layout, styles, spec["gait_speeds"]), spec
 

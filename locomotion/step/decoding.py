@@ -14,12 +14,14 @@ FAINTEST_IDLE = 0.01  # a share of them that is taken for none, as a network's i
 
 @part
 def add_idle(layout: Outputs, size: int, seconds: Double, outputs: Items[float]) -> None:
-    """The slight motions that keep a stand alive. They are too small to learn or to match beside steps."""
+    """The slight motions that keep a stand alive, and vary a stride. They are too small to learn or to match."""
     standing = (outputs[layout.standing] * outputs[layout.standing] - FAINTEST_IDLE) / (1 - FAINTEST_IDLE)
-    if standing > 0:
-        for motion in range(len(layout.idle_motions)):
+    striding = (1 - outputs[layout.standing] - FAINTEST_IDLE) / (1 - FAINTEST_IDLE)
+    for motion in range(len(layout.idle_motions)):
+        weight = striding if layout.idle_motions[motion].strides else standing
+        if weight > 0:
             cycles: float = (seconds / layout.idle_motions[motion].period + layout.idle_motions[motion].phase) % 1
-            sway = standing * sin(2 * pi * cycles)
+            sway = weight * sin(2 * pi * cycles)
             for index in range(size):
                 outputs[layout.pose + index] += sway * layout.idle_poses[motion * size + index]
 

@@ -48,6 +48,7 @@ class Inputs(Constants):
     jump_marks: int
     mark_seconds: Double
     jump_seconds: Double
+    push_seconds: Double
 
 
 class Codec(Constants):
@@ -61,6 +62,7 @@ class Codec(Constants):
 class IdleMotion(Constants):
     period: Double  # seconds
     phase: Double  # cycles, at which it begins
+    strides: bool = False  # whether it is added to a stride, and not to a stand
 
 
 class Outputs(Constants):

@@ -68,11 +68,9 @@ def write_onnx(model: Model, path: Path) -> None:
     feet = outputs[:, encoder.feet]
     feet = (feet + layout.settling * resting * (model.standing_feet - feet)).clip(*model.feet_range)
     seconds = seconds + DT
-    sway = (
-        standing
-        * standing
-        * (2 * pi * (seconds / np.array(layout.idle_periods) + np.array(layout.idle_phases))).op("Sin")
-    )
+    periods, strides = np.r_[layout.idle_periods, layout.stride_periods], len(layout.stride_periods)
+    sway = (2 * pi * (seconds / periods + np.pad(layout.idle_phases, (0, strides)))).op("Sin")
+    sway = sway * joined([standing * standing, 1 - standing]).take([0] * len(layout.idle_periods) + [1] * strides)
     positions, rotations = _pose(model, outputs[:, encoder.pose] + sway @ model.idle, root, ground[:, :1])
 
     parents = encoder.skeleton.parents

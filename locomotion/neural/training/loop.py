@@ -34,7 +34,8 @@ from .optimiser import Optimiser
 from .validation import Validation, hold_out
 
 BATCH, ROLL_OUT = 128, 8  # windows in a step, and frames in a window
-DEMANDING, HARD_LEAN = 32, 0.3  # of those windows; and in radians
+DEMANDING = (32, 6, 5)  # of those windows, for each kind that `_demanding` finds
+HARD_LEAN = 0.3  # radians
 DAGGER_SHARE, DAGGER_EVERY = 0.3, 100  # of a step's windows, and steps between free runs
 DAGGER_RAMP, WARM_UP = 0.15, 0.02  # shares of the training over which that share, and the learning rate, come in
 FITTED_SHARE = 0.04  # clips from uneven ground, as recorded, against the synthesised frames
@@ -64,10 +65,15 @@ def _synthesise(augmentation: Augmentation, count: int, seed: int, show: Callabl
         return joined([*synthesised, *fitted])
 
 
-def _demanding(encoder: Encoder, samples: Samples) -> Ints:
-    """The starts of windows with a jump or a hard lean. They are rare, and a network would give only a part of each."""
-    hard = (np.hypot(*encoder.lean(samples.controls).T) > HARD_LEAN) | (samples.gait == Gait.JUMP)
-    return np.flatnonzero(widened(hard, ROLL_OUT) & (samples.room >= ROLL_OUT))
+def _demanding(encoder: Encoder, samples: Samples) -> list[Ints]:
+    """The starts of windows with a jump or a hard lean; with a jump on the spot; and with a hard start from a stand.
+
+    They are rare, and a network would give only a part of each.
+    """
+    leans, jumps = np.hypot(*encoder.lean(samples.controls).T) > HARD_LEAN, samples.gait == Gait.JUMP
+    stands = samples.outputs[:, encoder.standing] > 0
+    kinds = leans | jumps, jumps & stands, leans & widened(stands, FPS // 2)
+    return [np.flatnonzero(widened(kind, ROLL_OUT) & (samples.room >= ROLL_OUT)) for kind in kinds]
 
 
 def _learning_rate(progress: float) -> float:
@@ -156,8 +162,8 @@ def _train(
             if steps % DAGGER_EVERY == 0 or steps == first_step:
                 dagger.collect(model_now({}), ROLL_OUT, rng)
             starts = samples.starts(BATCH, ROLL_OUT, rng)
-            if len(demanding):
-                starts[-DEMANDING:] = rng.choice(demanding, DEMANDING)
+            rare = [rng.choice(kind, count) for kind, count in zip(demanding, DEMANDING, strict=True) if len(kind)]
+            starts = np.concatenate([starts, *rare])[-BATCH:]
             feet = samples.outputs[starts, encoder.feet]
             visited = round(BATCH * DAGGER_SHARE * min(1, progress / DAGGER_RAMP))
             starts[:visited], feet[:visited] = dagger.draw(visited, rng)

@@ -4,7 +4,7 @@ from math import atan2, hypot, pi, sin
 from typing import NamedTuple
 
 from locomotion.step.clock import posed_seconds
-from locomotion.step.follow.jumping import PUSH, RECOVERY
+from locomotion.step.follow.jumping import RECOVERY
 from locomotion.step.model import ControllerModel
 from locomotion.step.state import Character, FootLock
 from mocap.base.kernels import part
@@ -71,10 +71,11 @@ def pitch_to_ground(skeleton: LeggedSkeleton, lock: FootLock, at: Surroundings, 
 @part
 def pitch_in_flight(model: ControllerModel, character: Character, joints: Items[Joint]) -> None:
     """The front goes up first, and comes down first."""
-    lock, flight = character.lock, model.inputs.jump_seconds - PUSH - RECOVERY
+    lock, push = character.lock, model.inputs.push_seconds
+    flight = model.inputs.jump_seconds - push - RECOVERY
     if len(model.skeleton.legs) == 4 and flight > 0 and lock.begun:  # a raw pose is never locked
         goal: float = LEAP_PITCH * sin(
-            2 * pi * clamp((character.jump_seconds - PUSH / 2) / (flight + PUSH / 2), 0.0, 1.0)
+            2 * pi * clamp((character.jump_seconds - push / 2) / (flight + push / 2), 0.0, 1.0)
         )
         lock.leap = approach(lock.leap, goal, LEAP_HALF_LIFE, posed_seconds(character))
         if abs(lock.leap) > LEAST_PITCH:

@@ -9,7 +9,7 @@ from locomotion.step.state import Character
 from mocap.base.kernels import part
 from mocap.base.kernels.vectors import approach, clamp, positive, smooth_positive, smoothstep
 
-PUSH, RECOVERY = 0.2, 0.3  # seconds of a jump before its flight, and after it
+RECOVERY = 0.3  # seconds of a jump after its flight
 GRACE = 0.1  # seconds off the ground, as on stairs, that are no fall
 FLAILING_SECONDS = 0.8  # in the air, by which the knees are drawn up in turn
 TAKE_OFF_SPEED = 1.0  # m/s upwards, which is a jump at once
@@ -38,13 +38,14 @@ def jump_by_button(model: ControllerModel, character: Character) -> None:
 def _fly(model: ControllerModel, character: Character) -> None:
     """The pose goes by how fast the body rises or falls, so a flight lasts as long as it must."""
     following, rising = character.following, character.body.velocity[1]
-    flight: float = model.inputs.jump_seconds - PUSH - RECOVERY
+    push = model.inputs.push_seconds
+    flight: float = model.inputs.jump_seconds - push - RECOVERY
     if not following.airborne:
         following.airborne, following.jump_weight, following.fall_speed = True, 0.0, 0.0
-        character.jump_seconds = PUSH + FLIGHT_START * flight
+        character.jump_seconds = push + FLIGHT_START * flight
     share = FLIGHT_START + (FLIGHT_END - FLIGHT_START) * (0.5 - 0.5 * tanh(rising / FLIGHT_SPEED))
     share -= LONG_FALL * smoothstep(following.air_seconds, flight, 2 * flight) * positive(2 * share - 1)
-    seconds = approach(character.jump_seconds, PUSH + share * flight, FLIGHT_HALF_LIFE, DT)
+    seconds = approach(character.jump_seconds, push + share * flight, FLIGHT_HALF_LIFE, DT)
     pace = clamp((seconds - character.jump_seconds) / DT, 0.0, 1.0) if following.air_seconds < flight else 0.0
     following.pace, following.jump_rate = approach(following.pace, pace, PACE_HALF_LIFE, DT), 0.0
     eased = TAKE_OFF_HALF_LIFE / (FIRST_TAKE_OFF + following.jump_weight)
