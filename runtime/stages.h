@@ -17,7 +17,7 @@ STAGE_LINKAGE void STAGE(tick)(const FootworkModel *model, Character *const *cha
         Joint *joints = ITEMS(Joint, room.work.source);
         Figure *figure = &((Instance *)characters[row])->figure;
         decode_tick(controller, characters[row], rows[row], joints);
-        lock_tick(&controller->skeleton, controller->shin_gap, characters[row], &ground, joints);
+        lock_tick(&controller->skeleton, controller->shin_gap, characters[row], &ground, &room.work);
         tick_figure(&model->data.rig, &model->data.actions, characters[row], figure, &ground, &room.work);
     }
 }

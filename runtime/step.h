@@ -101,6 +101,7 @@
 #define SHUFFLE_LIFT 0.06 /* how long that takes, and how many leg lengths it is raised */
 #define SWINGING_SLIP 1.8 /* a foot's speed over the root's */
 #define LANDED 0.5 /* the contacts above which a foot has landed, and under which it has lifted */
+#define TOUCHING 0.03 /* and within which a foot that only the pose says is down has landed */
 #define LIFTED 0.2 /* the contacts above which a foot has landed, and under which it has lifted */
 #define HOLDING 0.9 /* of the foot lock's slack, past which it no longer does */
 #define SLACK 0.3 /* leg lengths that a foot may be held away from where the pose has it; past that it slips */
@@ -124,18 +125,19 @@
 #define MOVED 0.03 /* leg lengths that a foot goes before it probes again */
 #define STAIR 0.22 /* metres, which the shortest legs probe too */
 #define SAMPLE_HALF_LIFE 0.018 /* seconds */
-#define SWING_OVER 0.8 /* the contacts under which a foot is in the air, and over which its swing is over */
-#define SWINGING 0.3 /* the contacts under which a foot is in the air, and over which its swing is over */
+#define MOST_STEERED 0.17
+#define SWING_OVER 0.8 /* the contacts under which a foot is in the air, and over which it is down */
+#define SWINGING 0.3 /* the contacts under which a foot is in the air, and over which it is down */
 #define SLOWEST_SWING 0.6 /* m/s */
-#define FOOT_MIDDLE 0.55 /* of the way from the ankle to the ball */
 #define BRAKING_SECONDS 0.085 /* a foot at its top speed has so long's travel left, and less by the cube as it slows */
-#define MOST_STEERED 0.17 /* that a foot is steered */
 #define SLOWING 0.97 /* of a swing's top speed, at which the ground is probed */
+#define FOOT_MIDDLE 0.55 /* of the way from the ankle to the ball */
 #define TREAD_PROBES 13
 #define TREAD_SPACING 0.055
-#define EVEN 0.02 /* of height, within which two places lie on one smooth slope, or two stretches are as flat */
-#define FOOT_SPACES 4 /* spaces between probes that a foot takes up */
-#define DETOUR 0.12 /* of unevenness that it is worth going a leg's length to avoid */
+#define SMOOTH_HEIGHT 0.02 /* within which two places lie on one slope */
+#define FOOT_SPACES 4 /* between probes, that a foot takes up */
+#define EDGE_SLOPE 0.55 /* past which a rise between two probes counts as an edge */
+#define DETOUR 0.08 /* of edge that it is worth going a leg's length to avoid */
 #define STEEPEST_BACK 0.6 /* radians */
 #define PITCH_SHARE 0.85 /* of the slope; the legs take the rest */
 #define PITCH_HALF_LIFE 0.07 /* seconds, of each of two filters */
@@ -280,6 +282,8 @@ typedef struct {
     float toes; /* how far the rig's reach past that */
     Vec shift; /* from there */
     Vec velocity; /* of the shift */
+    float aim_x; /* the shift that it goes to while it is free */
+    float aim_z;
     float twist; /* radians about the vertical */
     float twist_rate;
     float tilt_x; /* radians about each level axis */
@@ -291,12 +295,6 @@ typedef struct {
     float lift;
     Vec knee;
     Vec ankle;
-    float top_speed;
-    Vec way; /* which it went as the ground was probed; zero until then */
-    Vec tread; /* where it was then expected to land */
-    float earliest; /* how far along its way from there the flat ground begins, and ends */
-    float latest;
-    Vec aim; /* the shift that takes it there */
 } LockedFoot;
 
 typedef struct {
@@ -304,7 +302,6 @@ typedef struct {
     double y;
     double z;
     LockedFoot feet[4];
-    float profile[13]; /* the heights that were last probed for a tread */
     float wanted_rise; /* of the body, filtered once and twice */
     float rise;
     float wanted_pitch; /* of an animal's back, nose up, likewise */
@@ -312,6 +309,15 @@ typedef struct {
     float leap; /* the pitch of its jump */
     int32_t begun;
 } FootLock;
+
+/* Of a foot that chooses its tread. Places are along its way, from where it was first expected to land. */
+typedef struct {
+    float top_speed;
+    Vec way; /* zero until the ground has been probed */
+    float gone; /* where the pose has it now */
+    float earliest; /* between which it may land */
+    float latest;
+} Swing;
 
 /* A plane that stands for the ground under part of a foot. */
 typedef struct {
@@ -413,6 +419,7 @@ typedef struct {
     Tick before;
     Tick now;
     FootLock lock;
+    Swing swings[2];
     GroundSamples samples;
     Body body;
     Following following;
@@ -570,6 +577,14 @@ typedef struct {
     Vec old; /* the point that it is about, and where that goes */
     Vec new;
 } Pitching;
+
+/* Room for a tick, in which nothing is kept for the next. */
+typedef struct {
+    SPAN(Joint) source; /* the controller's own pose, from the root and along the world's axes */
+    Vec ankles[4]; /* where the body's are to go */
+    float grounds[4]; /* under its toes */
+    float profile[13]; /* heights, about where a foot will land */
+} Workspace;
 
 typedef struct {
     Vec stance; /* from the source's ball to the body's: to the foot's left, up, and ahead */
@@ -764,13 +779,6 @@ typedef struct {
     SPAN(Joint) now;
     SPAN(SpringState) springs;
 } Figure;
-
-/* Room for a tick, in which nothing is kept for the next. */
-typedef struct {
-    SPAN(Joint) source; /* the controller's own pose, from the root and along the world's axes */
-    Vec ankles[4]; /* where the body's are to go */
-    float grounds[4]; /* under its toes */
-} Workspace;
 
 typedef struct {
     float yaw; /* radians to the left */
@@ -1043,13 +1051,13 @@ static inline void turn_memories(Character *character, float turn) {
         foot->ball = rotate(spin, foot->ball);
         foot->knee = rotate(spin, foot->knee);
         foot->ankle = rotate(spin, foot->ankle);
-        foot->tread = rotate(spin, foot->tread);
-        foot->way = rotate(spin, foot->way);
-        foot->aim = rotate(spin, foot->aim);
         foot->yaw = foot->yaw + turn;
         Vec value1 = rotate(spin, steps->balls[leg]);
         steps->heels[leg] = rotate(spin, steps->heels[leg]);
         steps->balls[leg] = value1;
+    }
+    for (int leg = 0; leg < 2; leg++) {
+        character->swings[leg].way = rotate(spin, character->swings[leg].way);
     }
     for (int index = 0; index < FOOT_SAMPLES; index++) {
         character->samples.feet[index].place = rotate(spin, character->samples.feet[index].place);
@@ -2198,7 +2206,8 @@ static inline void decode_contacts(const ControllerModel *model, Character *char
         now->contacts[index] = max_float(told, own ? seen * steps->doubt : seen);
         /* though a hedged contact may not say so */
         int32_t swings = moving > 0 && slip > (float)SWINGING_SLIP && told < (float)LANDED;
-        note_events(character, index, swings ? 0.0f : max_float(told, seen));
+        int32_t touches = foot->lift + foot->shift.y + slide.y < (float)TOUCHING * size;
+        note_events(character, index, swings ? 0.0f : max_float(told, touches ? seen : min_float(seen, (float)LANDED)));
         int32_t slips = slip > (float)FREE_SLIP || hypot_float(foot->shift.x, foot->shift.z) > (float)(HOLDING * SLACK)
                 * size;
         held = held || (now->contacts[index] > (float)SURE && !slips);
@@ -2230,7 +2239,6 @@ static inline void follow_root(FootLock *lock, Surroundings at, int32_t legs) {
         foot->ball = minus(foot->ball, moved);
         foot->knee = minus(foot->knee, moved);
         foot->ankle = minus(foot->ankle, moved);
-        foot->tread = minus(foot->tread, moved);
     }
     lock->x = at.x;
     lock->y = at.y;
@@ -2285,109 +2293,104 @@ static inline void sample_feet(const LeggedSkeleton *skeleton, FootLock *lock, S
     }
 }
 
-static INLINE Hit probe_along(Surroundings at, LockedFoot *foot, int32_t index, float leg_length) {
-    Vec place = plus_scaled(foot->tread, foot->way, (index - (float)(TREAD_PROBES - 1) / 2) * (float)TREAD_SPACING *
-            leg_length);
+static INLINE Hit probe_along(Surroundings at, Vec landing, Vec way, int32_t index, float leg_length) {
+    Vec place = plus_scaled(landing, way, (index - (float)(TREAD_PROBES - 1) / 2) * (float)TREAD_SPACING * leg_length);
     float level = (float)(at.samples->active ? at.samples->level - at.y : 0.0);
     return probe(at, place.x, place.z, level + (float)HIGHEST_STEP * leg_length, level - (float)HIGHEST_STEP *
             leg_length);
 }
 
-/* Of the stretch that begins at a probe. An edge too steep to stand on gives no height. */
-static inline float unevenness(float *heights, int32_t first) {
-    float lowest = (float)INFINITY;
-    float highest = (float)-INFINITY;
-    for (int index = first, index_end = first + FOOT_SPACES + 1; index < index_end; index++) {
-        if (!isfinite(heights[index])) {
-            return 1.0f;
-        }
-        lowest = min_float(lowest, heights[index]);
-        highest = max_float(highest, heights[index]);
+/* Their height, for a foot that begins at a probe. One that is too steep to stand on may give no hit. */
+static inline float edges_under(float *heights, int32_t first, float spacing) {
+    float total = 0.0f;
+    for (int index = first, index_end = first + FOOT_SPACES; index < index_end; index++) {
+        float rise = abs_float(heights[index + 1] - heights[index]);
+        total = total + (isfinite(rise) ? positive(rise - (float)EDGE_SLOPE * spacing) : spacing);
     }
-    return highest - lowest;
+    return total;
 }
 
-/* Sets how far before and past its `tread` a foot may land. */
-static inline void find_tread(FootLock *lock, LockedFoot *foot, Surroundings at, float leg_length) {
+/* Sets how far before and past `landing` a foot may come down. */
+static inline void find_tread(Swing *swing, Surroundings at, Vec landing, float leg_length, float *heights) {
     int32_t last = TREAD_PROBES - 1;
     float spacing = (float)TREAD_SPACING * leg_length;
-    float *heights = lock->profile;
-    foot->earliest = (float)-INFINITY;
-    foot->latest = (float)INFINITY;
-    Hit near = probe_along(at, foot, 0, leg_length);
-    Hit far = probe_along(at, foot, last, leg_length);
-    float slope = ((near.slope_x + far.slope_x) * foot->way.x + (near.slope_z + far.slope_z) * foot->way.z) / 2;
-    if (abs_float(far.height - near.height - slope * last * spacing) < (float)EVEN * leg_length) {
+    Vec way = swing->way;
+    swing->earliest = (float)-INFINITY;
+    swing->latest = (float)INFINITY;
+    Hit near = probe_along(at, landing, way, 0, leg_length);
+    Hit far = probe_along(at, landing, way, last, leg_length);
+    float slope = ((near.slope_x + far.slope_x) * way.x + (near.slope_z + far.slope_z) * way.z) / 2;
+    if (abs_float(far.height - near.height - slope * last * spacing) < (float)SMOOTH_HEIGHT * leg_length) {
         return;
     }
     heights[0] = near.height;
     heights[last] = far.height;
     for (int index = 1, index_end = last; index < index_end; index++) {
-        heights[index] = probe_along(at, foot, index, leg_length).height;
+        heights[index] = probe_along(at, landing, way, index, leg_length).height;
     }
     int32_t best = 0;
     float least = (float)INFINITY;
     float middle = (float)(last - FOOT_SPACES) / 2;
     for (int first = 0, first_end = last - FOOT_SPACES + 1; first < first_end; first++) {
-        float cost = unevenness(heights, first) + (float)DETOUR * abs_float(first - middle) * spacing;
+        float cost = edges_under(heights, first, spacing) + (float)DETOUR * abs_float(first - middle) * spacing;
         if (cost < least) {
             best = first;
             least = cost;
         }
     }
-    float flat = unevenness(heights, best) + (float)EVEN * leg_length;
     for (int first = 0, first_end = last - FOOT_SPACES + 1; first < first_end; first++) {
-        if (unevenness(heights, first) > flat) {
+        if (edges_under(heights, first, spacing) > least + (float)DETOUR * spacing) {
             if (first < best) {
-                foot->earliest = (first + 1 - middle) * spacing;
+                swing->earliest = (first + 1 - middle) * spacing;
             } else {
-                foot->latest = min_float(foot->latest, (first - 1 - middle) * spacing);
+                swing->latest = min_float(swing->latest, (first - 1 - middle) * spacing);
             }
         }
     }
-    float margin = min_float(spacing, (foot->latest - foot->earliest) / 2);
-    foot->earliest = foot->earliest + margin;
-    foot->latest = foot->latest - margin;
+    float margin = min_float(spacing, (swing->latest - swing->earliest) / 2);
+    swing->earliest = swing->earliest + margin;
+    swing->latest = swing->latest - margin;
 }
 
-/* Sets the offset that the foot lock takes each swinging foot to. */
-static inline void aim_feet(const LeggedSkeleton *skeleton, FootLock *lock, Surroundings at, float *contacts, Joint
-        *joints) {
-    float size = skeleton->leg_length;
-    for (int index = 0, index_end = skeleton->legs.count; index < index_end; index++) {
+/* On two legs: sets the shift that the foot lock takes each swinging foot to. `heights` is room for the probes. */
+static inline void aim_feet(const LeggedSkeleton *skeleton, Character *character, Surroundings at, Joint *joints, float
+        *heights) {
+    float most = (float)MOST_STEERED * skeleton->leg_length;
+    for (int index = 0; index < 2; index++) {
         const Leg *leg = &ITEMS(Leg, skeleton->legs)[index];
-        LockedFoot *foot = &lock->feet[index];
+        LockedFoot *foot = &character->lock.feet[index];
+        Swing *swing = &character->swings[index];
         Vec ankle = plus(joints[leg->ankle].position, foot->warp);
+        float contact = character->now.contacts[index];
         Vec velocity = (Vec){(ankle.x - foot->heel.x) / at.seconds, 0.0f, (ankle.z - foot->heel.z) / at.seconds};
         float speed = hypot_float(velocity.x, velocity.z);
-        if (contacts[index] > (float)SWING_OVER) {
-            foot->top_speed = 0.0f;
-            foot->way = ZERO;
-            foot->aim = ZERO;
-        } else if (contacts[index] < (float)SWINGING && speed > foot->top_speed) {
-            foot->top_speed = speed;
-            foot->way = ZERO;
+        if (contact > (float)SWING_OVER || character->following.airborne) {
+            swing->top_speed = 0.0f;
+            swing->way = ZERO;
+        } else if (contact < (float)SWINGING && speed > swing->top_speed) {
+            swing->top_speed = speed;
+            swing->way = ZERO;
         }
-        if (foot->top_speed > (float)SLOWEST_SWING) {
-            float share = min_float(speed / foot->top_speed, 1.0f);
-            Vec landing = plus(ankle, rotate(about_y(foot->yaw), (Vec){0.0f, 0.0f, (float)FOOT_MIDDLE * leg->ball.z}));
-            landing = plus_scaled(landing, velocity, (float)BRAKING_SECONDS * share * share);
-            if (dot(foot->way, foot->way) > 0) {
-                float past = dot(minus(landing, foot->tread), foot->way);
-                float shift = dot(foot->shift, foot->way);
-                float wanted = clamp(past, foot->earliest, foot->latest) - past;
-                float most = (float)MOST_STEERED * size;
-                wanted = clamp(wanted, -most, most);
-                /* It aims past the tread by what it still lacks, as the foot lock's spring is slow for a short swing.
-                        */
-                foot->aim = scaled(foot->way, wanted + clamp(wanted - shift, min_float(wanted, 0.0f), max_float(wanted,
-                        0.0f)));
-            } else if ((float)(SLOWEST_SWING / 2) < speed && speed < (float)SLOWING * foot->top_speed) {
-                foot->tread = landing;
-                foot->way = scaled(velocity, 1 / speed);
-                find_tread(lock, foot, at, size);
+        float aim = 0.0f;
+        if (swing->top_speed > (float)SLOWEST_SWING) {
+            float share = min_float(speed / swing->top_speed, 1.0f);
+            Vec left = scaled(velocity, (float)BRAKING_SECONDS * share * share);
+            if (dot(swing->way, swing->way) > 0) {
+                swing->gone = swing->gone + dot(velocity, swing->way) * at.seconds;
+                float past = swing->gone + dot(left, swing->way);
+                aim = clamp(clamp(past, swing->earliest, swing->latest) - past, -most, most);
+                /* It aims further by what it still lacks, as the foot lock's spring is slow for a short swing. */
+                aim = aim + clamp(aim - dot(foot->shift, swing->way), min_float(aim, 0.0f), max_float(aim, 0.0f));
+            } else if ((float)(SLOWEST_SWING / 2) < speed && speed < (float)SLOWING * swing->top_speed) {
+                swing->way = scaled(velocity, 1 / speed);
+                swing->gone = -hypot_float(left.x, left.z);
+                Vec middle = plus(ankle, rotate(about_y(foot->yaw), (Vec){0.0f, 0.0f, (float)FOOT_MIDDLE *
+                        leg->ball.z}));
+                find_tread(swing, at, plus(middle, left), skeleton->leg_length, heights);
             }
         }
+        foot->aim_x = aim * swing->way.x;
+        foot->aim_z = aim * swing->way.z;
     }
 }
 
@@ -2557,8 +2560,8 @@ static inline void contact_update(LockedFoot *foot, const LeggedSkeleton *skelet
     float x = foot->shift.x;
     float y = foot->shift.y;
     float z = foot->shift.z;
-    float rate_x = (1 - firm) * released(x - foot->aim.x, foot->velocity.x, at.seconds) - firm * sliding.x;
-    float rate_z = (1 - firm) * released(z - foot->aim.z, foot->velocity.z, at.seconds) - firm * sliding.z;
+    float rate_x = (1 - firm) * released(x - foot->aim_x, foot->velocity.x, at.seconds) - firm * sliding.x;
+    float rate_z = (1 - firm) * released(z - foot->aim_z, foot->velocity.z, at.seconds) - firm * sliding.z;
     x = x + rate_x * at.seconds;
     z = z + rate_z * at.seconds;
     float stretch = max_float(hypot_float(x, z) / ((float)SLACK * skeleton->leg_length), 1.0f);
@@ -2698,16 +2701,17 @@ static inline void lock_feet(const LeggedSkeleton *skeleton, float shin_gap, Foo
 }
 
 static inline void lock_tick(const LeggedSkeleton *skeleton, float shin_gap, Character *character, const Ground *ground,
-        Joint *joints) {
+        Workspace *work) {
     Surroundings at = around(character, ground, 1.0f);
     float *contacts = character->now.contacts;
-    if (!(is_level(ground) || (at.samples->active && at.samples->airborne))) {
+    Joint *joints = ITEMS(Joint, work->source);
+    if (!is_level(ground)) {
         follow_root(&character->lock, at, skeleton->legs.count);
-        if (at.samples->active) {
+        if (at.samples->active && !at.samples->airborne) {
             sample_feet(skeleton, &character->lock, at, contacts, joints);
         }
         if (skeleton->legs.count == 2 && character->lock.begun) {
-            aim_feet(skeleton, &character->lock, at, contacts, joints);
+            aim_feet(skeleton, character, at, joints, work->profile);
         }
     }
     pitch_to_ground(skeleton, &character->lock, at, joints);

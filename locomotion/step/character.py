@@ -21,7 +21,7 @@ from .follow.body import copy_root, measure_body
 from .follow.following import follow_body, stop_following, warp_pose
 from .follow.jumping import absorb_landing, jump_by_button, jump_with_body, own_flight
 from .model import ControllerModel
-from .state import CORRECTED, FOLLOWED, OWN_ROOT, Character
+from .state import CORRECTED, FOLLOWED, OWN_ROOT, Character, Workspace
 from .trajectory import advance_root, advance_weights, forecast
 
 SETTLING_TICKS = 20  # taken unseen after a reset, so that the first frame is already a network's own stand
@@ -182,15 +182,13 @@ def decode_tick(model: ControllerModel, character: Character, outputs: Items[flo
 
 
 @part
-def lock_tick(
-    skeleton: LeggedSkeleton, shin_gap: float, character: Character, ground: Ground, joints: Items[Joint]
-) -> None:
-    at, contacts = around(character, ground, 1.0), character.now.contacts
-    if not (is_level(ground) or (at.samples.active and at.samples.airborne)):
+def lock_tick(skeleton: LeggedSkeleton, shin_gap: float, character: Character, ground: Ground, work: Workspace) -> None:
+    at, contacts, joints = around(character, ground, 1.0), character.now.contacts, work.source
+    if not is_level(ground):
         follow_root(character.lock, at, len(skeleton.legs))
-        if at.samples.active:
+        if at.samples.active and not at.samples.airborne:
             sample_feet(skeleton, character.lock, at, contacts, joints)
         if len(skeleton.legs) == 2 and character.lock.begun:
-            aim_feet(skeleton, character.lock, at, contacts, joints)
+            aim_feet(skeleton, character, at, joints, work.profile)
     pitch_to_ground(skeleton, character.lock, at, joints)
     lock_feet(skeleton, shin_gap, character.lock, at, contacts, joints, 1.0)

@@ -122,7 +122,7 @@ def decode_all(crowd: Items[Member], model: ControllerModel) -> None:
 def lock_all(crowd: Items[Member], skeleton: LeggedSkeleton, shin_gap: float, ground: Ground) -> None:
     for who in range(len(crowd)):
         if crowd[who].ticking:
-            lock_tick(skeleton, shin_gap, crowd[who].character, ground, crowd[who].work.source)
+            lock_tick(skeleton, shin_gap, crowd[who].character, ground, crowd[who].work)
 
 
 @kernel

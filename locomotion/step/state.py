@@ -58,6 +58,8 @@ class LockedFoot(Record):
     toes: float  # how far the rig's reach past that
     shift: Vec  # from there
     velocity: Vec  # of the shift
+    aim_x: float  # the shift that it goes to while it is free
+    aim_z: float
     twist: float  # radians about the vertical
     twist_rate: float
     tilt_x: float  # radians about each level axis
@@ -70,13 +72,6 @@ class LockedFoot(Record):
     lift: float
     knee: Vec
     ankle: Vec
-    # Of its swing.
-    top_speed: float
-    way: Vec  # which it went as the ground was probed; zero until then
-    tread: Vec  # where it was then expected to land
-    earliest: float  # how far along its way from there the flat ground begins, and ends
-    latest: float
-    aim: Vec  # the shift that takes it there
 
 
 class FootLock(Record):
@@ -84,13 +79,22 @@ class FootLock(Record):
     y: Double
     z: Double
     feet: Annotated[Items[LockedFoot], MOST_LEGS]
-    profile: Annotated[Items[float], TREAD_PROBES]  # the heights that were last probed for a tread
     wanted_rise: float  # of the body, filtered once and twice
     rise: float
     wanted_pitch: float  # of an animal's back, nose up, likewise
     pitch: float
     leap: float  # the pitch of its jump
     begun: bool
+
+
+class Swing(Record):
+    """Of a foot that chooses its tread. Places are along its way, from where it was first expected to land."""
+
+    top_speed: float
+    way: Vec  # zero until the ground has been probed
+    gone: float  # where the pose has it now
+    earliest: float  # between which it may land
+    latest: float
 
 
 class GroundSample(Record):
@@ -197,6 +201,7 @@ class Character(Record):
     before: Tick
     now: Tick
     lock: FootLock
+    swings: Annotated[Items[Swing], 2]
     samples: GroundSamples
     body: Body
     following: Following
@@ -278,6 +283,7 @@ class Workspace(Record):
     source: Annotated[Items[Joint], "joints"]  # the controller's own pose, from the root and along the world's axes
     ankles: Annotated[Items[Vec], MOST_LEGS]  # where the body's are to go
     grounds: Annotated[Items[float], MOST_LEGS]  # under its toes
+    profile: Annotated[Items[float], TREAD_PROBES]  # heights, about where a foot will land
 
 
 class WorldJoint(Record):

@@ -101,8 +101,8 @@ def _contact_update(foot: LockedFoot, skeleton: LeggedSkeleton, at: Surroundings
     """Moves on the offset that undoes a foot's slide, sets it on the ground, and keeps it clear in its swing."""
     sliding = scaled(slide_of(Sole(foot.heel, foot.ball), sole, skeleton.leg_length), 1 / at.seconds)
     x, y, z = foot.shift
-    rate_x = (1 - firm) * _released(x - foot.aim[0], foot.velocity[0], at.seconds) - firm * sliding[0]
-    rate_z = (1 - firm) * _released(z - foot.aim[2], foot.velocity[2], at.seconds) - firm * sliding[2]
+    rate_x = (1 - firm) * _released(x - foot.aim_x, foot.velocity[0], at.seconds) - firm * sliding[0]
+    rate_z = (1 - firm) * _released(z - foot.aim_z, foot.velocity[2], at.seconds) - firm * sliding[2]
     x, z = x + rate_x * at.seconds, z + rate_z * at.seconds
     stretch = max(hypot(x, z) / (SLACK * skeleton.leg_length), 1.0)
     x, z = x / stretch, z / stretch
@@ -138,7 +138,6 @@ def follow_root(lock: FootLock, at: Surroundings, legs: int) -> None:
         foot = lock.feet[leg]
         foot.heel, foot.ball = minus(foot.heel, moved), minus(foot.ball, moved)
         foot.knee, foot.ankle = minus(foot.knee, moved), minus(foot.ankle, moved)
-        foot.tread = minus(foot.tread, moved)
     lock.x, lock.y, lock.z = at.x, at.y, at.z
 
 

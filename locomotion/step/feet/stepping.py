@@ -37,6 +37,7 @@ HOLDING = 0.9  # of the foot lock's slack, past which it no longer does
 SLOWEST, TRAVELLING = 0.08, 0.2  # Froude numbers, between which the pose begins to tell of contacts
 PLANTED_SLIP, FREE_SLIP, SWINGING_SLIP = 0.45, 0.85, 1.8  # a foot's speed over the root's
 PLANTED_LIFT, FREE_LIFT = 0.05, 0.15  # leg lengths over the ground
+TOUCHING = 0.03  # and within which a foot that only the pose says is down has landed
 FLIGHT_SECONDS = 0.12  # that a body may have no foot down, and as many more for each of its Froude number
 LONGEST_FLIGHT, LONGEST_OWN_FLIGHT = 0.23, 0.55  # at most; and on its own root, which leaves keyed bounds as they are
 URGE_HALF_LIFE, EASING_HALF_LIFE, TRUST_HALF_LIFE = 0.03, 0.04, 0.8  # seconds
@@ -146,7 +147,8 @@ def decode_contacts(model: ControllerModel, character: Character, outputs: Items
             told = max(told, (1 - moving) * min(2 * arc, 1.0))
         now.contacts[index] = max(told, seen * steps.doubt if own else seen)
         swings = moving > 0 and slip > SWINGING_SLIP and told < LANDED  # though a hedged contact may not say so
-        _note_events(character, index, 0.0 if swings else max(told, seen))
+        touches = foot.lift + foot.shift[1] + slide[1] < TOUCHING * size
+        _note_events(character, index, 0.0 if swings else max(told, seen if touches else min(seen, LANDED)))
         slips = slip > FREE_SLIP or hypot(foot.shift[0], foot.shift[2]) > HOLDING * SLACK * size
         held = held or (now.contacts[index] > SURE and not slips)
     _watch_stride(model, character, moved, moving, held, seconds)

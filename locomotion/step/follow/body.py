@@ -62,9 +62,10 @@ def _turn_memories(character: Character, turn: float) -> None:
         foot.shift, foot.velocity = rotate(spin, foot.shift), rotate(spin, foot.velocity)
         foot.heel, foot.ball = rotate(spin, foot.heel), rotate(spin, foot.ball)
         foot.knee, foot.ankle = rotate(spin, foot.knee), rotate(spin, foot.ankle)
-        foot.tread, foot.way, foot.aim = rotate(spin, foot.tread), rotate(spin, foot.way), rotate(spin, foot.aim)
         foot.yaw += turn
         steps.heels[leg], steps.balls[leg] = rotate(spin, steps.heels[leg]), rotate(spin, steps.balls[leg])
+    for leg in range(2):
+        character.swings[leg].way = rotate(spin, character.swings[leg].way)
     for index in range(FOOT_SAMPLES):
         character.samples.feet[index].place = rotate(spin, character.samples.feet[index].place)
     body.velocity, following.velocity = rotate(spin, body.velocity), rotate(spin, following.velocity)

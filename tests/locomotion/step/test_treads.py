@@ -54,5 +54,5 @@ def test_on_an_even_slope_no_foot_is_moved():
     hero = footwork.load("mann", terrain=np.tile(0.3 * MARKS[:, None], 301))
     for _ in range(300):
         pose = hero.step(Command((0, 1.1)))
-        assert not hero.batch["character.lock.feet.aim"].any()
+        assert not hero.batch["character.lock.feet.aim_z"].any()
     assert pose.positions[0, 0, 1] > 2
