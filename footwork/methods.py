@@ -49,13 +49,15 @@ class Method:
 
 _NETWORK = ("experts", "hidden", "response", "device")
 _NEURAL: dict[str, Any] = {"exports": (".onnx",), "kinematic": True, "minutes": None}
-_TASKS = ("hidden", "clip", "track", "hold_out", "swim", "planner", "without", "init", "get_up", "device", "ray")
+_TASKS = ("clip", "track", "hold_out", "swim", "planner", "without", "init", "get_up")
 _ROWS = (
     Method("pfnn", "model", "pfnn.method", "train", _NETWORK, ("precomputed", "device"), **_NEURAL),
     Method("mann", "model", "mann.method", "train", _NETWORK, ("device",), **_NEURAL),
     Method("matching", "matching database", "motionmatching.method", "train", ("response",), kinematic=True),
     Method("graph", "graph", "motiongraph.method", "graph", ("graphml",), kinematic=True),
-    Method("physics", "policy", "footwork.controllers.policies", "train", _TASKS),
+    Method(
+        "physics", "policy", "footwork.controllers.policies", "train", ("hidden", "samples", *_TASKS, "device", "ray")
+    ),
     Method("creature", "creature", "physanim.creatures.method", exports=(".json", ".toml")),
     Method("habitat", "habitat", "physanim.creatures.habitat.world"),
     Method("data set", "data set", "mocap.dataset.summary"),

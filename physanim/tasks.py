@@ -19,7 +19,6 @@ from mocap.base.errors import FootworkError
 from mocap.clip import FPS, Clip, DataSet, Gait
 
 from .controllers.tracking import TrackingController
-from .engine.engine import Engine
 from .humanoid.body import Body
 from .performing.training_set import training_motion
 from .rl.task import MakeTask
@@ -31,7 +30,7 @@ from .tracking.planners.selector import SkillSelector
 from .tracking.planners.skills import Skill, skill_of, with_stand
 from .tracking.planners.steering import SteeringPlanner
 from .tracking.task import Conditions, Falls, TrackingTask, Zone
-from .tracking.training_ground import FLAT, HILLS, ROUGH, training_ground
+from .tracking.training_ground import FLAT, HILLS, ROUGH, STAIRS, training_ground
 from .trained_policy import PolicyParameters, TrainedPolicy
 
 TAKE = 25 * FPS  # frames of a planner's motion under a random stick
@@ -41,10 +40,11 @@ SKILL_HOLD = 2  # times longer that the stick is held for skills, as their switc
 SLOWEST_STICK = 0.2  # m/s, which asks for a stand
 SPEEDS = (0.3, 0.9, 1.2, 1.4, 1.8, 3.0)  # m/s that the stick asks for in steering, with the top speed
 STRAFING_SHARE = 0.25  # of those commands
-FLAT_SHARE, HILLS_SHARE, ROUGH_SHARE = 0.18, 0.1, 0.2  # of steering's takes
-TURNING_SHARE, STANDING_SHARE = 0.43, 0.09  # the rest, on the flat, where sharp turns and shoves are hardest
+FLAT_SHARE, HILLS_SHARE, ROUGH_SHARE, STAIRS_SHARE = 0.2, 0.07, 0.11, 0.2  # of steering's takes
+TURNING_SHARE, STANDING_SHARE = 0.34, 0.08  # the rest, on the flat, where sharp turns and shoves are hardest
 TURNING_SPEEDS = (0.3, 0.37, 0.42, 0.5, 0.85, 0.92, 1)  # as shares of the top speed: half walk, and half run
 ROUGH_SPEEDS = (0.4, 0.85, 1, 1, 1.1)  # as shares of the most on rough ground
+STAIRS_SPEEDS = (0.55, 0.65, 0.7, 0.85, 1)  # likewise
 CALM_SHARE = 0.7  # of the takes on rough ground, that hold their course; on the flat and on hills, that do not
 IMITATION_PUSH, STEERING_PUSH = 70.0, 360.0  # newtons, the strongest, for a body of size 1
 UNEVEN_PUSH = 0.25  # the share of that which is given off the flat, and in those turns
@@ -119,6 +119,7 @@ def steering(
     turning = takes(TURNING_SHARE, [share * limits.top_speed for share in TURNING_SPEEDS], 0)
     careful = min(limits.rough_speed, limits.top_speed)
     rough = takes(ROUGH_SHARE, [share * careful for share in ROUGH_SPEEDS], CALM_SHARE)
+    stairs = takes(STAIRS_SHARE, [share * careful for share in STAIRS_SPEEDS], 1)
     push = STEERING_PUSH * body.size**3
     zones = [
         Zone(joined(flat), push, *FLAT),
@@ -126,6 +127,7 @@ def steering(
         Zone(joined(takes(STANDING_SHARE, [0], 1)), push, *FLAT),
         Zone(joined(takes(HILLS_SHARE, speeds, 1 - CALM_SHARE)), UNEVEN_PUSH * push, *HILLS),
         Zone(joined(rough), UNEVEN_PUSH * push, *ROUGH),
+        Zone(joined(stairs), UNEVEN_PUSH * push, *STAIRS),
     ]
     recovery = RecoveryTakes(body, model, parameters.recovery, parameters.tracking)
     return _tracking(body, parameters, Conditions(training_ground(rng), zones, recovery))
@@ -152,11 +154,9 @@ def getting_up(trained: TrainedPolicy, rise: Floats, seed: int, count: int) -> M
     return _tracking(body, parameters, Conditions(training_ground(rng), zones, None, Falls(np.array(fallen), takes)))
 
 
-def general_tracking(body: Body, parameters: PolicyParameters, clips: list[Clip], engine: Engine) -> TrackingTask:
-    """With no pushes, which a world model could not foresee."""
+def general_tracking(body: Body, parameters: PolicyParameters, clips: list[Clip]) -> MakeTask:
     reference, emphasis = training_motion(body, parameters, clips)
-    conditions = Conditions(World(), [Zone(reference, 0)], emphasis=emphasis)
-    return TrackingTask(body, parameters.tracking, parameters.frame_skip, conditions, engine.environments, engine)
+    return _tracking(body, parameters, Conditions(World(), [Zone(reference, 0)], emphasis=emphasis))
 
 
 def task_of(trained: TrainedPolicy) -> MakeTask:

@@ -7,18 +7,17 @@ import numpy as np
 
 from locomotion.neural.model import Model
 from locomotion.neural.training.effort import Effort
-from locomotion.world.ground import World
 from mocap.base.arrays import Floats
 
 from .humanoid.body import Body
 from .humanoid.parameters import BodyParameters
-from .humanoid.state import WIDTH
 from .parameters import Count, Positive
 from .rl.policy import Policy, transferred
 from .swimming.parameters import SwimmingParameters
 from .tracking.parameters import (
     BODY_OBSERVATIONS,
     GENERAL_OBSERVATIONS,
+    TERRAIN_OBSERVATIONS,
     GetUpParameters,
     RecoveryParameters,
     SelectorParameters,
@@ -26,14 +25,14 @@ from .tracking.parameters import (
     TrackingParameters,
 )
 from .tracking.planners.skills import Skill
-from .tracking.tracker import Tracker
+from .tracking.tracker import feature_sizes
 
 # The samples that each task needs from random weights, and that any needs from those of another policy.
 FEWEST_SAMPLES = {
     "imitation": 1_000_000,
     "swimming": 2_000_000,
-    "steering": 10_000_000,
-    "tracking": 10_000_000,
+    "steering": 2_000_000,
+    "tracking": 1_000_000,
     "init": 500_000,
 }
 
@@ -55,6 +54,9 @@ class PolicyParameters:
 
 # Imitation trains on the flat, where a policy could not learn what to make of the ground.
 IMITATION = PolicyParameters(tracking=TrackingParameters(BODY_OBSERVATIONS))
+STEERING = PolicyParameters(
+    tracking=TrackingParameters(GENERAL_OBSERVATIONS + TERRAIN_OBSERVATIONS, catch_up=0.1, drift_kept=0.5)
+)
 GENERAL_TRACKING = PolicyParameters(
     tracking=TrackingParameters(GENERAL_OBSERVATIONS, look_ahead=(8, 15, 28), catch_up=0.2)
 )
@@ -117,6 +119,5 @@ def effort_of(task: str, about: dict[str, Any], getting_up: dict[str, Any] | Non
 
 def _labels(body: Body, parameters: PolicyParameters) -> list[tuple[str, int]]:
     """Of each observation: its feature, and its place in that."""
-    tracker = Tracker(body, parameters.tracking, parameters.frame_skip, World(), 1)
-    features = tracker.features(np.zeros((1, len(tracker.observed_frames), WIDTH), np.float32), np.zeros(1, bool))
-    return [(name, index) for name in parameters.tracking.observations for index in range(features[name].size)]
+    sizes = feature_sizes(body, parameters.tracking, parameters.frame_skip)
+    return [(name, index) for name, size in sizes.items() for index in range(size)]

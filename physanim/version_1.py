@@ -74,6 +74,7 @@ POLICY: dict[str, Any] = {
         "heading_return": 1.0,
         "fade": 0.85,
         "catch_up": 0,
+        "drift_kept": 1,
         "adaptation": {
             "foot_filter": 0.55,
             "lowering": 0.8,
@@ -86,6 +87,7 @@ POLICY: dict[str, Any] = {
     "steering": {
         "top_speed": 3.3,
         "side_speed": 0.8,
+        "side_stance": 0,
         "forward_focus": 8,
         "acceleration": 1.8,
         "side_acceleration": 2.4,
@@ -94,6 +96,7 @@ POLICY: dict[str, Any] = {
         "lag": 0.9,
         "rough_speed": 1.2,
         "roughness": 0.04,
+        "climb_rate": 0.3,
         "refinement": 1,
     },
     "recovery": {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -29,11 +29,13 @@ from physanim.performing.training_set import training_clips
 from physanim.policy_file import controller_for, read_policy, training_parameters, write_policy
 from physanim.rl.policy import Policy
 from physanim.tracking.planners.getting_up import learned_rise
-from physanim.trained_policy import GENERAL_TRACKING, IMITATION, GetUp, PolicyParameters, TrainedPolicy
+from physanim.tracking.task import TrackingTask
+from physanim.trained_policy import GENERAL_TRACKING, IMITATION, STEERING, GetUp, PolicyParameters, TrainedPolicy
 from physanim.trials import table
 
-HIDDEN, STEERING_HIDDEN = (128, 128), (256, 128)  # units in the layers
+HIDDEN, STEERING_HIDDEN = (128, 128), (256, 128)  # units in the layers, for PPO
 LEAST_TAKES, TAKES_A_MINUTE = 4, 24  # of the planner's motion, so that a short training does not wait long for them
+SAMPLES_A_MINUTE = 120_000  # roughly, for that
 
 
 def load(path: Path, world: World, count: int, raw: bool) -> Controller:
@@ -67,6 +69,7 @@ def train(
     minutes: float,
     seed: int,
     hidden: int | None = None,
+    samples: int | None = None,
     clip: Sequence[str] = (),
     track: bool = False,
     hold_out: Sequence[str] = (),
@@ -105,20 +108,25 @@ def train(
     check_writable(out, [initial_file] if initial_file else [])
     engine = PROCESSOR if ray else training.engine_for(device)
 
-    defaults = IMITATION if clip else GENERAL_TRACKING if track else PolicyParameters()
+    defaults = IMITATION if clip else GENERAL_TRACKING if track else PolicyParameters() if swim else STEERING
     parameters = training_parameters(out, initial.parameters if initial and get_up else defaults)
     job: dict[str, Any] = {"data": checkpoint.fingerprint(data), "clips": list(clip), "without": list(without)}
     job |= {"swim": swim, "track": track or None}  # None is what an old checkpoint has
+    earlier = checkpoint.resume(out, {})
+    # PPO learns skills and swimming, all that runs on a cluster or a GPU, and whatever it began.
+    by_ppo = bool(clip or swim or ray or device != "cpu" or (earlier and not earlier[0]["job"].get("learner")))
+    job["learner"] = None if by_ppo else "SuperTrack"
     planner_file = model = None
     if not (clip or track or swim or get_up):
         planner_file = controller_file(planner or "pfnn")
         model = _planner(planner_file, parameters)
-        earlier = checkpoint.resume(out, {})
         if not earlier or "planner" in earlier[0]["job"]:  # an old checkpoint does not say which it had
             own = planner_file.parent != MODELS
             job["planner"] = hashlib.sha256(planner_file.read_bytes()).hexdigest() if own else planner_file.stem
     skills = []
-    takes = min(LEAST_TAKES + round(TAKES_A_MINUTE * minutes), tasks.STEERING_TAKES)
+    takes = min(
+        LEAST_TAKES + round(TAKES_A_MINUTE * (samples / SAMPLES_A_MINUTE if samples else minutes)), tasks.STEERING_TAKES
+    )
     try:
         body = Body(data.skeleton, parameters.body)
         if initial and get_up:
@@ -134,7 +142,7 @@ def train(
         elif track:
             seen = training_clips(data, hold_out)
             job["clips"] = [each.name for each in seen]
-            task = tasks.general_tracking(body, parameters, seen, engine)
+            make_task = tasks.general_tracking(body, parameters, seen)
         elif model:
             seen = [walk for index, walk in enumerate(tasks.walks(data), 1) if index % tasks.UNSEEN]
             job["clips"] = [walk.name for walk in seen]
@@ -152,23 +160,26 @@ def train(
         write_policy(trained, source, out)
         return trained.effort
 
-    layers = (hidden, hidden) if hidden else supertrack.HIDDEN if track else STEERING_HIDDEN if model else HIDDEN
+    layers = (hidden, hidden) if hidden else supertrack.HIDDEN if not by_ppo else STEERING_HIDDEN if model else HIDDEN
     start = None
     if initial and not get_up:
         start = initial.policy if swim else initial.policy_for(parameters)
-    elif initial and initial.get_up and not hidden:
-        start = initial.get_up.policy
+    elif initial and not hidden:
+        start = initial.get_up.policy if initial.get_up else None if by_ppo else initial.policy
     if start:
         first, second = start.weights["weight1"].shape
-        layers = (max(first, layers[0]), max(second, layers[1])) if track else (first, second)
+        layers = (first, second) if by_ppo else (max(first, layers[0]), max(second, layers[1]))
     if init:
         job["init"] = Path(init).name
-    settings = training.Settings(minutes, seed, layers, parameters.observation_clip, device, engine, ray, start)
+    settings = training.Settings(
+        minutes, seed, layers, parameters.observation_clip, device, engine, ray, start, samples
+    )
 
     def open_learner(seeds: list[int]) -> AbstractContextManager[training.Learner]:
-        if track:
-            return nullcontext(supertrack.SuperTrack(task, layers, parameters.observation_clip, start, seeds))
-        return training.ppo_learner(make_task, settings, seeds)
+        if by_ppo:
+            return training.ppo_learner(make_task, settings, seeds)
+        task = cast(TrackingTask, make_task(engine.environments, engine))
+        return nullcontext(supertrack.SuperTrack(task, layers, parameters.observation_clip, start, seeds))
 
     training.train(open_learner, settings, job, parameter_table(parameters), out, write)
 

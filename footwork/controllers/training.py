@@ -30,6 +30,7 @@ OPTIONS = {
     "response": Option(
         float, "how snappy it is: seconds by which it trails the stick, from 0.1 to 1 (default 0.28)", "S"
     ),
+    "samples": Option(int, "physics: learn from so many simulated steps, in place of --minutes", "N"),
     "clip": Option(list, "physics: imitate this clip in place of learning to be steered; may be repeated", "NAME"),
     "track": Option(bool, "physics: learn to perform any clip, from all the upright ones but a tenth"),
     "hold_out": Option(list, "physics: with --track, also leave these clips out; may be repeated", "PATTERN"),

@@ -58,6 +58,7 @@ FIGURES = {
     "drift_cm": Figure("drift, cm", "The hips' mean distance from their place in the clip it performs.", LOWER, 2),
     "depth_error_cm": Figure("worst depth error, cm", "The furthest that a swimmer strays from its depth.", LOWER, 2),
     "foot_depth_cm": Figure("deepest foot, cm", f"How far a sole goes into the stairs, {_MOSTLY}.", LOWER, 0.2),
+    "wander_cm": Figure("wander, cm", "The furthest that any body goes in a turn on the spot.", LOWER, 5),
     "get_up_s": Figure("getting up, s", "The median time from a fall until it stands and takes commands.", LOWER, 0.1),
     "start_time_s": Figure("under way after, s", f"From a stand, {_UNDER_WAY}, {_MOSTLY}.", LOWER, 0.05),
     "turn_time_s": Figure("turned after, s", f"From another course, {_UNDER_WAY}, {_MOSTLY}.", LOWER, 0.05),
@@ -101,7 +102,7 @@ FIGURES = {
 _SETTLED = f"from {SETTLING / FPS:g} s after it"
 _COVERED = {
     "Each try, from start to end": "success_percent clips joint_error_cm drift_cm depth_error_cm foot_depth_cm "
-    "lengths_s",
+    "lengths_s wander_cm",
     "From the fall on": "get_up_s",
     "The slowest of a try's starts, or of its turns": "start_time_s turn_time_s",
     "From each such command to the next; the mean of those": "start_s stop_s",
@@ -109,7 +110,7 @@ _COVERED = {
     f"The path, less its first and last {SETTLING / FPS:g} s": "path_error_cm worst_path_error_cm",
     f"Each command to move, {_SETTLED}; the mean of those": "facing_error_deg",
     f"Each command to move, {_SETTLED}; the mean of those. On the path, as path error. In a trial of steering, the "
-    "worst command, from 2 s after it": "speed_error_percent",
+    "worst command, from 2 s after it; of strafes, the mean, from 1.5 s": "speed_error_percent",
     "The steady part of a course; in a trial, each try from start to end": "speed_m_s",
     "The steady part": "cadence_hz swing_deg style_miss_deg",
     f"The moments with an acceleration over {HARD:g} g": "imbalance_deg bank_share",

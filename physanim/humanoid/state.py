@@ -25,7 +25,8 @@ SOLE_HEIGHTS = slice(SOLES.start + 1, SOLES.stop, 3)
 TRUNK = slice(SOLES.stop, POINTS.stop)  # the hands, the head and the pelvis
 # What the absolute error of each number costs a performance: TILT, SPIN, VELOCITY, TURN, POSE, RATES and POINTS.
 ERROR_COSTS = np.repeat(np.array([1, 0.04, 0.6, 0, 0.25, 0.008, 0.8], np.float32), _SIZES)
-_TWIN_POINTS = POINTS.start + 3 * np.array([2, 3, 0, 1, 5, 4, 6, 7])[:, None] + np.arange(3)
+POINT_TWINS = np.array([2, 3, 0, 1, 5, 4, 6, 7])
+_TWIN_POINTS = POINTS.start + 3 * POINT_TWINS[:, None] + np.arange(3)
 # The mirror image of states is `states[..., TWINS] * SIGNS`.
 TWINS = np.r_[: POSE.start, POSE.start + MIRROR, RATES.start + MIRROR, _TWIN_POINTS.ravel()]
 SIGNS = np.r_[[1, -1, -1] * 2, -1, 1, 1, -1, MIRROR_SIGNS, MIRROR_SIGNS, [-1, 1, 1] * 8].astype(np.float32)

@@ -3,51 +3,58 @@
 Both networks work on the mirror image while the right foot is the lifted one, as `Tracker.observe` says.
 """
 
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
-from mocap.base.arrays import Bools, Floats, Ints
-from physanim.humanoid.body import ANGLES, MIRROR, MIRROR_SIGNS
+from locomotion.neural.training.optimiser import Optimiser
+from mocap.base.arrays import Floats
+from physanim.humanoid.body import ANGLES
 from physanim.humanoid.state import (
     ERROR_COSTS,
     HEIGHT,
+    POINT_HEIGHTS,
     POSE,
     RATES,
-    SIGNS,
     SOLE_HEIGHTS,
     TILT,
     TURN,
-    TWINS,
     VELOCITY,
     WIDTH,
-    mirrored,
 )
 from physanim.rl.policy import Batch, Policy, Sampler, mlp
-from physanim.rl.ppo import (
-    ADAM_BETAS,
-    LEAST_SCALE,
-    OUTPUT_INIT_SCALE,
-    TORCH,
-    optimiser_state,
-    rate_share,
-    restore_optimiser,
-)
+from physanim.rl.ppo import LEAST_SCALE, OUTPUT_INIT_SCALE, TORCH, rate_share
 from physanim.rl.task import laid_out
-from physanim.tracking.observations import TRAVEL, body_features, catching_up
+from physanim.tracking.observations import TRAVEL, body_features
 from physanim.tracking.task import TrackingTask
+from physanim.tracking.tracker import feature_sizes
 
-from .replay import DRIFT, OFFSETS, ROW, Replay, Windows
+from .replay import (
+    AFTER,
+    BEFORE,
+    NOISE,
+    OFFSETS,
+    RISES,
+    ROW,
+    ROW_SIGNS,
+    ROW_TWINS,
+    SURROUNDINGS,
+    WANTED,
+    Replay,
+    Windows,
+)
 
-HIDDEN, WORLD_HIDDEN = (384, 256), (384, 384, 384)
-WORLD_WINDOWS, WORLD_STEPS, WORLD_RATE = 384, 4, 1.5e-3  # for one update
-POLICY_WINDOWS, POLICY_STEPS, POLICY_RATE = 128, 24, 2e-4
+HIDDEN, WORLD_HIDDEN = (384, 256), (256, 256, 256)
+WORLD_WINDOWS, WORLD_STEPS, WORLD_RATE = 384, 4, 0.8  # for one update; a rate is a share of the `Optimiser`'s
+POLICY_WINDOWS, POLICY_STEPS, POLICY_RATE = 96, 24, 0.22
 FIRST_STEPS = 40  # of the simulation, before anything is learned
-WORLD_UPDATES, WORLD_SHARE = 1000, 0.2  # it first learns alone for so many, or for this share of the time if less
-NEWEST = 120  # steps, that the policy's windows are drawn from
+# It first learns alone for so many updates; for more where there is a trained policy to spoil; or for this share.
+WORLD_UPDATES, WARM_WORLD_UPDATES, WORLD_SHARE = 300, 800, 0.2
 FIRST_NOISE, LAST_NOISE = 0.35, 0.25  # standard deviations, on the actions
 CONTACT = 0.02  # metres over which the world model sees a sole come down
 WORLD_CLIP = 8  # standard deviations, at which its inputs are cut off
@@ -57,21 +64,19 @@ STEEPEST = 4  # times the mean, at which a window's gradient is cut off
 TOPPLING_COST = 2  # of the squared errors of tilt and velocity, which come before a fall
 SCUFFING_COST = 1.5  # of each metre that a heel or toe is too low, which comes before a trip
 EVEN_COST = 0.01  # for the world model, besides: of an error as large as a step's usual change
+_SILU = replace(TORCH, elu=functional.silu)  # for the world model, as it takes a third of the time
 
 
 class Imagined(NamedTuple):
-    """Each is (steps, count, ...), after a step, and is a mirror image where `mirror` is set."""
+    """Each is (steps, count, ...), after a step, and mirrored as in its `Windows`."""
 
     states: Tensor
-    wanted: Tensor
-    real: Tensor  # the states that the simulation had
     actions: Tensor
     changes: Tensor  # of the offsets
-    mirror: Tensor
 
 
 class SuperTrack:
-    """See `Learner`. It steps the `task` itself, whose observations must all be `body_features`."""
+    """See `Learner`. It steps the `task` itself."""
 
     def __init__(
         self, task: TrackingTask, hidden: tuple[int, int], clip: float, initial: Policy | None, seed: list[int]
@@ -82,19 +87,16 @@ class SuperTrack:
         self._task = task
         self._parameters = task.tracker.parameters
         self._sampler = Sampler(task, seed)
-        self.replay = Replay(task)
         self._clip = clip
         # Half precision doubles the speed where the processor has it, and is far slower where it has not.
         has_half = hasattr(torch.cpu, "get_capabilities") and torch.cpu.get_capabilities().get("avx512_bf16")
         self._precision = torch.bfloat16 if has_half else torch.float32
         self._costs = torch.as_tensor(ERROR_COSTS)
-        self._twins = torch.as_tensor(np.r_[TWINS, WIDTH + MIRROR, DRIFT.start, DRIFT.start + 1])
-        self._signs = torch.as_tensor(np.r_[SIGNS, MIRROR_SIGNS, -1, 1], dtype=torch.float32)
-        units = np.eye(ROW, dtype=np.float32)
-        nothing = np.zeros((ROW, len(task.tracker.observed_frames), WIDTH), np.float32)
-        self._jacobian = torch.as_tensor(self._observations(units, nothing))
-
+        self._twins, self._signs = torch.as_tensor(ROW_TWINS), torch.as_tensor(ROW_SIGNS)
+        self._jacobian = torch.as_tensor(_jacobian(task))
         size = self._jacobian.shape[1]
+        self.replay = Replay(task, size)
+
         self._actor = _network((size, *hidden, ANGLES))
         self._scales = {"mean": torch.zeros(size), "scale": torch.full((size,), torch.inf)}
         if initial:
@@ -102,36 +104,38 @@ class SuperTrack:
                 self._actor[name][..., : values.shape[-1]] = 0
                 self._actor[name][tuple(map(slice, values.shape))] = torch.as_tensor(values)
             self._scales = {"mean": torch.tensor(initial.mean).float(), "scale": torch.tensor(initial.scale).float()}
-        inputs = _world_inputs(torch.zeros(1, ROW), torch.zeros(1, WIDTH)).shape[1]
+        inputs = _world_inputs(torch.zeros(1, ROW), torch.zeros(1, SURROUNDINGS.stop)).shape[1]
         self._world = _network((inputs, *WORLD_HIDDEN, WIDTH)) | {"shortcut": torch.zeros(inputs, WIDTH)}
-        self._optimisers = [
-            torch.optim.Adam([each.requires_grad_() for each in weights.values()], betas=ADAM_BETAS, fused=True)
-            for weights in (self._world, self._actor)
-        ]
-        self._updates = 0
+        self._optimisers = {"world.": _optimiser(self._world), "actor.": _optimiser(self._actor)}
+        self._first_updates = WARM_WORLD_UPDATES if initial else WORLD_UPDATES
+        self._updates = dict.fromkeys(self._optimisers, 0)
 
     @property
     def policy(self) -> Policy:
-        weights = {name: each.detach().numpy().copy() for name, each in self._actor.items()}
+        weights = {name: each.detach().squeeze(0).numpy().copy() for name, each in self._actor.items()}
         return Policy(weights, self._scales["mean"].numpy(), self._scales["scale"].numpy(), self._clip)
 
     def advance(self, progress: float) -> list[Batch]:
         batches = [self._simulate(progress) for _ in range(max(FIRST_STEPS - self.replay.steps, 1))]
         if "change" not in self._scales:
             self._measure(np.concatenate([batch.observations[0] for batch in batches]))
-        world, actor = self._optimisers
-        _descend(world, self._world_loss(), WORLD_RATE * rate_share(progress))
-        self._updates += 1
-        if self._updates > WORLD_UPDATES or progress > WORLD_SHARE:
-            _descend(actor, self._policy_loss(), POLICY_RATE * rate_share(progress))
+        self._descend("world.", self._world_loss(), WORLD_RATE * rate_share(progress))
+        if self._updates["world."] > self._first_updates or progress > WORLD_SHARE:
+            self._descend("actor.", self._policy_loss(), POLICY_RATE * rate_share(progress))
         return batches
+
+    def _descend(self, network: str, loss: Tensor, rate: float) -> None:
+        if loss.isfinite():
+            with torch.autocast("cpu", enabled=self._precision == torch.bfloat16):
+                self._optimisers[network].step(loss, rate)
+            self._updates[network] += 1
 
     def _simulate(self, progress: float) -> Batch:
         policy, noise = self.policy, FIRST_NOISE + (LAST_NOISE - FIRST_NOISE) * progress
         self.replay.before_step()
         batch = self._sampler.collect(policy, np.full(ANGLES, noise, np.float32), 1)
         ended = batch.failed[0] | batch.timed_out[0]
-        self.replay.after_step(batch.actions[0] - policy.act(batch.observations[0]), ended)
+        self.replay.after_step(batch.observations[0], batch.actions[0] - policy.act(batch.observations[0]), ended)
         return batch
 
     def _measure(self, observations: Floats) -> None:
@@ -140,104 +144,74 @@ class SuperTrack:
         known = scales["scale"].isfinite()
         scales["mean"] = scales["mean"].where(known, seen.mean(0))
         scales["scale"] = scales["scale"].where(known, seen.std(0) + LEAST_SCALE)
-        rows, following, unbroken = self._transitions(len(observations), 1)
-        rows = rows[:, unbroken[0]]
-        inputs = _world_inputs(rows[0], following[0, unbroken[0]])
+        windows = self.replay.windows(len(observations), 1)
+        steps = torch.as_tensor(windows.steps[windows.unbroken])
+        inputs = _world_inputs(_acted(steps), steps)
         scales["world_mean"], scales["world_scale"] = inputs.mean(0), inputs.std(0) + LEAST_SCALE
-        scales["change"] = (rows[1] - rows[0])[:, :WIDTH].std(0)
-
-    def _observations(self, rows: Floats, reference: Floats) -> Floats:
-        """Of rows that hold the velocity of catching up in place of the drift."""
-        errors = rows[:, :WIDTH] - reference[:, 0]
-        errors[:, TRAVEL] -= rows[:, DRIFT]
-        features = body_features(rows[:, :WIDTH], errors, rows[:, OFFSETS], reference, ANGLES)
-        return laid_out(features, self._parameters.observations)
+        scales["change"] = (steps[:, AFTER] - steps[:, BEFORE])[:, :WIDTH].std(0)
 
     def _mirrored(self, rows: Tensor, which: Tensor) -> Tensor:
-        return torch.where(which[..., None], rows[..., self._twins] * self._signs, rows)
+        return torch.where(which[:, None], rows.index_select(1, self._twins) * self._signs, rows)
 
-    def _reference(self, frames: Ints, ahead: Ints, mirror: Bools) -> Floats:
-        """(count, ahead, WIDTH)"""
-        return mirrored(self._task.reference.states[frames[:, None] + ahead], mirror)
-
-    def _transitions(self, count: int, steps: int) -> tuple[Tensor, Tensor, Tensor]:
-        """Rows (steps + 1, count, ROW) with the offsets of their next actions; the reference after each step; and
-        which steps are unbroken.
-        """
-        rows, frames, _, unbroken = self.replay.windows(count, steps)
-        rows[:-1, :, OFFSETS] = rows[1:, :, OFFSETS]
-        mirror = self._task.reference.mirror[frames[0]]
-        following = self._reference(frames[0], self._task.frame_skip * np.arange(1, steps + 1), mirror).swapaxes(0, 1)
-        seen = self._mirrored(torch.as_tensor(rows), torch.as_tensor(mirror))
-        return seen, torch.as_tensor(following), torch.as_tensor(unbroken[1:])
-
-    def _predicted(self, world: dict[str, Tensor], rows: Tensor, following: Tensor) -> Tensor:
-        """The states after a step."""
+    def _changes(self, world: dict[str, Tensor], rows: Tensor, steps: Tensor) -> Tensor:
+        """Of the states in these `steps`, from `rows` with the new offsets, were the ground under them to stay."""
         scales = self._scales
-        inputs = (_world_inputs(rows, following) - scales["world_mean"]) / scales["world_scale"]
+        inputs = (_world_inputs(rows, steps) - scales["world_mean"]) / scales["world_scale"]
         inputs = inputs.clamp(-WORLD_CLIP, WORLD_CLIP).to(self._precision)
-        return rows[:, :WIDTH] + (mlp(world, "", inputs, TORCH) + inputs @ world["shortcut"]) * scales["change"]
+        return (mlp(world, "", inputs, _SILU) + inputs @ world["shortcut"]) * scales["change"]
 
     def _world_loss(self) -> Tensor:
-        world = {name: each.to(self._precision) for name, each in self._world.items()}
-        rows, following, unbroken = self._transitions(WORLD_WINDOWS, WORLD_STEPS)
-        states = [rows[0, :, :WIDTH]]
-        for row, wanted in zip(rows, following, strict=False):
-            states.append(self._predicted(world, torch.cat([states[-1], row[:, WIDTH:]], 1), wanted))
+        world = {name: each.squeeze(0).to(self._precision) for name, each in self._world.items()}
+        windows = self.replay.windows(WORLD_WINDOWS, WORLD_STEPS)
+        steps, flips = torch.as_tensor(windows.steps), _flips(windows)
+        real = (steps[..., AFTER] - steps[..., BEFORE])[..., :WIDTH]
+        real[..., POINT_HEIGHTS] += steps[..., RISES]
+        gaps, history = torch.zeros(WORLD_WINDOWS, ROW), []
+        for step, flip, change in zip(steps, flips, real, strict=True):
+            gaps = self._mirrored(gaps, flip)
+            predicted = self._changes(world, _acted(step) + gaps, step)
+            gaps = gaps + functional.pad(predicted - change, (0, ANGLES))
+            history.append(gaps)
         costs = self._costs + EVEN_COST / (self._scales["change"] + 1e-3)
-        return ((torch.stack(states[1:]) - rows[1:, :, :WIDTH]).abs() @ costs * unbroken).mean()
+        return (torch.stack(history)[..., :WIDTH].abs() @ costs * torch.as_tensor(windows.unbroken)).mean()
 
     def imagined(self, windows: Windows) -> Imagined:
         """The `windows` played again through the world model, by the policy as it is now and with their own noise.
 
-        What the model missed of each real step is added to it (Heess et al. 2015). Without that it is too kind: it
-        leaves out the scuffs that slow a body down.
+        The model gives only the gaps from the real steps (Heess et al. 2015). Alone it is too kind: it leaves out the
+        scuffs that slow a body down. The ground, the pushes and the reference stay as they really were.
         """
-        task, parameters, scales = self._task, self._parameters, self._scales
-        world = {name: each.detach().to(self._precision) for name, each in self._world.items()}
-        actor = {name: each.to(self._precision) for name, each in self._actor.items()}
-        frames, noise, real = windows.frames[:-1], torch.as_tensor(windows.noise), torch.as_tensor(windows.rows)
-        mirror = task.reference.mirror[frames]
-        flips = torch.as_tensor(np.diff(mirror, axis=0, prepend=False))
-        seen = self._reference(frames.ravel(), task.tracker.observed_frames, mirror.ravel())
-        reference = torch.as_tensor(seen).unflatten(0, frames.shape)
-        # An observation is its value for a row of zeros, plus the row times the Jacobian.
-        constants = torch.as_tensor(self._observations(np.zeros((len(seen), ROW), np.float32), seen))
-        constants = ((constants - scales["mean"]) / scales["scale"]).unflatten(0, frames.shape)
+        parameters, scales = self._parameters, self._scales
+        world = {name: each.detach().squeeze(0).to(self._precision) for name, each in self._world.items()}
+        actor = {name: each.squeeze(0).to(self._precision) for name, each in self._actor.items()}
+        steps = torch.as_tensor(windows.steps)
+        observations = (torch.as_tensor(windows.observations) - scales["mean"]) / scales["scale"]
         jacobian = self._jacobian / scales["scale"]
+        every = steps.flatten(0, 1)
+        usual = self._changes(world, _acted(every), every).unflatten(0, steps.shape[:2])
+        misses = (steps[..., AFTER] - steps[..., BEFORE])[..., :WIDTH] - usual
 
-        before, after = (self._mirrored(each, torch.as_tensor(mirror)) for each in (real[:-1], real[1:]))
-        before[..., OFFSETS] = after[..., OFFSETS]
-        predicted = self._predicted(world, before.flatten(0, 1), reference[:, :, 1].flatten(0, 1))
-        misses = after[..., :WIDTH] - predicted.unflatten(0, frames.shape)
-        misses *= torch.as_tensor(windows.unbroken[1:, :, None])
-
-        rows, history = real[0], []
-        for step in range(len(frames)):
-            states, offsets, drift = self._mirrored(rows, flips[step]).split([WIDTH, ANGLES, 2], 1)
-            now, following = reference[step, :, 0], reference[step, :, 1]
-            extra = torch.as_tensor(catching_up(drift.detach().numpy(), now[:, TRAVEL].numpy(), parameters.catch_up))
-            inputs = torch.addmm(constants[step], torch.cat([states, offsets, extra], 1), jacobian)
-            actions = mlp(actor, "", inputs.clamp(-self._clip, self._clip).to(self._precision), TORCH).float()
-            change = parameters.action_filter * (parameters.action_scale * (actions + noise[step]) - offsets)
+        gaps, history = torch.zeros(steps.shape[1], ROW), []
+        for step, flip, seen, missed in zip(steps, _flips(windows), observations, misses, strict=True):
+            gaps = self._mirrored(gaps, flip)
+            inputs = torch.addmm(seen, gaps, jacobian).clamp(-self._clip, self._clip)
+            actions = mlp(actor, "", inputs.to(self._precision), TORCH).float()
+            states, offsets = (step[:, BEFORE] + gaps).split([WIDTH, ANGLES], 1)
+            change = parameters.action_filter * (parameters.action_scale * (actions + step[:, NOISE]) - offsets)
             offsets = offsets + change
-            states = self._predicted(world, torch.cat([states, offsets], 1), following) + misses[step]
-            # The drift is in the frame of the heading, which turns.
-            turning = following[:, TURN] * torch.tensor([-1, 1]) * drift.flip(1)
-            drift = drift + task.step_seconds * (states[:, TRAVEL] - following[:, TRAVEL] + turning)
-            rows = torch.cat([states, offsets, drift], 1)
+            states = states + self._changes(world, torch.cat([states, offsets], 1), step) + missed
+            rows = torch.cat([states, offsets], 1)
             rows.register_hook(_without_outliers)
-            history.append(torch.cat([rows, actions, change, extra], 1))
-        states, _, actions, changes, extra = torch.stack(history).split([WIDTH, ANGLES + 2, ANGLES, ANGLES, 2], 2)
-        wanted = reference[:, :, 1].clone()
-        wanted[..., TRAVEL] += extra
-        return Imagined(states, wanted, after[..., :WIDTH], actions, changes, torch.as_tensor(mirror))
+            gaps = rows - step[:, AFTER]
+            history.append((rows, actions, change))
+        rows, actions, changes = map(torch.stack, zip(*history, strict=True))
+        return Imagined(rows[..., :WIDTH], actions, changes)
 
     def _policy_loss(self) -> Tensor:
-        windows = self.replay.windows(POLICY_WINDOWS, POLICY_STEPS, NEWEST)
+        windows = self.replay.windows(POLICY_WINDOWS, POLICY_STEPS, observed=True)
         imagined = self.imagined(windows)
-        errors = imagined.states - imagined.wanted
-        sides = torch.where(imagined.mirror[..., None], torch.tensor([-1, 1]), 1)
+        errors = imagined.states - torch.as_tensor(windows.steps[..., WANTED])
+        sides = torch.where(torch.as_tensor(windows.mirror[..., None]), torch.tensor([-1, 1]), 1)
         costs = (
             errors.abs() @ self._costs
             + ACTION_COST * imagined.actions.square().sum(2)
@@ -248,19 +222,22 @@ class SuperTrack:
         )
         # The world model has seen nothing of what follows a fall.
         down = errors[..., HEIGHT] < -self._parameters.fall_drops[0] * self._task.tracker.body.length
-        return (costs * (torch.as_tensor(windows.unbroken[1:]) & (down.cumsum(0) == 0))).mean()
+        return (costs * (torch.as_tensor(windows.unbroken) & (down.cumsum(0) == 0))).mean()
 
     def state(self) -> dict[str, np.ndarray]:
-        found = {"updates": np.array([self._updates])} | {name: each.numpy() for name, each in self._scales.items()}
-        world, actor = self._optimisers
-        return found | optimiser_state(self._world, world, "world.") | optimiser_state(self._actor, actor, "actor.")
+        found = {name: each.numpy() for name, each in self._scales.items()}
+        for network, optimiser in self._optimisers.items():
+            if updates := self._updates[network]:
+                own = optimiser.state() | {"updates": np.array([updates])}
+                found |= {network + name: values for name, values in own.items()}
+        return found
 
     def restore(self, state: dict[str, np.ndarray]) -> None:
-        self._updates = int(state["updates"][0])
-        self._scales = {name: torch.tensor(state[name]) for name in state if name.endswith(("mean", "scale", "change"))}
-        world, actor = self._optimisers
-        restore_optimiser(self._world, world, state, "world.")
-        restore_optimiser(self._actor, actor, state, "actor.")
+        self._scales = {name: torch.tensor(values) for name, values in state.items() if "." not in name}
+        for network, optimiser in self._optimisers.items():
+            if own := {name.removeprefix(network): state[name] for name in state if name.startswith(network)}:
+                self._updates[network] = int(own["updates"][0])
+                optimiser.restore(own, self._updates[network])
 
 
 def _network(sizes: tuple[int, ...]) -> dict[str, Tensor]:
@@ -272,11 +249,34 @@ def _network(sizes: tuple[int, ...]) -> dict[str, Tensor]:
     return weights
 
 
-def _world_inputs(rows: Tensor, following: Tensor) -> Tensor:
-    """The state, how far the PD targets are from it, and which soles are down."""
-    gaps = following[:, POSE] + rows[:, OFFSETS] - rows[:, POSE]
+def _jacobian(task: TrackingTask) -> Floats:
+    """(ROW, observations): how they change with a row. Those of the ground count as fixed."""
+    tracker, units = task.tracker, np.eye(ROW, dtype=np.float32)
+    nothing = np.zeros((ROW, len(tracker.observed_frames), WIDTH), np.float32)
+    fixed = {
+        name: np.zeros((ROW, size))
+        for name, size in feature_sizes(tracker.body, tracker.parameters, task.frame_skip).items()
+    }
+    linear = body_features(units[:, :WIDTH], units[:, :WIDTH], units[:, OFFSETS], nothing, ANGLES)
+    return laid_out(fixed | linear, tracker.parameters.observations)
+
+
+def _flips(windows: Windows) -> Tensor:
+    """At which steps the mirror changes."""
+    return torch.as_tensor(np.diff(windows.mirror, axis=0, prepend=False))
+
+
+def _acted(steps: Tensor) -> Tensor:
+    """The rows before the `steps`, with the offsets that those took."""
+    return torch.cat([steps[:, BEFORE][:, :WIDTH], steps[:, AFTER][:, OFFSETS]], 1)
+
+
+def _world_inputs(rows: Tensor, steps: Tensor) -> Tensor:
+    """The state, how far the PD targets are from it, which soles are down, and the surroundings."""
+    wanted = steps[:, WANTED]
+    gaps = wanted[:, POSE] + rows[:, OFFSETS] - rows[:, POSE]
     contacts = torch.tanh(rows[:, SOLE_HEIGHTS] / CONTACT)
-    return torch.cat([rows[:, :WIDTH], gaps, following[:, RATES], following[:, TURN], contacts], 1)
+    return torch.cat([rows[:, :WIDTH], gaps, wanted[:, RATES], wanted[:, TURN], contacts, steps[:, SURROUNDINGS]], 1)
 
 
 def _without_outliers(gradients: Tensor) -> Tensor:
@@ -285,10 +285,9 @@ def _without_outliers(gradients: Tensor) -> Tensor:
     return gradients * (STEEPEST * sizes.mean() / (sizes + 1e-12)).clamp(max=1)
 
 
-def _descend(optimiser: torch.optim.Adam, loss: Tensor, rate: float) -> None:
-    (group,) = optimiser.param_groups
-    group["lr"] = rate
-    optimiser.zero_grad()
-    loss.backward()
-    if torch.nn.utils.clip_grad_norm_(group["params"], 1).isfinite():
-        optimiser.step()
+def _optimiser(weights: dict[str, Tensor]) -> Optimiser:
+    """Muon, which learns far faster here than Adam, takes the matrices of all layers but the last, as stacks of one."""
+    last = f"weight{sum(name.startswith('weight') for name in weights) - 1}"
+    for name, each in weights.items():
+        weights[name] = (each[None] if name.startswith("weight") and name != last else each).requires_grad_()
+    return Optimiser(weights)

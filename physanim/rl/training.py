@@ -1,4 +1,4 @@
-"""Training a policy within a time budget."""
+"""Training a policy within a budget of time or of samples."""
 
 import csv
 from collections.abc import Callable, Iterator
@@ -38,6 +38,7 @@ class Settings:
     engine: Engine  # unless the roll-outs are made on a `ray` cluster
     ray: str | None
     initial: Policy | None = None  # to start from, with these `hidden` sizes and the task's observations and actions
+    samples: int | None = None  # a budget in place of the `minutes`, which is the same work on any machine
 
 
 class Learner(Protocol):
@@ -136,12 +137,13 @@ def train(
     path: Path,
     write: Callable[[Policy, dict[str, Any]], Effort],
 ) -> None:
-    """Learn for `settings.minutes`, and `write` the policy with what is known of its training, which it judges.
+    """Learn for the budget in `settings`, and `write` the policy with what is known of its training, which it judges.
 
     `open_learner` takes a seed. A checkpoint beside `path` lets the same `job` carry on after a kill or a Ctrl-C. It
     keeps the `parameters` that the task was made with.
     """
-    job = job | {"minutes": settings.minutes, "seed": settings.seed, "hidden": [*settings.hidden]}
+    budget = {"budget": settings.samples} if settings.samples else {"minutes": settings.minutes}
+    job = job | budget | {"seed": settings.seed, "hidden": [*settings.hidden]}
     start, samples, curve = 0.0, 0, []
     if earlier := checkpoint.resume(path, job):
         start, samples, curve = (earlier[0][name] for name in ("progress", "samples", "curve"))
@@ -153,24 +155,25 @@ def train(
         if earlier:
             learner.restore(earlier[1])
         began = reported = monotonic()
-        progress = start
+        progress, minutes_before = start, curve[-1]["minutes"] if curve else 0
         recent: list[Batch] = []
         while progress < 1:
             batches = learner.advance(progress)
             samples += sum(batch.failed.size for batch in batches)
             now = monotonic()
-            progress = min(start + (now - began) / (60 * settings.minutes), 1)
+            minutes = (now - began) / 60
+            progress = min(samples / settings.samples if settings.samples else start + minutes / settings.minutes, 1)
             recent += [batch._replace(observations=batch.last[:0]) for batch in batches]
             bar.update(round(100 * progress) - bar.n)
             ending = progress == 1 or stop.is_set()
             if ending or now - reported > REPORT_SECONDS:
-                row = _row(recent, progress * settings.minutes, samples, learner.step_seconds)
+                row = _row(recent, minutes_before + minutes, samples, learner.step_seconds)
                 curve.append(row)
                 state = {"progress": progress, "samples": samples, "curve": curve, "parameters": parameters}
                 checkpoint.save(path, job, state, learner.state())
                 _write_curve(curve, curve_path(path))
                 shown = f"reward {row['reward']:.3f}  {row['failures a minute']:.2f} failures a minute"
-                tqdm.write(f"{progress:4.0%} of the time  {samples / 1e6:.2f} million samples  {shown}")
+                tqdm.write(f"{progress:4.0%} of the budget  {samples / 1e6:.2f} million samples  {shown}")
                 reported = now
                 recent = []
             if ending:

@@ -55,6 +55,7 @@ class TrackingParameters:
     heading_return: Positive = 1.0  # radians a second at which a body that was turned aside is led back
     fade: Share = 0.87  # of the gap to a new reference, that is left after a policy's step
     catch_up: Share = 0  # of the reference's speed, that may be added to make up the way that a body has drifted
+    drift_kept: Share = 1.0  # of that drift, after a second
     adaptation: AdaptationParameters = field(default_factory=AdaptationParameters)
 
 
@@ -62,6 +63,7 @@ class TrackingParameters:
 class SteeringParameters:
     top_speed: Positive = 3.3  # m/s
     side_speed: Positive = 0.8
+    side_stance: Share = 0.05  # leg lengths that each foot is put further out in a sidestep
     forward_focus: Positive = 8  # the power of the cosine off its facing by which the one limit gives way to the other
     acceleration: Positive = 7  # m/s^2; a planner with weight has lower limits of its own
     side_acceleration: Positive = 6
@@ -70,6 +72,7 @@ class SteeringParameters:
     lag: Positive = 0.5  # seconds by which a planner within these limits trails the commands
     rough_speed: Positive = 1.2  # m/s, the most over steps and stones
     roughness: Positive = 0.04  # metres: the second difference of the heights ahead, from which ground is rough
+    climb_rate: Positive = 0.3  # m/s, the most up or down over rough ground
     refinement: Count = 2  # time steps when it runs for each in training, so that a foot sinks less into a step
 
 

@@ -61,6 +61,7 @@ class Zone:
     push: float  # the strongest, in newtons
     centre: tuple[float, float] = (0, 0)
     reach: tuple[float, float] = (0, 0)  # metres each way in x and z, within which episodes start
+    spread: float = np.pi  # radians either way from +Z, within which they then head
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +104,6 @@ class TrackingTask:
         self.frame_skip = frame_skip
         self._conditions = conditions
         self.tracker = Tracker(body, parameters, frame_skip, conditions.world, count, engine)
-        self._engine = engine
         zones = conditions.zones
         reference = joined([zone.reference for zone in zones])
         starts = np.flatnonzero(reference.remaining > self.tracker.horizon + SHORTEST_EPISODE)
@@ -113,7 +113,9 @@ class TrackingTask:
             starts = np.repeat(starts, conditions.emphasis[starts])
         self._starts = engine.array(starts)
         self._planned = len(reference.states)  # frames, after which come the recovery steps
-        self._zones = engine.array(np.array([[*zone.centre, *zone.reach, zone.push] for zone in zones], float))
+        self._zones = engine.array(
+            np.array([[*zone.centre, *zone.reach, zone.push, zone.spread] for zone in zones], float)
+        )
         self._last_frames = engine.array(np.cumsum([len(zone.reference.states) for zone in zones]) - 1)  # of each zone
         if conditions.recovery:
             self._ready = engine.array(conditions.recovery.ready_frames(reference))
@@ -128,6 +130,9 @@ class TrackingTask:
         self._pushes = engine.zeros(count)  # the strongest for each
         self._push_frames = engine.zeros(count, dtype=int)  # that are left
         self._forces = engine.zeros(count, 3)
+        # Of the last step: the pushes in it, and the errors after it.
+        self.forces = engine.zeros(count, 3)
+        self.errors = np.zeros_like(self.tracker.states)
 
     def _drawn(self, rows: np.ndarray, count: int) -> np.ndarray:
         return rows[self.rng.integers(len(rows), size=count)]
@@ -145,7 +150,7 @@ class TrackingTask:
         self._pushes[who] = zones[:, 4]
         self._push_frames[who] = 0
         places = zones[:, :2] + zones[:, 2:4] * rng.uniform(-1, 1, (count, 2))
-        headings = self._engine.array(rng.uniform(-np.pi, np.pi, count))
+        headings = zones[:, 5] * rng.uniform(-1, 1, count)
         states = self.reference.states[frames]
         falls = self._conditions.falls
         fallen = np.flatnonzero(rng.random(count) < FALLEN_SHARE) if falls else np.arange(0)
@@ -173,7 +178,8 @@ class TrackingTask:
         sizes = self._pushes[who] * self.rng.random(len(who))
         self._forces[who] = sizes[:, None] * np.c_[np.sin(angles), 0 * angles, np.cos(angles)]
         self._push_frames[who] = PUSH_FRAMES
-        self.tracker.push(self._forces * (self._push_frames > 0)[:, None])
+        self.forces = self._forces * (self._push_frames > 0)[:, None]
+        self.tracker.push(self.forces)
         self._push_frames -= self.frame_skip
 
     def step(self, actions: Floats) -> StepResult:
@@ -183,7 +189,7 @@ class TrackingTask:
         tracker.act(actions)
         tracker.advance(self.reference.states[self.frames[:, None] + np.arange(1, self.frame_skip + 1)])
         self.frames += self.frame_skip
-        errors = tracker.errors(self.reference.states[self.frames])
+        errors = self.errors = tracker.errors(self.reference.states[self.frames])
         failed: Bools = tracker.fallen(errors) & self._conditions.early_termination
         planned = self.frames < self._planned
         self._falls = np.concatenate([self._falls, self.frames[failed & planned]])[-FALLS_KEPT:]

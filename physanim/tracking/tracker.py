@@ -47,7 +47,7 @@ class Tracker:
     """
 
     STATE = (
-        *("simulation", "heading", "offsets", "states", "correction", "points", "drift"),
+        *("simulation", "heading", "offsets", "states", "correction", "points", "ground_heights", "drift"),
         *("_planes", "_adapter", "_gaps", "_before", "_following", "_mirror"),
     )
 
@@ -72,6 +72,7 @@ class Tracker:
         self.states = engine.zeros(count, WIDTH, dtype=np.float32)
         self.correction = np.zeros_like(self.states)
         self.points = engine.zeros(count, 9, 3, dtype=np.float32)
+        self.ground_heights = engine.zeros(count, 8, dtype=np.float32)  # that a state's points are measured from
         self.drift = engine.zeros(count, 2)  # of the centre of mass from the reference's, along the ground
         self._ground = engine.ground(world)
         self._flat = world.heights is None
@@ -110,6 +111,7 @@ class Tracker:
         now = self.simulation.coordinates[who]
         self.heading[who] = heading
         self.offsets[who] = 0
+        self.drift[who] = 0
         self.correction[who] = 0
         self.correction[who, POSE] = self._gaps[who] = now[:, 7:] - states[:, POSE]
         self._measure(who, self._before[who], now)
@@ -120,6 +122,7 @@ class Tracker:
         if not self._flat:
             self._planes.lay(who, points)
             ground = self._ground.height(points[:, [0, 1, 2, 3, 8, 8, 8, 8]])
+            self.ground_heights[who] = ground
             states[:, POINT_HEIGHTS] -= ground
             self.correction[who, POINT_HEIGHTS] = self._adapter.floors(who) - ground
         self.states[who] = states
@@ -203,6 +206,7 @@ class Tracker:
         for frame in range(reference.shape[1]):
             heading = heading + reference[:, frame, TURN.start] / FPS
             moved = moved - rot.turn(reference[:, frame, TRAVEL], heading) / FPS
+        self.drift *= self.parameters.drift_kept ** (reference.shape[1] / FPS)
         self.drift += moved
         drift = rot.turn(self.drift, -self.heading)
         self.correction[:, TRAVEL] = catching_up(drift, reference[:, -1, TRAVEL], self.parameters.catch_up)
@@ -213,3 +217,10 @@ class Tracker:
         rises = errors[:, [HEIGHT, HEAD_HEIGHT]] / self.body.length
         turned = rot.length(errors[:, TILT])[:, 0] - np.abs(self._gaps).max(axis=1)
         return ~((rises[:, 0] > -pelvis) & (rises[:, 1] > -head) & (turned < self.parameters.fall_tilt))
+
+
+def feature_sizes(body: Body, parameters: TrackingParameters, frame_skip: int) -> dict[str, int]:
+    """How many numbers each of a policy's observations has, in their order."""
+    tracker = Tracker(body, parameters, frame_skip, World(), 1)
+    features = tracker.features(np.zeros((1, len(tracker.observed_frames), WIDTH), np.float32), np.zeros(1, bool))
+    return {name: features[name].size for name in parameters.observations}

@@ -11,11 +11,12 @@ from locomotion.metrics.scores import Figures
 from locomotion.world.ground import CELL, World
 from locomotion.world.terrain import load_terrain
 from mocap.base import rotations as rot
-from mocap.base.arrays import Bools, Floats
+from mocap.base.arrays import Bools, Floats, Ints
 from mocap.clip import FPS, Clip
 from physanim.controllers.tracking import TrackingController
 from physanim.humanoid.body import FEET
 from physanim.humanoid.geometry import sole_corners
+from physanim.humanoid.state import TILT
 from physanim.tracking.planners.reference import ReferenceRecorder, joined
 from physanim.tracking.tracker import Tracker
 from physanim.trained_policy import TrainedPolicy
@@ -31,7 +32,11 @@ PUSHES, FELLING_PUSH = (200, 250), 1000  # newtons
 STEPS, RISE, TREAD, LANDING = 6, 0.12, 0.5, 1.5  # of the stairs, in metres
 DEEPEST = 0.02  # metres that a foot may go into them
 CROSSING = 10.0  # metres
+PRESET_CROSSING, SLOWEST_CROSSING = 13.5, 0.65  # metres up and down the `stairs` preset; and m/s
 GET_UP_SECONDS = 6
+MOVES, HOLD = 3, 4 * FPS  # turns on the spot or strafes in an episode, and the frames for each
+MOST_WANDER = 0.5  # metres
+STRAFING_SPEEDS = (0.3, 0.8)  # m/s
 
 
 def _settling(good: Bools) -> Floats:
@@ -68,6 +73,51 @@ def steering(trained: TrainedPolicy, count: int) -> Figures:
         found["speed_error_percent"].append(100 * rot.length(steady - wanted[row])[:, 0] / speed)
     worst = {name: float(np.percentile(np.max(each, axis=0), 90)) for name, each in found.items()}
     return successes(~down.any(axis=0)) | worst
+
+
+def _moves(controller: TrackingController, command: Callable[[Ints], Command]) -> tuple[Bools, Floats, Floats]:
+    """Who fell; and the places (MOVES, HOLD, count, 2) and pelvis headings at each frame of each move.
+
+    `command` takes each body's move, which is 0 for the stand before them. Each body keeps its own time.
+    """
+    count = controller.count
+    starts = np.random.default_rng(2).integers(FPS, 2 * FPS, count)
+    rows = []
+
+    def watch(frame: int) -> None:
+        rows.append(np.c_[controller.position, controller.heading + controller.states[:, TILT][:, 1]])
+
+    def moves(frame: int) -> Command:
+        return command(np.minimum((frame - starts) // HOLD + 1, MOVES))
+
+    down = run(controller, 2 * FPS + MOVES * HOLD, moves, NUDGE, watch)
+    own = np.array(rows)[starts + np.arange(MOVES * HOLD).reshape(MOVES, HOLD, 1), np.arange(count)]
+    return down.sum(axis=0) > 0, own[..., :2], own[..., 2]
+
+
+def turning_on_the_spot(trained: TrainedPolicy, count: int) -> Figures:
+    """By 30° to 180° either way. Each must end facing as asked, and stay within MOST_WANDER of where it began."""
+    rng = np.random.default_rng(1)
+    turns = rng.uniform(np.pi / 6, np.pi, (MOVES, count)) * rng.choice([-1, 1], (MOVES, count))
+    facings = np.cumsum(np.r_[np.zeros((1, count)), turns], axis=0)
+    controller = TrackingController(trained, World(), count)
+    fell, places, headings = _moves(controller, lambda move: Command((0, 0), facings[move, np.arange(count)]))
+    wander = rot.length(places - places[:, :1]).max(axis=(0, 1, 3))
+    turned = (np.abs(rot.wrap(headings[:, -1] - facings[1:])) < ON_COURSE).all(axis=0)
+    return successes(~fell & turned & (wander <= MOST_WANDER)) | {"wander_cm": 100 * float(wander.max())}
+
+
+def strafing(trained: TrainedPolicy, count: int) -> Figures:
+    """From any way straight into any other. The error is the mean, of the velocity in each strafe's last 2.5 s."""
+    rng = np.random.default_rng(1)
+    wanted = np.array([directions(rng, count) * rng.uniform(*STRAFING_SPEEDS, (count, 1)) for _ in range(MOVES + 1)])
+    wanted[0] = 0
+    controller = TrackingController(trained, World(), count)
+    fell, places, _ = _moves(controller, lambda move: Command(wanted[move, np.arange(count)], 0))
+    settled = 3 * FPS // 2
+    velocities = (places[:, -1] - places[:, settled - 1]) * FPS / (HOLD - settled)
+    errors = rot.length(velocities - wanted[1:]) / rot.length(wanted[1:])
+    return successes(~fell) | {"speed_error_percent": 100 * float(errors.mean())}
 
 
 def hills(trained: TrainedPolicy, count: int) -> Figures:
@@ -108,6 +158,18 @@ def stairs(trained: TrainedPolicy, count: int) -> Figures:
     crossed = _crossed(controller, rot.turn(np.array([0.0, 1.0]), headings), watch)
     deepest = np.max(depths, axis=0)
     return successes(crossed & (deepest <= DEEPEST)) | {"foot_depth_cm": 100 * float(np.percentile(deepest, 90))}
+
+
+def stairs_preset(trained: TrainedPolicy, count: int) -> Figures:
+    """Up seven steps of 15 by 40 cm, over a landing and down again, up to 20° off square."""
+    controller = TrackingController(trained, load_terrain("stairs"), count)
+    rng = np.random.default_rng(1)
+    headings = rng.uniform(-0.35, 0.35, count)
+    controller.reset(rng.uniform(-1, 1, (count, 2)), headings)
+    ways = rot.turn(np.array([0.0, 1.0]), headings)
+    frames = round(PRESET_CROSSING / SLOWEST_CROSSING * FPS)
+    down = run(controller, frames, lambda _: Command(WALK * ways * (controller.position[:, 1:] < PRESET_CROSSING)), 0)
+    return successes(~down.any(axis=0) & (controller.position[:, 1] >= PRESET_CROSSING))
 
 
 def _scattered(trained: TrainedPolicy, terrain: str, count: int) -> tuple[TrackingController, Floats]:

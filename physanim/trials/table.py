@@ -24,8 +24,11 @@ def trials(trained: TrainedPolicy, data: DataSet | None) -> dict[str, Figures]:
         return found | ({"switches": skills.switches(trained, count)} if moving > 1 else {})
     found = {
         "steering": steering.steering(trained, count),
+        "turns on the spot": steering.turning_on_the_spot(trained, count),
+        "random strafes": steering.strafing(trained, count),
         "10° hills": steering.hills(trained, count),
         "stairs of 12 cm": steering.stairs(trained, count),
+        "stairs of 15 cm": steering.stairs_preset(trained, count),
         "crossing rocks": steering.rocks(trained, count),
     }
     for push in steering.PUSHES:

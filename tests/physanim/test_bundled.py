@@ -8,7 +8,7 @@ import pytest
 import footwork
 from footwork import Command
 from footwork.cli import main
-from footwork.methods import gates, load_in
+from footwork.methods import controller_file, gates, load_in
 from locomotion.drivers.scripts import record
 from locomotion.world.ground import World
 from physanim.policy_file import read_policy
@@ -106,6 +106,17 @@ def test_the_trials_of_the_ground_fail_a_body_that_never_trained_on_it():
     assert found["success_percent"] == 0 and found["foot_depth_cm"] > 2
 
 
+def test_the_trials_of_turns_strafes_and_stairs_fail_a_body_that_only_stands(monkeypatch):
+    trained = read_policy(controller_file("physics"), gates())
+    monkeypatch.setattr(steering, "HOLD", 120)
+    monkeypatch.setattr(steering, "MOVES", 1)
+    monkeypatch.setattr(steering, "SLOWEST_CROSSING", 10)
+    monkeypatch.setattr(steering, "Command", lambda *_: Command())
+    assert steering.turning_on_the_spot(trained, 2)["success_percent"] == 0
+    assert steering.strafing(trained, 2)["speed_error_percent"] > 90
+    assert steering.stairs_preset(trained, 2)["success_percent"] == 0
+
+
 def test_a_standing_body_steps_to_catch_a_shove_but_not_its_own_stops_and_reversals():
     crowd, ways = footwork.load("physics", count=4), np.array([(0.6, 0), (-0.6, 0), (0, 0.6), (0, -0.6)])
     record(crowd, [Command(ways, 0)] * 240 + [Command(-ways, 0)] * 180)
@@ -118,6 +129,16 @@ def test_a_standing_body_steps_to_catch_a_shove_but_not_its_own_stops_and_revers
     points = record(crowd, [Command()] * 200).positions
     assert points[:, :, 0, 1].min() > 0.7 and flexing(points).min() > 0.1
     assert (((crowd.position - before) * ways).sum(axis=1) > 0.1).all()
+
+
+def test_no_turn_on_the_spot_is_taken_for_a_shove():
+    facings = np.radians([45, 90, 135, 179, -45, -90, -135, -179])
+    crowd = footwork.load("physics", count=8)
+    points = record(crowd, [Command()] * 30 + [Command((0, 0), facings)] * 240).positions
+    left, right = (leg.chain[0] for leg in crowd.skeleton.roles.legs)
+    across = (points[-1, :, left] - points[-1, :, right])[:, ::2]
+    assert np.linalg.norm(points[:, :, 0, ::2], axis=-1).max() < 0.3
+    np.testing.assert_allclose(np.sin((np.arctan2(-across[:, 1], across[:, 0]) - facings) / 2), 0, atol=0.12)
 
 
 def test_no_start_in_any_direction_is_taken_for_a_shove():

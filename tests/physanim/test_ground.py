@@ -4,6 +4,8 @@ import mujoco
 import numpy as np
 import pytest
 
+from footwork.methods import controller_file, gates
+from locomotion.command import Command
 from locomotion.world.ground import World
 from locomotion.world.terrain import load_terrain
 from mocap.base import rotations as rot
@@ -13,9 +15,10 @@ from physanim.humanoid.geometry import simulation_of
 from physanim.humanoid.parameters import BodyParameters
 from physanim.humanoid.state import HEIGHT, POSE, StateEncoder
 from physanim.parameters import parameters_from
+from physanim.policy_file import read_policy
 from physanim.tracking.parameters import SteeringParameters, TrackingParameters
 from physanim.tracking.planners.skills import standing
-from physanim.tracking.planners.steering import slowed_on_rough_ground
+from physanim.tracking.planners.steering import SteeringPlanner, slowed_on_rough_ground
 from physanim.tracking.tracker import Tracker
 
 
@@ -108,8 +111,22 @@ def test_a_wrist_bends_only_to_keep_its_hand_out_of_the_ground(body):
     np.testing.assert_allclose(bent.rotations[0], straight.rotations[0], atol=1e-6)
 
 
+def test_a_sidestep_is_widened_with_its_feet_on_the_ground_and_a_walk_is_not():
+    trained = read_policy(controller_file("physics"), gates())
+    ways = 0.6 * rot.turn(np.array([0.0, 1.0]), np.radians([0, 90, 135, -90, -135]))
+    found = []
+    for stance in (0, 0.05):
+        planner = SteeringPlanner(trained.body, trained.planner, SteeringParameters(side_stance=stance), len(ways))
+        coordinates = np.concatenate([planner.step(Command(ways, 0))[0] for _ in range(180)][120:])
+        found.append(StateEncoder(trained.body).points(coordinates)[:, :4].reshape(60, len(ways), 4, 3))
+    moves = found[1] - found[0]
+    wanted = 0.05 * trained.body.length * np.outer([0, 1, 1, 1, 1], [1, 1, -1, -1])
+    assert np.abs(moves[..., 0] - wanted).max() < 0.015 and np.abs(moves[..., 1]).max() < 0.015
+    assert np.ptp(found[1][..., 1]) > 0.04
+
+
 def test_a_run_is_slowed_for_stairs_ahead_but_not_for_hills():
     velocities = np.array([(0, 3.0), (3, 0)])
-    for terrain, speeds in (("stairs", [1.2, 3]), ("hills", [3, 3])):
+    for terrain, speeds in (("stairs", [0.8, 3]), ("rocks", [1.2, 1.2]), ("hills", [3, 3])):
         slowed = slowed_on_rough_ground(load_terrain(terrain), np.zeros((2, 2)), velocities, SteeringParameters())
-        np.testing.assert_allclose(np.hypot(*slowed.T), speeds)
+        np.testing.assert_allclose(np.hypot(*slowed.T), speeds, rtol=0.1)

@@ -126,12 +126,13 @@ def test_a_training_survives_ctrl_c_and_resumes(walker_file, tmp_path, monkeypat
     assert main([*command, "--seed", "1"]) == 0 and (tmp_path / "p.curve.csv1").read_text() == curve
 
 
-def test_resuming_with_another_planner_is_refused(walker_file, tmp_path, short_takes, monkeypatch, refusal):
+def test_resuming_keeps_the_learner_and_refuses_a_new_planner(walker_file, tmp_path, short_takes, monkeypatch, refusal):
     shutil.copy(controller_file("pfnn"), planner := tmp_path / "planner.h5")
     command = ["train", "physics", str(walker_file), "--hidden", "4", "--minutes", "0.05", "-o", str(tmp_path / "p.h5")]
     monkeypatch.setattr("physanim.rl.training.monotonic", iter(np.arange(100.0)).__next__)
     monkeypatch.setattr("physanim.engine.engine.Engine.environments", 4)
     monkeypatch.setattr(ppo.PPO, "learn", lambda *_: os.kill(os.getpid(), signal.SIGINT))
+    assert main([*command, "--planner", str(planner), "--device", "cpu:0"]) == 130  # as on a GPU, PPO learns
     assert main([*command, "--planner", str(planner)]) == 130
     shutil.copy(controller_file("mann"), planner)
     assert "other planner" in refusal(*command, "--planner", planner)

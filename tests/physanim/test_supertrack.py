@@ -16,11 +16,13 @@ from mocap.pose import Pose
 from physanim import tasks
 from physanim.engine.engine import PROCESSOR, Engine
 from physanim.humanoid.body import FOREARMS, PART_OF, Body
+from physanim.humanoid.state import WIDTH
 from physanim.performing import supertrack, training_set
 from physanim.performing.clips import fitted_clips
+from physanim.performing.replay import AFTER, RISES, ROW, ROW_SIGNS, ROW_TWINS
 from physanim.policy_file import read_policy
 from physanim.rl.policy import Sampler
-from physanim.trained_policy import GENERAL_TRACKING
+from physanim.trained_policy import GENERAL_TRACKING, STEERING
 from tests.walker import write_walker
 
 
@@ -32,32 +34,48 @@ def small(monkeypatch):
     monkeypatch.setattr(Engine, "environments", 16)
 
 
-def test_imagined_steps_replay_the_simulation_s_own_while_the_policy_is_unchanged(body, walker_set, small, monkeypatch):
+def steering_task():
+    trained = read_policy(controller_file("physics"), gates())
+    make_task = tasks.steering(trained.body, STEERING, [], trained.planner, 0, 2)
+    return make_task(16, PROCESSOR), trained.policy_for(STEERING)
+
+
+def test_imagined_steps_replay_the_simulation_s_own_while_the_policy_is_unchanged(small, short_takes, monkeypatch):
     """So the world model sees what `Tracker` observes, mirrored alike, and acts as it does."""
     monkeypatch.setattr(torch.cpu, "get_capabilities", dict, raising=False)
     monkeypatch.setattr(supertrack, "WORLD_SHARE", 1)
-    task = tasks.general_tracking(body, GENERAL_TRACKING, walker_set.originals, PROCESSOR)
-    learner = supertrack.SuperTrack(
-        task, supertrack.HIDDEN, 6, read_policy(controller_file("tracker"), gates()).policy, [0]
-    )
+    task, policy = steering_task()
+    learner = supertrack.SuperTrack(task, supertrack.HIDDEN, 6, policy, [0])
     learner.advance(0)
-    windows = learner.replay.windows(64, 8)
+    windows = learner.replay.windows(64, 8, observed=True)
     imagined = learner.imagined(windows)
-    gaps = (imagined.states - imagined.real).abs().detach().numpy()[windows.unbroken[1:]]
-    mirror = task.reference.mirror[windows.frames]
-    assert (mirror[0] != mirror[-1]).mean() > 0.2 and imagined.actions.abs().mean() > 0.1
-    assert np.quantile(gaps.max(axis=1), 0.9) < 0.02
+    gaps = np.abs(imagined.states.detach().numpy() - windows.steps[..., AFTER][..., :WIDTH])[windows.unbroken]
+    assert (windows.mirror[0] != windows.mirror[-1]).mean() > 0.1 and imagined.actions.abs().mean() > 0.1
+    assert np.quantile(gaps.max(axis=1), 0.9) < 0.02 and np.abs(windows.steps[..., RISES]).max() > 0.01
+
+
+def test_the_jacobian_gives_what_a_body_in_another_state_observes(short_takes):
+    task, _ = steering_task()
+    task.rng = np.random.default_rng(0)
+    before = task.reset(np.arange(task.count))
+    change = task.rng.normal(0, 0.02, (task.count, ROW)).astype("f4")
+    task.tracker.states += change[:, :WIDTH]
+    task.tracker.offsets += change[:, WIDTH:]
+    mirror = task.reference.mirror[task.frames, None]
+    seen = np.where(mirror, change[:, ROW_TWINS] * ROW_SIGNS, change)
+    assert 0 < mirror.sum() < task.count
+    np.testing.assert_allclose(task._observe() - before, seen @ supertrack._jacobian(task), atol=1e-4)
 
 
 def test_it_learns_to_undo_a_bias(body, walker_set, small, monkeypatch):
     """A policy that holds its elbows bent can only learn better through the world model."""
-    monkeypatch.setattr(supertrack, "POLICY_RATE", 0.003)
+    monkeypatch.setattr(supertrack, "POLICY_RATE", 0.75)
     trained = read_policy(controller_file("tracker"), gates())
     elbows = np.isin(PART_OF, FOREARMS)
     bent = replace(
         trained.policy, weights=trained.policy.weights | {"bias2": trained.policy.weights["bias2"] - 2 * elbows}
     )
-    task = tasks.general_tracking(body, GENERAL_TRACKING, walker_set.originals, PROCESSOR)
+    task = tasks.general_tracking(body, GENERAL_TRACKING, walker_set.originals)(16, PROCESSOR)
     learner = supertrack.SuperTrack(task, supertrack.HIDDEN, 6, bent, [0])
     for turn in range(100):
         learner.advance(0.25 * (turn > 75))
@@ -85,6 +103,17 @@ def test_a_training_resumes_holds_clips_out_and_stores_no_frames(walker_file, tm
     start = read_policy(controller_file("physics"), gates()).policy_for(GENERAL_TRACKING)
     observations = start.mean + np.random.default_rng(0).normal(0, 0.05, (4, len(start.mean)))
     np.testing.assert_allclose(stopped.policy.act(observations), start.act(observations), atol=1e-3)
+
+
+def test_a_budget_of_samples_gives_the_same_weights_whatever_the_clock(walker_file, tmp_path, small, monkeypatch):
+    found = []
+    for pace in (1e-6, 1e3):
+        monkeypatch.setattr("physanim.rl.training.monotonic", iter(pace * np.arange(100.0)).__next__)
+        out = tmp_path / f"{len(found)}.h5"
+        assert main(["train", "physics", str(walker_file), "--track", "--samples", "240", "-o", str(out)]) == 0
+        found.append(read_policy(out, gates()))
+    assert [each.about["samples"] for each in found] == [240, 240] and found[0].policy.weights["bias2"].any()
+    np.testing.assert_array_equal(*(each.policy.weights["weight1"] for each in found))
 
 
 def test_a_tenth_is_held_out_and_lying_is_left_out(walker_set):

@@ -10,12 +10,14 @@ from locomotion.neural.model import Model
 from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats, Ints
 from physanim.humanoid.body import Body
-from physanim.humanoid.state import VELOCITY, foot_heights, mirrored
+from physanim.humanoid.state import TURN, VELOCITY, foot_heights, mirrored
 from physanim.tracking.parameters import RecoveryParameters, TrackingParameters
 from physanim.tracking.tracker import Tracker
 
 from .reference import ReferenceMotion, ReferenceRecorder, joined
 from .steering import KinematicSource
+
+TURN_RADIUS = 0.5  # metres, by which a rate of turn counts as a speed
 
 
 class RecoveryTakes:
@@ -43,7 +45,9 @@ class RecoveryTakes:
         self.cooled = states.shape[1] - self.reference.remaining > parameters.cooldown_frames + 1
 
     def still(self, states: Floats) -> Bools:
-        return np.abs(states[..., VELOCITY]).max(axis=-1) < self.parameters.standing_speed
+        """A turn on the spot is no stand: its steps sway the body as a shove would."""
+        speeds = np.maximum(np.abs(states[..., VELOCITY]).max(axis=-1), TURN_RADIUS * np.abs(states[..., TURN.start]))
+        return speeds < self.parameters.standing_speed
 
     def shoved(self, errors: Floats) -> Bools:
         return rot.length(errors[:, VELOCITY][:, ::2])[:, 0] > self.parameters.trigger_speed

@@ -13,8 +13,12 @@ from mocap.base.arrays import Floats
 from physanim.humanoid.body import Body
 from physanim.tracking.parameters import SteeringParameters
 
-_WAY = np.arange(-1, 6, 0.25)  # metres along a course, at which the ground is sampled
+_WAY = np.arange(-2, 7, 0.25)  # metres along a course, at which the ground is sampled
+_FLIGHT = 8  # of those samples, over which the steepness of steps is taken
 _FORESIGHT = 1.5  # seconds
+_OUTWARDS = np.array([[1, 0, 0], [-1, 0, 0]])  # for the left foot and the right
+_SIDESTEP = 0.2  # m/s to the side, from which the stance is at its widest
+_WIDENING = 0.05  # of the way to its width, that the stance goes in a frame
 
 
 class KinematicSource:
@@ -27,25 +31,35 @@ class KinematicSource:
         self._source = Body(model.encoder.skeleton, body.parameters)
         self._size = body.length / self._source.length
 
-    def step(self, velocity: Floats, facing: Floats) -> tuple[Floats, Floats]:
-        coordinates = self._source.coordinates(self.controller.step(Command(velocity / self._size, facing)))
+    def step(self, velocity: Floats, facing: Floats, wider: Floats | None = None) -> tuple[Floats, Floats]:
+        """Each foot is put `wider` (count,) out to its side, in leg lengths."""
+        pose = self.controller.step(Command(velocity / self._size, facing))
+        if wider is not None:
+            legs = self._source.legs
+            shifts = rot.turn(_OUTWARDS * legs.length * wider[:, None, None], self.controller.heading[:, None])
+            unturned = np.tile(rot.IDENTITY, (len(wider), 2, 1))
+            pose = legs.reach(pose, shifts, unturned, -legs.shortfall(pose, shifts).max(axis=1))
+        coordinates = self._source.coordinates(pose)
         coordinates[:, :3] *= self._size
         return coordinates, self.controller.heading.copy()
 
 
 def slowed_on_rough_ground(world: World, position: Floats, velocity: Floats, limits: SteeringParameters) -> Floats:
-    """Commanded velocities (count, 2), held to a walk where there are steps or stones on the way."""
+    """Commanded velocities (count, 2), held to a walk where there are steps or stones on the way, or less if steep."""
     speed = rot.length(velocity)
     heights = world.height(position[:, None] + rot.unit(velocity)[:, None] * _WAY[:, None])
-    within = _WAY[1:-1] < _FORESIGHT * speed
-    rough = ((np.abs(np.diff(heights, 2)) > limits.roughness) & within).any(axis=1, keepdims=True)
-    return velocity / np.maximum(rough * speed / limits.rough_speed, 1)
+    within = _FORESIGHT * speed > _WAY
+    uneven = np.abs(np.diff(heights, 2)) > limits.roughness
+    rough = (uneven & within[:, 1:-1] & (_WAY[1:-1] > -1)).any(axis=1, keepdims=True)
+    gradients = np.abs(heights[:, _FLIGHT:] - heights[:, :-_FLIGHT]) / (_WAY[_FLIGHT] - _WAY[0])
+    steepest = (gradients * within[:, :-_FLIGHT]).max(axis=1, keepdims=True)
+    return velocity / np.maximum(rough * speed * np.maximum(1 / limits.rough_speed, steepest / limits.climb_rate), 1)
 
 
 class SteeringPlanner:
     """See `Planner`."""
 
-    STATE = ("_source", "_heading", "_goal", "_velocity")
+    STATE = ("_source", "_heading", "_goal", "_velocity", "_sidestepping")
 
     def __init__(self, body: Body, model: Model, parameters: SteeringParameters, count: int) -> None:
         self._source = KinematicSource(body, model, count)
@@ -58,6 +72,7 @@ class SteeringPlanner:
         self._heading = heading.astype(float)
         self._goal = heading.astype(float)
         self._velocity: Floats = np.zeros((len(heading), 2))  # in the frame of its heading
+        self._sidestepping = np.zeros(len(heading))
 
     def step(self, command: Command) -> tuple[Floats, Floats]:
         limits = self._limits
@@ -75,4 +90,7 @@ class SteeringPlanner:
         top_speed = limits.side_speed + (limits.top_speed - limits.side_speed) * forward
         change = wanted / np.maximum(rot.length(wanted) / top_speed, 1) - self._velocity
         self._velocity = self._velocity + change / np.maximum(rot.length(change) / (limits.acceleration * DT), 1)
-        return self._source.step(rot.turn(self._velocity, self._heading), self._heading)
+        # A network's sidestep brings the feet so close that a solid one would land on the other.
+        self._sidestepping += _WIDENING * (np.minimum(np.abs(self._velocity[:, 0]) / _SIDESTEP, 1) - self._sidestepping)
+        wider = limits.side_stance * self._sidestepping
+        return self._source.step(rot.turn(self._velocity, self._heading), self._heading, wider)
