@@ -8,6 +8,7 @@ from locomotion.command import Command
 from locomotion.metrics.scores import Figures
 from locomotion.world.ground import World
 from mocap.base import rotations as rot
+from mocap.base.arrays import Bools
 from mocap.clip import FPS
 from physanim.controllers.tracking import TrackingController
 from physanim.humanoid.state import HEAD_HEIGHT, HEIGHT
@@ -17,7 +18,14 @@ from physanim.trained_policy import TrainedPolicy
 from .episodes import NUDGE, SECONDS, run, successes
 
 HOLD = 4 * FPS  # frames between switches
+WALK, WALK_FRAMES = 1.3, 3 * FPS  # m/s that a loop is nearest to, and for how long its speed is measured
+SPEED_TOLERANCE = 0.25  # of that loop's speed
 HEAD_CLEARANCE = 0.16  # leg lengths: a head whose middle is lower is on the ground
+
+
+def _on_head(trained: TrainedPolicy, controller: TrackingController) -> Bools:
+    head, pelvis = controller.states[:, [HEAD_HEIGHT, HEIGHT]].T / trained.body.length
+    return (head < HEAD_CLEARANCE) & (pelvis > 3 * HEAD_CLEARANCE)
 
 
 def skill(trained: TrainedPolicy, tried: Skill, count: int) -> Figures:
@@ -34,8 +42,7 @@ def skill(trained: TrainedPolicy, tried: Skill, count: int) -> Figures:
     frames = SECONDS * FPS if tried.loops else len(tried.frames) + round(3.5 * FPS)
 
     def watch(frame: int) -> None:
-        head, pelvis = controller.states[:, [HEAD_HEIGHT, HEIGHT]].T / trained.body.length
-        on_head[(head < HEAD_CLEARANCE) & (pelvis > 3 * HEAD_CLEARANCE)] = True
+        on_head[_on_head(trained, controller)] = True
         if frame % 10 == 0:
             ours, theirs = controller.pose().positions, controller.reference_pose().positions
             errors.append(rot.length(ours - ours[:, :1] - theirs + theirs[:, :1]).mean())
@@ -45,6 +52,29 @@ def skill(trained: TrainedPolicy, tried: Skill, count: int) -> Figures:
 
     fell = run(controller, frames, command, NUDGE, watch).any(axis=0)
     return successes(~fell & ~on_head) | {"joint_error_cm": 100 * float(np.mean(errors))}
+
+
+def between_walks(trained: TrainedPolicy, tried: Skill, count: int) -> Figures:
+    """From any part of a stride it stops, does the one-shot, and must then walk on at the loop's speed."""
+    loops = sorted((each for each in trained.skills if each.loops), key=lambda each: each.speed)
+    walk = min((each for each in loops if each.speed), key=lambda each: abs(each.speed - WALK))
+    controller = TrackingController(replace(trained, skills=[*loops, tried]), World(), count)
+    on_head = np.zeros(count, bool)
+    late = np.random.default_rng(1).integers(HOLD, HOLD + FPS, count)
+    frames = 3 * HOLD + len(tried.frames) + WALK_FRAMES
+    places = []
+
+    def watch(frame: int) -> None:
+        on_head[_on_head(trained, controller)] = True
+        places.append(controller.position)
+
+    def command(frame: int) -> Command:
+        return Command((0, walk.speed), gait=["jump" * bool(each) for each in late == frame])
+
+    fell = run(controller, frames, command, NUDGE, watch).any(axis=0)
+    speeds = rot.length(places[-1] - places[-1 - WALK_FRAMES])[:, 0] * FPS / WALK_FRAMES
+    walks = np.abs(speeds / walk.speed - 1) < SPEED_TOLERANCE
+    return successes(~fell & ~on_head & walks)
 
 
 def switches(trained: TrainedPolicy, count: int) -> Figures:

@@ -20,6 +20,9 @@ def trials(trained: TrainedPolicy, data: DataSet | None) -> dict[str, Figures]:
         return {"targets 10 m away": swimming.targets(trained, count)}
     if trained.skills:
         found = {f"skill {skill.name}": skills.skill(trained, skill, count) for skill in trained.skills}
+        if any(skill.loops and skill.speed for skill in trained.skills):
+            one_shots = [skill for skill in trained.skills if not skill.loops]
+            found |= {f"{each.name}, then a walk": skills.between_walks(trained, each, count) for each in one_shots}
         moving = sum(len(skill.frames) > 1 for skill in trained.skills)
         return found | ({"switches": skills.switches(trained, count)} if moving > 1 else {})
     found = {

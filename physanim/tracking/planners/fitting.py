@@ -18,6 +18,7 @@ CONTINUITY = 1.2  # what a radian's change between frames costs, against an erro
 CENTRING = 0.02  # and a radian from hanging
 ITERATIONS = 3  # in each frame
 FLIGHT = 0.6  # of gravity: a centre of mass that falls faster than this has no support
+AIRBORNE = 0.02  # leg lengths of clearance
 SHORTEST_FLIGHT = 6  # frames
 SMOOTHING = 2.5  # frames
 _ARM_ANGLES = np.array([np.flatnonzero(np.isin(PART_OF, parts)) for parts in zip(ARMS, FOREARMS, strict=True)])
@@ -26,6 +27,13 @@ _NUDGES = 1e-5 * np.eye(5, 4, -1)  # none, and then one of each angle
 
 def fitted(body: Body, takes: Sequence[Pose], continuity: float = CONTINUITY) -> list[Floats]:
     """For each take, coordinates whose arms move without a jump, and that touch the ground unless in flight."""
+    return [grounded(body, take) for take in with_continuous_arms(body, takes, continuity)]
+
+
+def with_continuous_arms(
+    body: Body, takes: Sequence[Pose], continuity: float = CONTINUITY, centring: float = CENTRING
+) -> list[Floats]:
+    """For each take, coordinates in which neither the arms' angles nor the pelvis's quaternion jump."""
     lengths = np.array([len(poses) for poses in takes])
     coordinates = np.concatenate([body.coordinates(poses) for poses in takes])
     chest = rot.inverse(body.linkage.rotations(coordinates)[:, CHEST])
@@ -35,22 +43,25 @@ def fitted(body: Body, takes: Sequence[Pose], continuity: float = CONTINUITY) ->
     # Euler angles would spin half round as an arm passes the level, so each frame starts from the one before.
     starts = np.cumsum(lengths) - lengths
     angles = coordinates[starts][:, 7 + _ARM_ANGLES]
+    ranges = body.ranges[_ARM_ANGLES]
     for frame in range(lengths.max()):
         going = lengths > frame
         rows = starts[going] + frame
         before = angles[going]
         for _ in range(ITERATIONS):
-            angles[going] = _arms_towards(wanted[rows], angles[going], before, body.ranges[_ARM_ANGLES], continuity)
+            angles[going] = _arms_towards(wanted[rows], angles[going], before, ranges, continuity, centring)
         coordinates[rows[:, None, None], 7 + _ARM_ANGLES] = angles[going]
-    return [_grounded(body, take) for take in np.split(coordinates, starts[1:])]
+    return [np.c_[take[:, :3], rot.continuous(take[:, 3:7]), take[:, 7:]] for take in np.split(coordinates, starts[1:])]
 
 
-def _grounded(body: Body, coordinates: Floats) -> Floats:
-    coordinates[:, 3:7] = rot.continuous(coordinates[:, 3:7])
+def grounded(body: Body, coordinates: Floats, flights: Sequence[tuple[int, int]] = ()) -> Floats:
+    """Lowered onto whatever bears them, except where they fall freely, or between the frames that `flights` pair."""
     heights = StateEncoder(body).points(coordinates)[:, -1, 1]
     falling = gaussian_filter1d(np.gradient(np.gradient(heights)), SMOOTHING) * FPS**2 < -FLIGHT * GRAVITY
     gaps = clearance(body, coordinates)
-    in_flight = binary_opening(falling & (gaps > 0.02 * body.length), np.ones(SHORTEST_FLIGHT))
+    in_flight = binary_opening(falling & (gaps > AIRBORNE * body.length), np.ones(SHORTEST_FLIGHT))
+    for take_off, touchdown in flights:
+        in_flight[take_off + 1 : touchdown] = True
     supported = np.flatnonzero(~in_flight | (gaps == gaps.min()))
     coordinates[:, 1] -= gaussian_filter1d(np.interp(np.arange(len(gaps)), supported, gaps[supported]), SMOOTHING)
     return coordinates
@@ -70,7 +81,9 @@ def clearance(body: Body, coordinates: Floats) -> Floats:
     return (body.linkage.points(coordinates, table)[..., 1] - radii).min(axis=1)
 
 
-def _arms_towards(wanted: Floats, angles: Floats, before: Floats, ranges: Floats, continuity: float) -> Floats:
+def _arms_towards(
+    wanted: Floats, angles: Floats, before: Floats, ranges: Floats, continuity: float, centring: float
+) -> Floats:
     """A Gauss-Newton step from `angles` (..., 4), that points each arm's two bones (..., 2, 3) the `wanted` ways."""
     tried = np.moveaxis(angles[..., None, :] + _NUDGES, -1, 0)
     (sx, sz, sy, bend_sine), (cx, cz, cy, bend_cosine) = np.sin(tried), np.cos(tried)
@@ -79,8 +92,8 @@ def _arms_towards(wanted: Floats, angles: Floats, before: Floats, ranges: Floats
     bones = np.moveaxis(np.concatenate([upper, bend_cosine * upper - bend_sine * ahead]), 0, -1)
     slopes = (bones[..., 1:, :] - bones[..., :1, :]) / _NUDGES.max()
     errors = wanted.reshape(*angles.shape[:-1], 6, 1) - bones[..., 0, :, None]
-    descent = (slopes @ errors)[..., 0] - CENTRING**2 * angles - continuity**2 * (angles - before)
+    descent = (slopes @ errors)[..., 0] - centring**2 * angles - continuity**2 * (angles - before)
     free = np.where(descent > 0, angles < ranges[..., 1], angles > ranges[..., 0])[..., None]
-    curvature = (slopes * free) @ (slopes * free).swapaxes(-1, -2) + (continuity**2 + CENTRING**2) * np.eye(4)
+    curvature = (slopes * free) @ (slopes * free).swapaxes(-1, -2) + (continuity**2 + centring**2) * np.eye(4)
     step = np.linalg.solve(curvature, descent[..., None] * free)[..., 0]
     return np.clip(angles + step, ranges[..., 0], ranges[..., 1])
