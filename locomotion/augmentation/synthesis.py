@@ -43,6 +43,7 @@ CALM, CALM_SIDED = 0.1, 0.25  # of the takes: a steady stride is what a player s
 LIFTS, LIFT_FROUDES = {2: (0.35, 0.4), 4: (0.75, 0.5)}, (0.6, 1.0)
 SHRUNK_LIFT = 1.5  # more for a paw, by how far its step is shrunk: a short step is not a low one
 PARTING_ROUNDS = 2
+EASY_LEANS = (0.08, 0.2)  # radians. Only an easy walk straightens its knees: one that lands hard would snap
 STOPPING_SHARE = 0.75  # of the gap to a stand, that the last step bends by; two steps take half each
 STYLE_KEPT = 0.55  # down to this size, a styled step shrinks in its legs alone
 SMOOTHING = 0.8  # frames
@@ -191,7 +192,8 @@ class Augmentation:
         poses = plant_feet(self._legs, poses, contacts, ground, lift, offsets)
         if self.frames.keyed.all():
             return poses
-        poses = straightened(legs, poses, (1 - keyed) * (len(legs.each) == 2))
+        easy = np.interp(froude, LIFT_FROUDES, (1, 0)) * np.interp(np.hypot(*_lean(future).T), EASY_LEANS, (1, 0))
+        poses = straightened(legs, poses, (1 - keyed) * easy * (len(legs.each) == 2))
         return legs.with_bent_toes(poses, ground(legs.soles(poses))[..., 0])
 
     def motion(
