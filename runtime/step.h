@@ -138,14 +138,17 @@
 #define FOOT_SPACES 4 /* between probes, that a foot takes up */
 #define EDGE_SLOPE 0.55 /* past which a rise between two probes counts as an edge */
 #define DETOUR 0.08 /* of edge that it is worth going a leg's length to avoid */
-#define STEEPEST_BACK 0.6 /* radians */
-#define PITCH_SHARE 0.85 /* of the slope; the legs take the rest */
-#define PITCH_HALF_LIFE 0.07 /* seconds, of each of two filters */
+#define BEND_SECONDS 0.22 /* of a turn, by which the shoulders are ahead of the hips; and radians */
+#define MOST_BEND 0.35 /* of a turn, by which the shoulders are ahead of the hips; and radians */
+#define BEND_HALF_LIFE 0.12
+#define UP ((Vec){0.0f, 1.0f, 0.0f})
 #define SOFT_RESERVE 1.5 /* times that, which even a straight leg is taken to have in reserve */
 #define LEAST_RESERVE 0.004 /* of a leg's length, which IK keeps back: a knee bent by 10 degrees */
 #define LEAST_SPAN 0.05 /* of a leg's length, from hip to ankle */
 #define KNEE_BIAS 0.3 /* of the thigh's own axis, against the plane of its bones */
-#define UP ((Vec){0.0f, 1.0f, 0.0f})
+#define STEEPEST_BACK 0.6 /* radians */
+#define PITCH_SHARE 0.85 /* of the slope; the legs take the rest */
+#define PITCH_HALF_LIFE 0.07 /* seconds, of each of two filters */
 #define FREE_CONTACT 0.25 /* a foot is free under this contact, and grips so many times as fast as that rises */
 #define FIRMING 1.8 /* a foot is free under this contact, and grips so many times as fast as that rises */
 #define RELEASE_HALF_LIFE 0.047 /* seconds, of the spring that takes a freed foot back to the pose */
@@ -413,6 +416,7 @@ typedef struct {
     int32_t lifted;
     float landing_speed; /* if a jump or a fall ended in the last step */
     float carried_turn; /* radians that a platform has turned it since its figure's last tick */
+    float back_bend; /* radians that an animal's spine is bent to the left */
     Command command;
     Trajectory trajectory;
     Feedback feedback;
@@ -2007,11 +2011,20 @@ static INLINE Vec girdle(const LeggedSkeleton *skeleton, int32_t first_leg, Join
             + 1].hip].position, 0.5f);
 }
 
+static INLINE Vec level_back(const LeggedSkeleton *skeleton, Joint *joints) {
+    Vec back = minus(girdle(skeleton, 2, joints), girdle(skeleton, 0, joints));
+    return (Vec){back.x, 0.0f, back.z};
+}
+
 /* From axis times angle in radians. */
 static INLINE Quat from_vector(Vec vector) {
     float angle = length(vector) + (float)TINY;
     float by = sin_float(angle / 2) / angle;
     return (Quat){vector.x * by, vector.y * by, vector.z * by, cos_float(angle / 2)};
+}
+
+static INLINE Vec back_centre(const LeggedSkeleton *skeleton, Joint *joints) {
+    return lerp(girdle(skeleton, 0, joints), girdle(skeleton, 2, joints), 0.5f);
 }
 
 /* The rotation `b`, then `a`. */
@@ -2039,13 +2052,12 @@ static inline void turn_about(Joint *joints, int32_t first, int32_t stop, Quat t
 
 /* The front, if `pitch` is positive, or else the hind. */
 static INLINE Pitching raise_one_end(const LeggedSkeleton *skeleton, float pitch, Joint *joints) {
-    Vec hind = girdle(skeleton, 0, joints);
-    Vec front = girdle(skeleton, 2, joints);
-    float x = front.x - hind.x;
-    float z = front.z - hind.z;
+    Vec back = level_back(skeleton, joints);
+    float x = back.x;
+    float z = back.z;
     float run = max_float(hypot_float(x, z), (float)SHORTEST_BACK);
     Quat turn = from_vector((Vec){-z / run * pitch, 0.0f, x / run * pitch});
-    Vec middle = lerp(hind, front, 0.5f);
+    Vec middle = back_centre(skeleton, joints);
     Vec lifted = raised(middle, 0.5f * run * abs_float(pitch));
     turn_about(joints, 0, skeleton->parents.count, turn, middle, lifted);
     return (Pitching){turn, middle, lifted};
@@ -2394,8 +2406,30 @@ static inline void aim_feet(const LeggedSkeleton *skeleton, Character *character
     }
 }
 
-static INLINE Quat inverse(Quat q) {
-    return (Quat){-q.x, -q.y, -q.z, q.w};
+static INLINE float girdle_yaw(const LeggedSkeleton *skeleton, int32_t first_leg, Joint *joints) {
+    Vec left = minus(joints[ITEMS(Leg, skeleton->legs)[first_leg].hip].position, joints[ITEMS(Leg,
+            skeleton->legs)[first_leg + 1].hip].position);
+    return atan2_float(-left.z, left.x);
+}
+
+static inline int32_t subtree_stop(const LeggedSkeleton *skeleton, int32_t joint) {
+    int32_t stop = joint + 1;
+    while (stop < skeleton->parents.count && ITEMS(int32_t, skeleton->parents)[stop] >= joint) {
+        stop = stop + 1;
+    }
+    return stop;
+}
+
+/* How many, from the front legs' girdle down, carry no hind leg. */
+static inline int32_t spine_joints(const LeggedSkeleton *skeleton) {
+    int32_t count = 0;
+    int32_t joint = ITEMS(Leg, skeleton->legs)[2].girdle;
+    int32_t hind = ITEMS(Leg, skeleton->legs)[0].hip;
+    while (joint > 0 && !(joint <= hind && hind < subtree_stop(skeleton, joint))) {
+        count = count + 1;
+        joint = ITEMS(int32_t, skeleton->parents)[joint];
+    }
+    return count;
 }
 
 static INLINE Vec cross(Vec a, Vec b) {
@@ -2422,6 +2456,10 @@ static INLINE Quat between(Vec a, Vec b) {
     float z = axis.z;
     float by = 1 / sqrtf(x * x + y * y + z * z + w * w);
     return (Quat){x * by, y * by, z * by, w * by};
+}
+
+static INLINE Quat inverse(Quat q) {
+    return (Quat){-q.x, -q.y, -q.z, q.w};
 }
 
 /* Turns a joint and what hangs from it, short of the range from `skip` to `resume`, and puts it at `new`. */
@@ -2473,6 +2511,42 @@ static inline void two_bone_ik(Joint *joints, const Leg *leg, Vec shift, Quat fo
     turn_bone(joints, leg->hip, leg->hip_stop, leg->knee, leg->knee_stop, thigh_turn, hip);
     turn_bone(joints, leg->knee, leg->knee_stop, leg->ankle, leg->ankle_stop, shin_turn, new_knee);
     turn_bone(joints, leg->ankle, leg->ankle_stop, leg->ankle_stop, leg->ankle_stop, foot_turn, new_ankle);
+}
+
+/* By what the pose lacks, as captured animals do some of it. The back's line and the feet stay as they are. */
+static inline void bend_into_turn(const LeggedSkeleton *skeleton, Character *character, Workspace *work) {
+    Joint *joints = ITEMS(Joint, work->source);
+    if (skeleton->legs.count != 4) {
+        return;
+    }
+    float wanted = clamp((float)((float)BEND_SECONDS * character->trajectory.moves[0].z * character->tempo),
+            (float)-MOST_BEND, (float)MOST_BEND);
+    float lacking = (float)(wanted - wrap(girdle_yaw(skeleton, 2, joints) - girdle_yaw(skeleton, 0, joints)));
+    wanted = clamp(lacking, min_float(wanted, 0.0f), max_float(wanted, 0.0f));
+    character->back_bend = approach(character->back_bend, wanted, (float)BEND_HALF_LIFE,
+            (float)posed_seconds(character));
+    int32_t count = abs_float(character->back_bend) > (float)LEAST_PITCH ? spine_joints(skeleton) : 0;
+    if (count > 0) {
+        Vec line = level_back(skeleton, joints);
+        Vec middle = back_centre(skeleton, joints);
+        int32_t joint = ITEMS(Leg, skeleton->legs)[2].girdle;
+        Quat turn = about_y(character->back_bend / count);
+        for (int index = 0; index < 4; index++) {
+            work->ankles[index] = joints[ITEMS(Leg, skeleton->legs)[index].ankle].position;
+        }
+        for (int _ = 0, __end = count; _ < __end; _++) {
+            Vec pivot = joints[joint].position;
+            turn_about(joints, joint, subtree_stop(skeleton, joint), turn, pivot, pivot);
+            joint = ITEMS(int32_t, skeleton->parents)[joint];
+        }
+        turn = between(level_back(skeleton, joints), line);
+        turn_about(joints, 0, skeleton->parents.count, turn, back_centre(skeleton, joints), middle);
+        for (int index = 0; index < 4; index++) {
+            const Leg *leg = &ITEMS(Leg, skeleton->legs)[index];
+            Quat back = multiply(inverse(turn), about_y(index < 2 ? 0.0f : -character->back_bend));
+            two_bone_ik(joints, leg, minus(work->ankles[index], joints[leg->ankle].position), back, skeleton->give);
+        }
+    }
 }
 
 /* A level back is as low as its downhill legs need, so the uphill end is raised. The feet stay where they are. */
@@ -2714,6 +2788,7 @@ static inline void lock_tick(const LeggedSkeleton *skeleton, float shin_gap, Cha
             aim_feet(skeleton, character, at, joints, work->profile);
         }
     }
+    bend_into_turn(skeleton, character, work);
     pitch_to_ground(skeleton, &character->lock, at, joints);
     lock_feet(skeleton, shin_gap, &character->lock, at, contacts, joints, 1.0f);
 }

@@ -11,7 +11,7 @@ from mocap.rig.kinematics.ik import Joint, LeggedSkeleton
 from .clock import LONGEST_STEP, add_time, stride_seconds
 from .decoding import add_idle, decode_pose
 from .features import encode_controls, encode_feedback, feed_back
-from .feet.back import pitch_in_flight, pitch_to_ground
+from .feet.back import bend_into_turn, pitch_in_flight, pitch_to_ground
 from .feet.footlock import follow_root, lock_feet
 from .feet.ground import Surroundings, has_probes, is_level, probe, smooth_height
 from .feet.sampling import DEEPEST_STEP, HIGHEST_STEP, forget_samples, move_samples, sample_feet, set_level
@@ -190,5 +190,6 @@ def lock_tick(skeleton: LeggedSkeleton, shin_gap: float, character: Character, g
             sample_feet(skeleton, character.lock, at, contacts, joints)
         if len(skeleton.legs) == 2 and character.lock.begun:
             aim_feet(skeleton, character, at, joints, work.profile)
+    bend_into_turn(skeleton, character, work)
     pitch_to_ground(skeleton, character.lock, at, joints)
     lock_feet(skeleton, shin_gap, character.lock, at, contacts, joints, 1.0)

@@ -195,6 +195,7 @@ class Character(Record):
     lifted: int
     landing_speed: float  # if a jump or a fall ended in the last step
     carried_turn: float  # radians that a platform has turned it since its figure's last tick
+    back_bend: float  # radians that an animal's spine is bent to the left
     command: Command
     trajectory: Trajectory
     feedback: Feedback

@@ -51,6 +51,19 @@ def test_the_head_leads_a_turn_either_way(name):
 
 
 @ANIMALS
+def test_the_spine_bends_into_a_turn_over_feet_that_stay_planted(name):
+    def bend(rate):
+        roles, places = played(name, [Command((np.sin(rate * at), np.cos(rate * at))) for at in np.arange(300) / 60])
+        hind, front = (places[:, one.upper] - places[:, other.upper] for one, other in (roles.legs[:2], roles.legs[2:]))
+        paws = places[120:, [leg.chain[-1] for leg in roles.legs]]
+        assert np.percentile(np.linalg.norm(np.diff(paws[..., ::2], axis=0), axis=-1).min(axis=1), 90) < 0.001
+        return np.degrees(np.angle((front[:, 2] + 1j * front[:, 0]) / (hind[:, 2] + 1j * hind[:, 0])))[120:].mean()
+
+    straight = bend(0)
+    assert 7 < bend(1) - straight < 25 and -25 < bend(-1) - straight < -7
+
+
+@ANIMALS
 def test_a_jump_goes_up_front_first_and_comes_down_so(name):
     walk = [Command((0, 1.2))] * 90
     roles, places = played(name, [*walk, Command((0, 1.2), gait="jump"), *walk])
