@@ -51,9 +51,10 @@ def _pitched_keys(table: EncodedFrames, stand: Floats) -> Floats:
     tops += [top for arm in roles.arms for top in ((arm.upper, ARM), (arm.lower, FOREARM))]
     for joint, part in tops:
         parts[below[:, joint]] = part
-    turns = rot.from_vector(
-        np.radians(PITCHES, dtype=np.float32)[:, parts[codec.joints], None] * np.eye(3, dtype="f4")[0]
-    )
+    pitches = np.radians(PITCHES, dtype=np.float32)
+    if table.keyed.any():  # an artist's hands may hold a sword, which a swing would put through the head
+        pitches[:, [ARM, FOREARM]] = 0
+    turns = rot.from_vector(pitches[:, parts[codec.joints], None] * np.array([1, 0, 0], np.float32))
     keys = np.tile(stand, (len(turns), 1))
     keys[:, codec.turns] = rot.multiply(turns, stand[codec.turns].reshape(-1, 4)).reshape(len(keys), -1)
     return keys
