@@ -16,6 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seconds", type=at_least_one, default=10_000, metavar="S", help="simulated (default 10000)")
     modes = ("rule", "learning", "both")
     parser.add_argument("--decide", choices=modes, default="both", help="what chooses its tokens (default both)")
+    parser.add_argument("--from-scratch", action="store_true", help="forget its gait, and all that it has learned")
+    parser.add_argument("--no-reach-sense", action="store_true", help="show it food out of reach like any other")
     parser.add_argument("--seed", type=whole, default=0, metavar="S")
 
 
@@ -26,12 +28,14 @@ def run(args: argparse.Namespace) -> None:
     from locomotion.neural.training.checkpoint import deferred_interrupt
     from physanim.creatures.files import check_creature_output, creature_in, save_creature
     from physanim.creatures.foraging.field import alone
-    from physanim.creatures.foraging.practice import practised
+    from physanim.creatures.foraging.practice import practised, unpractised
     from physanim.creatures.foraging.tokens import TOKEN_FRAMES
 
     if args.output:
         check_creature_output(args.output)
-    field = alone(practised(creature_in(controller_file(args.creature))), args.decide, args.seed)
+    creature = creature_in(controller_file(args.creature))
+    creature = unpractised(creature) if args.from_scratch else practised(creature)
+    field = alone(creature, args.decide, args.seed, not args.no_reach_sense)
     forager = field.foragers[0]
     part = max(args.seconds // REPORTS, 1) * FPS
     with threadpool_limits(1), deferred_interrupt() as stop:

@@ -58,10 +58,10 @@ class Field:
         return {key: track for key, (track, _) in moved.items()}
 
 
-def alone(creature: Creature, mode: str, seed: int) -> Field:
+def alone(creature: Creature, mode: str, seed: int, senses_reach: bool = True) -> Field:
     """A field to the creature's own scale, with it as the forager 0."""
     anatomy = creature.anatomy
     growth, own = np.random.default_rng(seed).spawn(2)
     field = Field(LONE_RADIUS * anatomy.length, LONE_FOOD, 2 * REACH_UP * anatomy.top, growth)
-    field.foragers[0] = Forager(creature, mode, own, np.zeros(2), 0.0)
+    field.foragers[0] = Forager(creature, mode, own, np.zeros(2), 0.0, senses_reach)
     return field

@@ -17,16 +17,26 @@ from .tokens import LEFT, RIGHT, STAY, TOKEN_FRAMES, towards
 
 MODES = {"rule": 0, "learning": RULE, "both": ACTIONS}  # and the actions that its DQN has
 RULE_TOLERANCE = np.radians(25)  # off course, within which the rule goes ahead
-EXPLORATION = 0.1  # the share of motions that are tried rather than the best known
-TURN_EXPLORATION, GOOD_TURN = 0.8, 0.6  # the same for a turn, until its best earns so much
+TURN_EXPLORATION, GOOD_TURN = 0.8, 0.6  # the share of turns that explore, until the best earns so much
 OUT_OF_BOUNDS = 1.6  # times the field's radius, at which one that cannot turn back is carried to the rim
 REACH, REACH_UP = 0.6, 1.25  # lengths from its middle, and times its own height, within which it can eat
 
 
 class Forager:
-    """The rule is to go to the nearest food, whether or not that is within reach."""
+    """The rule is to go to the nearest food, whether or not that is within reach.
 
-    def __init__(self, creature: Creature, mode: str, rng: np.random.Generator, place: Floats, heading: float) -> None:
+    Unless it `senses_reach`, its network sees all food alike too.
+    """
+
+    def __init__(
+        self,
+        creature: Creature,
+        mode: str,
+        rng: np.random.Generator,
+        place: Floats,
+        heading: float,
+        senses_reach: bool = True,
+    ) -> None:
         self.anatomy = creature.anatomy
         self.body = RespawningBodies(creature.anatomy, creature.tempo, 1)
         self.body.stand(np.arange(1), place[None], np.array([heading]))
@@ -34,6 +44,7 @@ class Forager:
         self.falls = 0
         self._original = creature
         self._rng = rng
+        self._senses_reach = senses_reach
         self._maker = SequenceMaker(creature, rng)
         self._dqn = DQN(MODES[mode], rng, creature.q_network) if MODES[mode] else None
         self._frames = 0
@@ -60,7 +71,7 @@ class Forager:
         if self._frames % TOKEN_FRAMES == 0:
             if np.hypot(*(place := self.body.position)[0]) > OUT_OF_BOUNDS * radius:
                 self.body.stand(np.arange(1), rot.unit(place) * radius, np.arctan2(*-place.T))
-            self._begin_token(self._choose_token(food[:, ::2], reachable, radius))
+            self._begin_token(self._choose_token(food[:, ::2], reachable | (not self._senses_reach), radius))
         was_up = not self.body.frames_down[0]
         self._played.append(self.body.play(self._arm.motion[None], frames))
         self._frames += frames
@@ -101,7 +112,7 @@ class Forager:
             self._arm = self._maker.best(token)
             self._held = 0
             poor_turn = token in (LEFT, RIGHT) and self._arm.lower_bound < GOOD_TURN
-            if self._rng.random() < (TURN_EXPLORATION if poor_turn else EXPLORATION):
+            if self._rng.random() < (TURN_EXPLORATION if poor_turn else self._maker.search.exploration):
                 self._arm = self._maker.explore(token)
         self._heading_before = heading
         self._played = []

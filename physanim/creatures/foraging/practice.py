@@ -10,6 +10,7 @@ from physanim.creatures.body.measures import fell_during
 from physanim.creatures.body.respawning import RespawningBodies
 from physanim.creatures.creature import Creature
 from physanim.creatures.evolution.fitness import perturbations
+from physanim.creatures.evolution.genome import bounds, motions_of
 from physanim.engine.simulation import processors
 
 from .sequence_maker import REWARDS, SequenceMaker, rewards
@@ -44,6 +45,15 @@ def practised(creature: Creature) -> Creature:
         finalists = np.array([maker.plain[AHEAD] + size * change for change in changes for size in SIZES])
         motions[token] = _successive_halving(creature, bodies, token, finalists, motions, rng)
     return replace(creature, motions=motions.round(3))
+
+
+def unpractised(creature: Creature) -> Creature:
+    """The same body with no gait and nothing learned: every token holds the rest pose, at a middling tempo."""
+    anatomy = creature.anatomy
+    least, most = bounds(anatomy)
+    genes = np.clip(0, least, most)
+    genes[0] = (least[0] + most[0]) / 2
+    return Creature(anatomy, genes, np.array([motions_of(anatomy, genes)] * len(TOKENS)))
 
 
 def _pull(

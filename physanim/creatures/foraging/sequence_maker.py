@@ -1,6 +1,6 @@
 """The sequence maker (Ogaki and Nakamura 2018): a bandit for each token, whose arms are motions.
 
-New arms are variations of the best one, and the first is the evolved gait.
+New arms are variations of the best one, and the first is the evolved gait, or the rest pose if there is none.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from mocap.clip import FPS
 from physanim.creatures.body.measures import measure_gait
 from physanim.creatures.body.species import WEIGHTS
 from physanim.creatures.creature import Creature
-from physanim.creatures.evolution.genome import motions_of
+from physanim.creatures.evolution.genome import AMPLITUDE, motions_of
 
 from .tokens import AHEAD, LEFT, RIGHT, STAY, TOKEN_FRAMES, TOKENS
 from .variations import change, clipped, mirrored
@@ -20,13 +20,31 @@ from .variations import change, clipped, mirrored
 ARMS, MOST_ARMS = 8, 32  # kept for a token; and kept while some are yet to be pulled
 PARENTS = 5  # the best arms, which new ones are made from
 NEW_ARM_SHARE = 0.7  # of exploring pulls
-REWARD_NOISE = 0.15  # a reward's usual error, which sets the confidence bounds
-PRIOR_PULLS = 40  # that an evolved or stored motion is trusted for
-PRIOR_FALLS = 1.0  # held against an arm before it is relied on, as a few pulls cannot show it safe
-CHANGE_COSTS = (4.0, 0.4, 0.4, 4.0)  # by token: of departing from the gait or the stand, in the muscles' ranges
 PARENT_SCALES = (0.8, 1.3)  # of the parents' mean change, in a new arm
 ASYMMETRIC_SHARE = 0.8  # of a turn's new arms
-MUTATION_SIZES, SYMMETRIC_SIZE = (0.2, 1), 0.4  # of a new arm's own change, and a further factor for a symmetric one
+MUTATION_SIZES = (0.2, 1)  # of a new arm's own change
+
+
+@dataclass(frozen=True)
+class Search:
+    """How boldly new motions are tried and adopted."""
+
+    exploration: float  # the share of motions that are tried rather than the best known
+    reward_noise: float  # a reward's usual error, which sets the confidence bounds
+    prior_pulls: int  # that an evolved or stored motion is trusted for
+    prior_falls: float  # held against an arm before it is relied on, as a few pulls cannot show it safe
+    change_costs: tuple[float, ...]  # by token: of departing from the gait or the stand, in the muscles' ranges
+    symmetric_size: float  # a further factor on a change that is the same on both sides
+    faults: float  # the weight of the gait's faults in a reward
+
+
+WITH_GAIT = Search(0.1, 0.15, 40, 1.0, (4.0, 0.4, 0.4, 4.0), 0.4, 1)
+# Standing still has no faults, and would beat every clumsy first step.
+WITHOUT_GAIT = Search(0.3, 0.03, 0, 0.03, (0, 0, 0, 4.0), 1.5, 0)
+
+
+def search_for(creature: Creature) -> Search:
+    return WITH_GAIT if creature.genes[AMPLITUDE].any() else WITHOUT_GAIT
 
 
 @dataclass(frozen=True)
@@ -52,6 +70,7 @@ class Arm:
     token: int
     motion: Floats
     cost: float
+    search: Search
     prior_pulls: int = 0
     total: float = 0.0
     pulls: int = 0
@@ -62,7 +81,7 @@ class Arm:
             return -np.inf
         known = self.pulls + self.prior_pulls
         mean = self.total / max(self.pulls - self.falls, 1) + REWARDS.fall * self.falls / known
-        return mean - self.cost + side * REWARD_NOISE / known**0.5
+        return mean - self.cost + side * self.search.reward_noise / known**0.5
 
     @property
     def upper_bound(self) -> float:
@@ -75,7 +94,7 @@ class Arm:
 
     @property
     def safe_value(self) -> float:
-        return self.lower_bound + REWARDS.fall * PRIOR_FALLS / (self.pulls + self.prior_pulls + 1)
+        return self.lower_bound + REWARDS.fall * self.search.prior_falls / (self.pulls + self.prior_pulls + 1)
 
     def update(self, reward: float) -> None:
         self.pulls += 1
@@ -91,15 +110,17 @@ class SequenceMaker:
     def __init__(self, creature: Creature, rng: np.random.Generator) -> None:
         self._anatomy = creature.anatomy
         self._rng = rng
+        self.search = search_for(creature)
         self.plain = motions_of(creature.anatomy, creature.genes) * (np.arange(len(TOKENS)) != STAY)[:, None, None]
         motions = self.plain if creature.motions is None else creature.motions
         self._arms = [[self._arm(token, motion)] for token, motion in enumerate(motions)]
         for token in (AHEAD, STAY) if creature.motions is None else range(len(TOKENS)):
-            self._arms[token][0].prior_pulls = PRIOR_PULLS
+            self._arms[token][0].prior_pulls = self.search.prior_pulls
 
     def _arm(self, token: int, motion: Floats) -> Arm:
         away = (motion - self.plain[token]) / np.ptp(self._anatomy.muscles.ranges, axis=1)[:, None]
-        return Arm(token, motion, CHANGE_COSTS[token] * float(np.sqrt(np.square(away).sum(axis=1).mean())))
+        cost = self.search.change_costs[token] * float(np.sqrt(np.square(away).sum(axis=1).mean()))
+        return Arm(token, motion, cost, self.search)
 
     @property
     def motions(self) -> Floats:
@@ -143,7 +164,7 @@ class SequenceMaker:
             *PARENT_SCALES
         )
         asymmetric = token in (LEFT, RIGHT) and rng.random() < ASYMMETRIC_SHARE
-        size = rng.uniform(*MUTATION_SIZES) * (1 if asymmetric else SYMMETRIC_SIZE)
+        size = rng.uniform(*MUTATION_SIZES) * (1 if asymmetric else self.search.symmetric_size)
         motion = self.plain[token] + away + size * change(self._anatomy, self.plain[AHEAD], rng, asymmetric)
         motion[:, 1:] *= token != STAY
         return motion
@@ -162,5 +183,6 @@ def rewards(creature: Creature, tokens: Ints, turns: Floats, track: Floats, targ
     progress[STAY] = -REWARDS.drift * (np.abs(speed) + np.abs(turn))
     progress[[LEFT, RIGHT]] = REWARDS.turn * sharpness - REWARDS.turn_speed * np.abs(speed)
     faults = REWARDS.faults * sum(weights[name] * values for name, values in measured.terms.items() if name != "speed")
-    found = np.choose(tokens, progress) - faults - REWARDS.staggering * measured.terms["staggering"]
+    faults += REWARDS.staggering * measured.terms["staggering"]
+    found = np.choose(tokens, progress) - search_for(creature).faults * faults
     return np.where(measured.fell, REWARDS.fall, np.maximum(found, REWARDS.least))

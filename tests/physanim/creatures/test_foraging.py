@@ -4,13 +4,16 @@ import numpy as np
 import pytest
 
 from footwork.cli import main
+from physanim.creatures.body.respawning import RespawningBodies
 from physanim.creatures.creature import read_creature
+from physanim.creatures.evolution.genome import AMPLITUDE
 from physanim.creatures.foraging.dqn import DQN
-from physanim.creatures.foraging.field import Field
+from physanim.creatures.foraging.field import Field, alone
 from physanim.creatures.foraging.forager import Forager
 from physanim.creatures.foraging.observations import ACTIONS, RULE, QNetworkParameters, observe
+from physanim.creatures.foraging.practice import unpractised
 from physanim.creatures.foraging.sequence_maker import REWARDS, SequenceMaker
-from physanim.creatures.foraging.tokens import AHEAD, LEFT
+from physanim.creatures.foraging.tokens import AHEAD, LEFT, RIGHT
 
 NETWORK = QNetworkParameters()
 
@@ -77,3 +80,37 @@ def test_foraging_is_seeded_and_saves_what_it_learned(tmp_path, capsys):
     assert re.search(r"100 s: [1-9]\d* meals", capsys.readouterr().out)
     assert (tmp_path / "a.json").read_text() == (tmp_path / "b.json").read_text()
     assert np.abs(read_creature(tmp_path / "a.json").q_network.weights["bias2"]).max() > 0
+
+
+def test_from_scratch_a_creature_begins_at_rest_and_learns_to_walk_and_turn(bundled):
+    def played(creature, token):
+        bodies = RespawningBodies(creature.anatomy, creature.tempo, 1)
+        bodies.play(creature.motions[token][None], 6 * 60)
+        return bodies.position[0, 1], bodies.heading[0]
+
+    novice = unpractised(bundled["dog"])
+    assert np.abs([played(novice, token) for token in (AHEAD, LEFT, RIGHT)]).max() < 0.05
+    field = alone(novice, "rule", 0)
+    for _ in range(900):
+        field.advance(60)
+    learned = field.foragers[0].creature
+    assert played(learned, AHEAD)[0] > 0.3 and played(learned, LEFT)[1] > 0.5 and played(learned, RIGHT)[1] < -0.5
+
+
+@pytest.mark.parametrize("senses_reach", [True, False])
+def test_only_the_sense_of_reach_tells_high_food_from_low(senses_reach, bundled):
+    weights = []
+    for height in (0, 3):
+        forager = Forager(bundled["dog"], "learning", np.random.default_rng(0), np.zeros(2), 0, senses_reach)
+        for _ in range(6):
+            forager.advance(60, np.array([[0, height, -6.0]]), 50)
+        weights.append(forager.creature.q_network.weights["weight0"])
+    assert np.array_equal(*weights) != senses_reach
+
+
+def test_what_is_learned_from_scratch_is_saved_and_carries_on(tmp_path):
+    first, second = (str(tmp_path / name) for name in ("a.json", "b.json"))
+    assert main(["forage", "evolved-dog", "--from-scratch", "--no-reach-sense", "--seconds", "500", "-o", first]) == 0
+    assert main(["forage", first, "--seconds", "5", "-o", second]) == 0
+    creature = read_creature(tmp_path / "b.json")
+    assert not creature.genes[AMPLITUDE].any() and creature.motions.any() and creature.q_network.experience == 505
