@@ -104,8 +104,8 @@ def _bearable_landing(body: Body, coordinates: Floats, touchdown: int) -> Floats
     landed[:, 3:7] = rot.unit(landed[:, 3:7])
     toes = encoder.points(landed[frames])[:, 1:4:2, ::2].mean(axis=1)
     landed[touchdown:, :3:2] += np.pad(toes[0] - toes, [(0, len(landed) - frames[-1] - 1), (0, 0)], "edge")
-    gaps = np.linspace(*clearance(body, coordinates[frames[[0, -1]]]), len(frames))
-    landed[frames, 1] += gaps - clearance(body, landed[frames])
+    first, last = clearance(body, coordinates[frames[[0, -1]]])
+    landed[frames, 1] += np.linspace(first, last, len(frames)) - clearance(body, landed[frames])
     return landed
 
 
