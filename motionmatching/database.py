@@ -20,14 +20,15 @@ from mocap.clip import DataSet
 
 from .compression import read_compressed, write_compressed
 from .parameters import TRAJECTORY, MatchingParameters
-from .style_features import style_features
+from .style_features import style_features, usual_in_hard_moves
 
 KIND, VERSION = "matching database", 3
 TAKES = 224
 RESPONSE = 0.31  # seconds; a little slower than a network, which can blend the few hard turns that it is shown
+SHIN_GAP = 0.15  # leg lengths; wider than a network's, as a switch can swing a foot at the other leg
 SMOOTHING = 1.0  # frames; re-planted legs can snap straight
 # The steps to which a file holds its values: metres and quaternions of the pose, and all else.
-POSE_STEP, FEET_STEP, CONTROL_STEP, COARSE_STEP = 0.0019, 0.005, 0.01, 0.05
+POSE_STEP, FEET_STEP, CONTROL_STEP, COARSE_STEP = 0.0015, 0.005, 0.01, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +56,11 @@ def build_database(data: DataSet, seed: int, takes: int, response: float | None 
     augmentation = replace(prepare_augmentation(data, False, response or RESPONSE, lively=False), uneven_share=0)
     synthesised = augmentation.takes(takes, np.random.default_rng(seed))
     samples = joined(list(tqdm(synthesised, "synthesising", takes, leave=False, disable=None)))
-    by_take = samples.outputs.reshape(takes, -1, samples.outputs.shape[1])
+    by_take = usual_in_hard_moves(augmentation.encoder, samples).reshape(takes, -1, samples.outputs.shape[1])
     outputs = gaussian_filter1d(by_take, SMOOTHING, axis=1, mode="nearest").reshape(samples.outputs.shape)
     angle, stepping = 2 * np.pi * samples.phase, 1 - outputs[:, [augmentation.encoder.standing]]
     return Database(
-        encoder=augmentation.encoder,
+        encoder=_with_shin_gap(augmentation.encoder),
         controls=samples.controls,
         outputs=outputs,
         style=style_features(augmentation.encoder, augmentation.frames, samples).astype(np.float32),
@@ -70,6 +71,11 @@ def build_database(data: DataSet, seed: int, takes: int, response: float | None 
         style_poses=augmentation.postures.styles[1:],
         parameters=MatchingParameters(),
     )
+
+
+def _with_shin_gap(old: Encoder) -> Encoder:
+    layout = replace(old.layout, shin_gap=SHIN_GAP)
+    return Encoder(old.skeleton, old.gaits, old.jumps, old.trajectory, layout, old.styles, old.gait_speeds)
 
 
 def _output_steps(encoder: Encoder) -> Floats:

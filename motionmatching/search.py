@@ -4,6 +4,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 from scipy.spatial import KDTree
 
+from locomotion.analysis.quality import usual_for_kind
 from locomotion.command import BY_SPEED
 from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats, Ints
@@ -14,12 +15,25 @@ from .database import Database
 
 EVERY = 6  # frames between searches
 MARGIN = FPS // 3  # frames at the end of a take that are played, but never switched to
+PRESSED = -2  # in place of a gait: a jump that has just been asked for
+HEAD_START = (3, 5)  # frames into a jump on the move at which it is joined, to make up for inertialization
+LEAN_BAND, GOOD = 0.05, 25  # radians, and the percentile, by which frames that lean alike are compared
 
 
 def _scales(groups: dict[str, Floats], weights: dict[str, float]) -> Floats:
     """A group's columns share a scale, so that one which barely varies is not blown up into noise."""
     spreads = {name: np.sqrt(values.var(axis=0).sum()) + 1e-6 for name, values in groups.items()}
     return np.concatenate([np.full(groups[name].shape[1], weights[name] / spreads[name], "f4") for name in groups])
+
+
+def _coming_cost(cost: Floats, lean: Floats) -> Floats:
+    """(frames,): the worst cost of the next frames, against others that lean as hard.
+
+    Every hard turn is unusual. Were that held against it, straight steps would play in its place, out of balance.
+    """
+    cost, lean = maximum_filter1d(np.array([cost, np.hypot(*lean.T)], "f4"), MARGIN, origin=-(MARGIN // 2))
+    usual = usual_for_kind(cost, (lean / LEAN_BAND).astype(int), GOOD) + 1e-6
+    return cost * usual[lean.argmin()] / usual
 
 
 class Search(Immutable):
@@ -36,6 +50,10 @@ class Search(Immutable):
         wanted = {name: controls[:, columns[name]] for name in parameters.trajectory_weights}
         self._control_scales = _scales(wanted, parameters.trajectory_weights)
 
+        self._gait_columns = np.flatnonzero(np.isin(self._control_columns, columns["gaits"]))
+        asked = np.diag(self._control_scales[self._gait_columns])
+        self._as_asked = {gait: row for gait, row in zip(encoder.gaits, asked, strict=True) if gait in STEPPING}
+
         feet = ("ball", "velocity", "contact")
         poses = {part: database.outputs[:, encoder.foot_columns(part).ravel()].astype("f4", "C") for part in feet}
         hips = database.outputs[:, encoder.pose][:, :3].astype("f4")
@@ -48,11 +66,12 @@ class Search(Immutable):
         self.features = self.queries(controls, np.arange(len(controls)))
         # A slow step could else be switched back for ever, and the character would glide.
         self._poses[:, -2:] = rot.turn(self._poses[:, -2:], np.array(-2 * np.pi * parameters.phase_lead))
-        cost = database.style[:, -1].astype("f4")
-        self.features[:, -1] = parameters.cost_weight * maximum_filter1d(cost, MARGIN, origin=-(MARGIN // 2))
+        self.features[:, -1] = parameters.cost_weight * _coming_cost(database.style[:, -1], encoder.lean(controls))
         # Along the features' own main axes a k-d tree's boxes are tight, and distances are unchanged.
         self._axes = np.linalg.eigh(np.cov(self.features[::5].T))[1][:, ::-1]
-        self._trees = {gait: self._tree(gait) for gait in (BY_SPEED, *encoder.gaits, Gait.JUMP)}
+        frames = np.arange(len(controls))
+        self.into_jump = frames - np.maximum.accumulate(frames * (database.gait != Gait.JUMP))  # 0 outside one
+        self._trees = {gait: self._tree(gait) for gait in (BY_SPEED, *encoder.gaits, Gait.JUMP, PRESSED)}
 
     def _tree(self, gait: int) -> tuple[KDTree, Ints]:
         frames = self.candidates(gait)
@@ -65,6 +84,8 @@ class Search(Immutable):
 
     def features_of(self, frames: Ints, gait: int) -> Floats:
         features = self.features[frames]
+        if gait in self._as_asked:  # the filter sees to the gait, so frames that took it by speed serve as well
+            features[:, self._gait_columns] = self._as_asked[gait]
         if gait == Gait.WALK:
             features[:, -1] *= self._database.parameters.asked_walk_cost
         return features
@@ -72,6 +93,9 @@ class Search(Immutable):
     def allowed(self, gait: int, frames: Ints) -> Bools:
         """Which frames suit an asked gait, now and until the next search. One that was not recorded goes by speed."""
         database, suits = self._database, np.ones(len(Gait), bool)
+        if gait == PRESSED:
+            into, standing = self.into_jump[frames], database.gait[frames - self.into_jump[frames]] == Gait.STAND
+            return np.where(standing, into == 1, (into >= HEAD_START[0]) & (into <= HEAD_START[1]))
         suits[[Gait.CROUCH, Gait.JUMP]] = False
         if gait in database.encoder.gaits or (gait == Gait.JUMP and database.encoder.jumps):
             suits[:], suits[Gait.STAND], suits[gait] = False, gait in STEPPING, True

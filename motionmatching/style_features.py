@@ -4,6 +4,7 @@ Matching settles into repeating one stretch, so a limp, a carried box or a listl
 """
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from locomotion.analysis.quality import amplitude_joints, amplitudes, deviations, low_amplitude_cost, outlier_cost
 from locomotion.augmentation.encoded_frames import EncodedFrames
@@ -20,6 +21,9 @@ VELOCITY_SCALE, GAIT_SCALE = 0.25, 1.0
 LOW_AMPLITUDE_WEIGHT = 7.0
 UNLIKE_WEIGHT, MOST_RECORDED, EVERY = 8.0, 12_000, 4  # and frames between those that are compared
 SPEED_BANDS = 12
+HARD_LEANS = (0.1, 0.3)  # radians, between which a pose gives way to the usual one
+TREND_SHARE = 0.4  # that stays of a pose's linear trend with its context, as a rare move's neighbours are all milder
+HARD_SMOOTHING, USUAL_SMOOTHING = 4, 2  # frames
 
 
 def style_features(encoder: Encoder, table: EncodedFrames, samples: Samples) -> Floats:
@@ -33,6 +37,23 @@ def style_features(encoder: Encoder, table: EncodedFrames, samples: Samples) -> 
     cost = outlier_cost(departures) + LOW_AMPLITUDE_WEIGHT * _low_amplitudes(encoder, samples)
     cost += UNLIKE_WEIGHT * _unlike_the_clips(table, samples.outputs[:, encoder.pose])
     return np.c_[departures @ axes, cost]
+
+
+def usual_in_hard_moves(encoder: Encoder, samples: Samples) -> Floats:
+    """The outputs, with the poses of hard starts, stops and turns replaced by the usual ones for their feet and lean.
+
+    Steps are warped furthest there, and each has faults of its own that the median of many does not.
+    """
+    outputs, lean = samples.outputs.copy(), encoder.lean(samples.controls)
+    share = np.interp(np.hypot(*lean.T), HARD_LEANS, (0, 1)) * (samples.gait != Gait.JUMP)
+    share = gaussian_filter1d(share, HARD_SMOOTHING).astype(np.float32)
+    if (hard := share > 0.01).sum() > NEIGHBOURS:
+        context = np.c_[_context(encoder, samples), lean, np.ones(len(lean))][hard]
+        poses, departures = outputs[hard, encoder.pose], np.zeros_like(outputs[:, encoder.pose])
+        poses -= TREND_SHARE * context @ np.linalg.lstsq(context[::EVERY], poses[::EVERY], 1e-4)[0]
+        departures[hard] = deviations(poses, context, NEIGHBOURS) * share[hard, None]
+        outputs[:, encoder.pose] -= gaussian_filter1d(departures, USUAL_SMOOTHING, axis=0)
+    return outputs
 
 
 def _unlike_the_clips(table: EncodedFrames, poses: Floats) -> Floats:

@@ -20,7 +20,7 @@ REVERSALS = [Command(each) for each in [(0, 0), (1, 3), (-1, -3), (3, -1), (0, 0
 CIRCLE = [Command((3 * np.sin(turned), 3 * np.cos(turned))) for turned in np.arange(420) * 1.2 / FPS]
 
 
-@pytest.fixture(scope="module", params=["pfnn", "mann", "upright capture", "three loops"])
+@pytest.fixture(scope="module", params=["pfnn", "mann", "matching", "upright capture", "three loops"])
 def perform(request, walker_set, tmp_path_factory):
     """From commands to a skeleton and its joints' places: of a controller, or of what a network would be taught."""
     if request.param in ("pfnn", "mann", "matching"):
@@ -53,6 +53,16 @@ def ends(skeleton, places, limbs, joint):
 
 def middle(skeleton, places):
     return 0.7 * ends(skeleton, places, "legs", "upper").mean(1) + 0.3 * ends(skeleton, places, "arms", "upper").mean(1)
+
+
+def mass(skeleton, places):
+    """(frames, 3). Legs that tuck in a flight move the trunk off its arc, but not this."""
+    shares = {"legs": (0.34, 0.15, 0.07), "arms": (0.37, 0.045, 0.025)}
+    return sum(
+        share * ends(skeleton, places, limbs, joint).mean(1)
+        for limbs in shares
+        for joint, share in zip(("upper", "lower", "end"), shares[limbs], strict=True)
+    )
 
 
 def needed(skeleton, places):
@@ -103,17 +113,8 @@ def test_a_jump_answers_at_any_phase_and_flies_at_g(perform, speed, press):
     top = press + body[press:].argmax()
     flight = np.arange(top - 9, top + 10)
     assert top - press < 0.55 * FPS and (feet[top] - feet.min() > 0.2).all()
-    assert -2 * np.polyfit(flight / FPS, body[flight], 2)[0] == pytest.approx(G, rel=0.3)
+    assert -2 * np.polyfit(flight / FPS, mass(skeleton, places)[flight, 1], 2)[0] == pytest.approx(G, rel=0.3)
     assert feet[top + 30 :].min() < feet[:press].min() + 0.02
-
-
-@pytest.mark.parametrize("perform", ["matching"], indirect=True)
-def test_matching_banks_on_a_circle_and_jumps(perform):
-    """In reversals it leans a little less than the networks, and at a run its jump can come a few frames later."""
-    test_the_body_leans_over_its_planted_feet_as_its_acceleration_needs(perform, CIRCLE)
-    test_the_trunk_banks_by_part_of_the_lean(perform)
-    for speed, press in [(0, 120), (1.2, 150), (1.2, 165), (3, 150), (3, 157)]:
-        test_a_jump_answers_at_any_phase_and_flies_at_g(perform, speed, press)
 
 
 @pytest.mark.parametrize(("response", "seconds"), [(0.15, (0.2, 0.35)), (None, (0.4, 0.6)), (0.6, (0.9, 1.3))])

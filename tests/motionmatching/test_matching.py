@@ -58,6 +58,15 @@ def test_random_stick_gives_steps_with_no_pops_and_ends_in_a_stand(database):
     assert speeds[-2:].max() < 0.02
 
 
+def test_sharp_turns_at_a_run_never_stop_a_swinging_foot_dead(database):
+    courses = np.cumsum(np.random.default_rng(0).uniform(1.5, 2 * np.pi - 1.5, (6, 8)), axis=0)
+    commands = [Command(3.2 * np.c_[np.sin(course), np.cos(course)]) for course in courses for _ in range(110)]
+    controller = MatchingController(database, World(), 8, raw=False)
+    ankles = record(controller, commands).positions[:, :, Legs(controller.skeleton).ankles]
+    assert np.ptp(ankles[120:, ..., 1], axis=0).min() > 0.15
+    assert np.linalg.norm(np.diff(ankles, 3, axis=0), axis=-1).max() < 0.1
+
+
 def test_the_command_makes_a_controller_like_the_others(walker_file, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("motionmatching.database.TAKES", 8)
     assert main(["train", "matching", str(walker_file), "-o", str(tmp_path / "m.h5")]) == 0
