@@ -95,7 +95,7 @@ def _bearable_landing(body: Body, coordinates: Floats, touchdown: int) -> Floats
     if loads[frames].max() < HARDEST_LANDING or speed(centres, FPS)[frames[-1]] > STOPPED:
         return coordinates
     encoder = StateEncoder(body)
-    keys = coordinates[[touchdown, touchdown + heights[frames[: 2 * SINKING_FRAMES]].argmin(), frames[-1]]]
+    keys = coordinates[frames[[0, int(heights[frames[: 2 * SINKING_FRAMES]].argmin()), -1]]]
     (crouch,) = encoder.points(keys[1:2])
     keys[1, 3:7] = rot.multiply(rot.between(rot.unit(crouch[-1] - crouch[:4].mean(axis=0)), rot.UP), keys[1, 3:7])
     landed = coordinates.copy()
