@@ -17,6 +17,7 @@ EVERY = 6  # frames between searches
 MARGIN = FPS // 3  # frames at the end of a take that are played, but never switched to
 PRESSED = -2  # in place of a gait: a jump that has just been asked for
 HEAD_START = (3, 5)  # frames into a jump on the move at which it is joined, to make up for inertialization
+GENTLE = 0.15  # radians; a lesser lean excuses nothing, or steady travel would play it
 LEAN_BAND, GOOD = 0.05, 25  # radians, and the percentile, by which frames that lean alike are compared
 
 
@@ -32,7 +33,7 @@ def _coming_cost(cost: Floats, lean: Floats) -> Floats:
     Every hard turn is unusual. Were that held against it, straight steps would play in its place, out of balance.
     """
     cost, lean = maximum_filter1d(np.array([cost, np.hypot(*lean.T)], "f4"), MARGIN, origin=-(MARGIN // 2))
-    usual = usual_for_kind(cost, (lean / LEAN_BAND).astype(int), GOOD) + 1e-6
+    usual = usual_for_kind(cost, (np.maximum(lean - GENTLE, 0) / LEAN_BAND).astype(int), GOOD) + 1e-6
     return cost * usual[lean.argmin()] / usual
 
 
