@@ -142,13 +142,13 @@
 #define MOST_BEND 0.35 /* of a turn, by which the shoulders are ahead of the hips; and radians */
 #define BEND_HALF_LIFE 0.12
 #define UP ((Vec){0.0f, 1.0f, 0.0f})
+#define STEEPEST_BACK 0.6 /* radians */
+#define PITCH_SHARE 0.85 /* of the slope; the legs take the rest */
+#define PITCH_HALF_LIFE 0.07 /* seconds, of each of two filters */
 #define SOFT_RESERVE 1.5 /* times that, which even a straight leg is taken to have in reserve */
 #define LEAST_RESERVE 0.004 /* of a leg's length, which IK keeps back: a knee bent by 10 degrees */
 #define LEAST_SPAN 0.05 /* of a leg's length, from hip to ankle */
 #define KNEE_BIAS 0.3 /* of the thigh's own axis, against the plane of its bones */
-#define STEEPEST_BACK 0.6 /* radians */
-#define PITCH_SHARE 0.85 /* of the slope; the legs take the rest */
-#define PITCH_HALF_LIFE 0.07 /* seconds, of each of two filters */
 #define FREE_CONTACT 0.25 /* a foot is free under this contact, and grips so many times as fast as that rises */
 #define FIRMING 1.8 /* a foot is free under this contact, and grips so many times as fast as that rises */
 #define RELEASE_HALF_LIFE 0.047 /* seconds, of the spring that takes a freed foot back to the pose */
@@ -2458,6 +2458,43 @@ static INLINE Quat between(Vec a, Vec b) {
     return (Quat){x * by, y * by, z * by, w * by};
 }
 
+/* By what the pose lacks, as captured animals do some of it. The back's line and the feet stay as they are. */
+static inline void bend_into_turn(const LeggedSkeleton *skeleton, Character *character, Workspace *work) {
+    Joint *joints = ITEMS(Joint, work->source);
+    if (skeleton->legs.count != 4) {
+        return;
+    }
+    float wanted = clamp((float)((float)BEND_SECONDS * character->trajectory.moves[0].z * character->tempo),
+            (float)-MOST_BEND, (float)MOST_BEND);
+    float lacking = (float)(wanted - wrap(girdle_yaw(skeleton, 2, joints) - girdle_yaw(skeleton, 0, joints)));
+    wanted = clamp(lacking, min_float(wanted, 0.0f), max_float(wanted, 0.0f));
+    character->back_bend = approach(character->back_bend, wanted, (float)BEND_HALF_LIFE,
+            (float)posed_seconds(character));
+    int32_t count = abs_float(character->back_bend) > (float)LEAST_PITCH ? spine_joints(skeleton) : 0;
+    if (count > 0) {
+        Vec line = level_back(skeleton, joints);
+        Vec middle = back_centre(skeleton, joints);
+        int32_t joint = ITEMS(Leg, skeleton->legs)[2].girdle;
+        Quat turn = about_y(character->back_bend / count);
+        for (int index = 0; index < 4; index++) {
+            work->ankles[index] = joints[ITEMS(Leg, skeleton->legs)[index].ankle].position;
+        }
+        for (int _ = 0, __end = count; _ < __end; _++) {
+            Vec pivot = joints[joint].position;
+            turn_about(joints, joint, subtree_stop(skeleton, joint), turn, pivot, pivot);
+            joint = ITEMS(int32_t, skeleton->parents)[joint];
+        }
+        turn = between(level_back(skeleton, joints), line);
+        turn_about(joints, 0, skeleton->parents.count, turn, back_centre(skeleton, joints), middle);
+        /* the foot lock takes them back */
+        for (int index = 0; index < 4; index++) {
+            LockedFoot *foot = &character->lock.feet[index];
+            foot->warp = plus(foot->warp, minus(work->ankles[index], joints[ITEMS(Leg,
+                    skeleton->legs)[index].ankle].position));
+        }
+    }
+}
+
 static INLINE Quat inverse(Quat q) {
     return (Quat){-q.x, -q.y, -q.z, q.w};
 }
@@ -2513,42 +2550,6 @@ static inline void two_bone_ik(Joint *joints, const Leg *leg, Vec shift, Quat fo
     turn_bone(joints, leg->ankle, leg->ankle_stop, leg->ankle_stop, leg->ankle_stop, foot_turn, new_ankle);
 }
 
-/* By what the pose lacks, as captured animals do some of it. The back's line and the feet stay as they are. */
-static inline void bend_into_turn(const LeggedSkeleton *skeleton, Character *character, Workspace *work) {
-    Joint *joints = ITEMS(Joint, work->source);
-    if (skeleton->legs.count != 4) {
-        return;
-    }
-    float wanted = clamp((float)((float)BEND_SECONDS * character->trajectory.moves[0].z * character->tempo),
-            (float)-MOST_BEND, (float)MOST_BEND);
-    float lacking = (float)(wanted - wrap(girdle_yaw(skeleton, 2, joints) - girdle_yaw(skeleton, 0, joints)));
-    wanted = clamp(lacking, min_float(wanted, 0.0f), max_float(wanted, 0.0f));
-    character->back_bend = approach(character->back_bend, wanted, (float)BEND_HALF_LIFE,
-            (float)posed_seconds(character));
-    int32_t count = abs_float(character->back_bend) > (float)LEAST_PITCH ? spine_joints(skeleton) : 0;
-    if (count > 0) {
-        Vec line = level_back(skeleton, joints);
-        Vec middle = back_centre(skeleton, joints);
-        int32_t joint = ITEMS(Leg, skeleton->legs)[2].girdle;
-        Quat turn = about_y(character->back_bend / count);
-        for (int index = 0; index < 4; index++) {
-            work->ankles[index] = joints[ITEMS(Leg, skeleton->legs)[index].ankle].position;
-        }
-        for (int _ = 0, __end = count; _ < __end; _++) {
-            Vec pivot = joints[joint].position;
-            turn_about(joints, joint, subtree_stop(skeleton, joint), turn, pivot, pivot);
-            joint = ITEMS(int32_t, skeleton->parents)[joint];
-        }
-        turn = between(level_back(skeleton, joints), line);
-        turn_about(joints, 0, skeleton->parents.count, turn, back_centre(skeleton, joints), middle);
-        for (int index = 0; index < 4; index++) {
-            const Leg *leg = &ITEMS(Leg, skeleton->legs)[index];
-            Quat back = multiply(inverse(turn), about_y(index < 2 ? 0.0f : -character->back_bend));
-            two_bone_ik(joints, leg, minus(work->ankles[index], joints[leg->ankle].position), back, skeleton->give);
-        }
-    }
-}
-
 /* A level back is as low as its downhill legs need, so the uphill end is raised. The feet stay where they are. */
 static inline void pitch_to_ground(const LeggedSkeleton *skeleton, FootLock *lock, Surroundings at, Joint *joints) {
     if (skeleton->legs.count != 4 || is_level(at.ground)) {
@@ -2569,17 +2570,14 @@ static inline void pitch_to_ground(const LeggedSkeleton *skeleton, FootLock *loc
     }
     lock->wanted_pitch = approach(lock->wanted_pitch, (float)PITCH_SHARE * slope, (float)PITCH_HALF_LIFE, at.seconds);
     lock->pitch = approach(lock->pitch, lock->wanted_pitch, (float)PITCH_HALF_LIFE, at.seconds);
-    if (abs_float(lock->pitch) > (float)LEAST_PITCH) {
-        Pitching value1 = raise_one_end(skeleton, lock->pitch, joints);
-        Quat turn = value1.turn;
-        Vec old = value1.old;
-        Vec new = value1.new;
-        for (int index = 0; index < 4; index++) {
-            Vec ankle = joints[ITEMS(Leg, skeleton->legs)[index].ankle].position;
-            Vec before = plus(old, rotate(inverse(turn), minus(ankle, new)));
-            two_bone_ik(joints, &ITEMS(Leg, skeleton->legs)[index], minus(before, ankle), inverse(turn),
-                    skeleton->give);
-        }
+    Pitching value1 = raise_one_end(skeleton, lock->pitch, joints);
+    Quat turn = value1.turn;
+    Vec old = value1.old;
+    Vec new = value1.new;
+    for (int index = 0; index < 4; index++) {
+        Vec ankle = joints[ITEMS(Leg, skeleton->legs)[index].ankle].position;
+        Vec before = plus(old, rotate(inverse(turn), minus(ankle, new)));
+        two_bone_ik(joints, &ITEMS(Leg, skeleton->legs)[index], minus(before, ankle), inverse(turn), skeleton->give);
     }
 }
 

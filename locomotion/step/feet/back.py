@@ -18,7 +18,6 @@ from mocap.base.kernels.vectors import (
     inverse,
     lerp,
     minus,
-    multiply,
     plus,
     raised,
     rotate,
@@ -87,12 +86,11 @@ def pitch_to_ground(skeleton: LeggedSkeleton, lock: FootLock, at: Surroundings, 
         lock.wanted_pitch, lock.pitch = PITCH_SHARE * slope, PITCH_SHARE * slope
     lock.wanted_pitch = approach(lock.wanted_pitch, PITCH_SHARE * slope, PITCH_HALF_LIFE, at.seconds)
     lock.pitch = approach(lock.pitch, lock.wanted_pitch, PITCH_HALF_LIFE, at.seconds)
-    if abs(lock.pitch) > LEAST_PITCH:
-        turn, old, new = _raise_one_end(skeleton, lock.pitch, joints)
-        for index in range(4):
-            ankle = joints[skeleton.legs[index].ankle].position
-            before = plus(old, rotate(inverse(turn), minus(ankle, new)))
-            two_bone_ik(joints, skeleton.legs[index], minus(before, ankle), inverse(turn), skeleton.give)
+    turn, old, new = _raise_one_end(skeleton, lock.pitch, joints)
+    for index in range(4):
+        ankle = joints[skeleton.legs[index].ankle].position
+        before = plus(old, rotate(inverse(turn), minus(ankle, new)))
+        two_bone_ik(joints, skeleton.legs[index], minus(before, ankle), inverse(turn), skeleton.give)
 
 
 @part
@@ -140,10 +138,9 @@ def bend_into_turn(skeleton: LeggedSkeleton, character: Character, work: Workspa
             joint = skeleton.parents[joint]
         turn = between(_level_back(skeleton, joints), line)
         turn_about(joints, 0, len(skeleton.parents), turn, _back_centre(skeleton, joints), middle)
-        for index in range(4):
-            leg = skeleton.legs[index]
-            back = multiply(inverse(turn), about_y(0.0 if index < 2 else -character.back_bend))
-            two_bone_ik(joints, leg, minus(work.ankles[index], joints[leg.ankle].position), back, skeleton.give)
+        for index in range(4):  # the foot lock takes them back
+            foot = character.lock.feet[index]
+            foot.warp = plus(foot.warp, minus(work.ankles[index], joints[skeleton.legs[index].ankle].position))
 
 
 @part
