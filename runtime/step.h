@@ -99,7 +99,7 @@
 #define PLANTED_LIFT 0.05 /* leg lengths over the ground */
 #define FREE_LIFT 0.15 /* leg lengths over the ground */
 #define SHUFFLE_LIFT 0.06 /* how long that takes, and how many leg lengths it is raised */
-#define SWINGING_SLIP 1.8 /* a foot's speed over the root's */
+#define SWINGING_SLIP 1.25 /* a foot's speed over the root's */
 #define LANDED 0.5 /* the contacts above which a foot has landed, and under which it has lifted */
 #define TOUCHING 0.03 /* and within which a foot that only the pose says is down has landed */
 #define LIFTED 0.2 /* the contacts above which a foot has landed, and under which it has lifted */

@@ -36,7 +36,7 @@ func _initialize() -> void:
 		seen["arm from the take"][name] = drawn.y.angle_to((await _bone(knights[name], "lowerarm.r")).y)
 	await create_timer(length).timeout
 	knights.twice.play_action("Throw")
-	seen["looks aside"] = await _yaw(looking, knights.plain) if looking.look_target == target else NAN
+	seen["looks aside"] = await _yaw(looking) if looking.look_target == target else NAN
 	target.free()
 
 	knights.dodging.action = "Dodge_Backward"
@@ -45,7 +45,7 @@ func _initialize() -> void:
 		await physics_frame
 		seen.dodge["whole body"] = seen.dodge["whole body"] or knights.dodging.is_action_whole_body()
 		seen.dodge.backwards -= knights.dodging.get_action_velocity().z / 60
-	seen["looks aside, target freed"] = await _yaw(looking, knights.plain)
+	seen["looks aside, target freed"] = await _yaw(looking)
 	seen.actions = looking.model.get_actions().size()
 	print(JSON.stringify(seen))
 	quit()
@@ -58,6 +58,7 @@ func _bone(modifier: FootworkModifier3D, name: String, modified := true) -> Basi
 	return skeleton.get_bone_global_pose(skeleton.find_bone(name)).basis
 
 
-func _yaw(modifier: FootworkModifier3D, plain: FootworkModifier3D) -> float:
-	var ahead := await _bone(plain, "head")
+func _yaw(modifier: FootworkModifier3D) -> float:
+	var skeleton := modifier.get_skeleton()
+	var ahead := skeleton.get_bone_global_rest(skeleton.find_bone("head")).basis
 	return (await _bone(modifier, "head")).get_euler().y - ahead.get_euler().y

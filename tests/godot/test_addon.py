@@ -40,18 +40,6 @@ PLATFORMS = {
     "Turntable": run([14.2, 0.1, -5], platform="Turntable"),
     "turning with it": run([14.2, 0.1, -5], platform="Turntable", turns="with platforms"),
 }
-# What is still missed. The platformer is 3.6 m tall here, with feet as long as a tread.
-MISSED = {
-    "test_feet_are_on_the_stairs_and_the_ramp[platformer-down the stairs, unsnapped]": "it hovers by 4.5 cm",
-    "test_feet_are_on_the_stairs_and_the_ramp[colon-names-down the stairs]": "it hovers by 3.4 cm",
-    "test_every_step_has_one_signal[platformer-at 0.7]": "a foot is dragged at the start, with no signal",
-}
-
-
-@pytest.fixture(autouse=True)
-def known_misses(request):
-    if reason := MISSED.get(request.node.name):
-        request.applymarker(pytest.mark.xfail(reason=reason))
 
 
 @pytest.fixture(scope="module")
