@@ -11,6 +11,7 @@ from mocap.skeleton import Skeleton
 from .takes import Take
 
 UNEVEN = 1.5  # times its mean rate, and the inverse, between which each part of a loop is played
+AT_JOIN = 0.85  # the most there, as the landing is its sharpest moment already
 SMOOTHNESS = 6  # the weight of a change in that rate, against a frame by which an event is missed
 
 
@@ -22,7 +23,10 @@ def synchronized(skeleton: Skeleton, loop: Take, leader: Take) -> Take:
     thrice = Pose(np.concatenate([each.positions for each in copies]), np.concatenate([e.rotations for e in copies]))
     poses = sampled(thrice, times + count)
     root = np.c_[np.outer(np.linspace(0, 1, length + 1), travel), np.zeros(length + 1)]
-    contacts = loop.contacts[np.floor(times + 0.5 + 1e-6).astype(int) % count]
+    nearest = np.minimum(np.floor(times[:-1] + 0.5 + 1e-6).astype(int), count - 1)  # the landing stays at the join
+    contacts = loop.contacts[np.r_[nearest, 0]]
+    if contacts.shape[1] == 2:  # four feet may fall in another order
+        contacts &= leader.contacts  # in a blend, a foot holds only where both do
     return Take(skeleton.pose(poses.positions[:, 0], poses.rotations), root, contacts)
 
 
@@ -42,6 +46,6 @@ def _time_warp(own: Bools, leader: Bools) -> Floats:
     weights = np.r_[np.ones(len(wanted)), 100]
     changes = SMOOTHNESS * (np.roll(np.eye(length), 1, axis=1) - np.eye(length))
     goals = np.r_[weights * np.r_[found, length], np.zeros(length)]
-    fastest = np.r_[1, np.full(length - 2, UNEVEN), 1]  # the landing at the join is its sharpest moment already
+    fastest = np.r_[AT_JOIN, np.full(length - 2, UNEVEN), AT_JOIN]
     rates = lsq_linear(np.r_[weights[:, None] * sums, changes], goals, (1 / UNEVEN, fastest), "bvls").x
     return np.r_[0, np.cumsum(rates)] / rates.sum() * len(own)

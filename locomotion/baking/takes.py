@@ -11,7 +11,7 @@ from locomotion.controller import Controller
 from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats, Ints
 from mocap.base.errors import FootworkError
-from mocap.base.series import smooth
+from mocap.base.series import smooth, spans, speed
 from mocap.clip import FPS
 from mocap.labels.contacts import still_feet
 from mocap.pose import Pose, stack
@@ -21,6 +21,7 @@ from mocap.skeleton import Skeleton
 
 RIGHT = 1  # the leg whose footfall begins a stride
 ROOT_SMOOTHING = 0.08  # seconds; a graph's root follows its planted feet, and so is a little rough
+SETTLED, MOST_SETTLING = 0.45, 2  # m/s for a leg of 1 m, above which a landing is put off, by at most so many frames
 HIGHEST_CONTACT = 0.07  # leg lengths; at the top of a jump the feet are still, but not planted
 
 
@@ -95,4 +96,9 @@ def _contacts(skeleton: Skeleton, poses: Pose) -> Bools:
     soles = Legs(skeleton).soles(poses)
     lifts = soles[..., 1].min(axis=-1)
     low = lifts < lifts[0].min() + HIGHEST_CONTACT * skeleton.leg_length
-    return still_feet(soles, centre(skeleton.roles, poses), skeleton.leg_length) & low
+    contacts = still_feet(soles, centre(skeleton.roles, poses), skeleton.leg_length) & low
+    settling = speed(soles, FPS).min(axis=-1) > SETTLED * np.sqrt(skeleton.leg_length)
+    for down, moves in zip(contacts.T, settling.T, strict=True):
+        for start, stop in spans(down):
+            down[start : start + min(int(moves[start:stop].argmin()), MOST_SETTLING)] = False
+    return contacts

@@ -250,7 +250,7 @@ def test_runs_crouches_and_jumps_are_what_they_say(mann):
     assert flights["walk_forward"] == 0 and flights["run_forward"] > 0.2
     assert [event["event"] for event in mann.clips["jump"].extras["events"]] == ["up", "up", "down", "down"]
     assert mann.clips["run_forward"].extras["velocity"][1] == pytest.approx(2.95, abs=0.03)
-    assert mann.clips["run_left"].extras["velocity"][0] == pytest.approx(1.62, abs=0.03)  # 1.82, slowed to one length
+    assert mann.clips["run_left"].extras["velocity"][0] == pytest.approx(1.54, abs=0.03)  # 1.82, slowed to one length
 
 
 def test_what_a_controller_cannot_do_is_left_out_with_a_line(dog, graph):
