@@ -2308,8 +2308,9 @@ static inline void sample_feet(const LeggedSkeleton *skeleton, FootLock *lock, S
 static INLINE Hit probe_along(Surroundings at, Vec landing, Vec way, int32_t index, float leg_length) {
     Vec place = plus_scaled(landing, way, (index - (float)(TREAD_PROBES - 1) / 2) * (float)TREAD_SPACING * leg_length);
     float level = (float)(at.samples->active ? at.samples->level - at.y : 0.0);
-    return probe(at, place.x, place.z, level + (float)HIGHEST_STEP * leg_length, level - (float)HIGHEST_STEP *
+    Hit hit = probe(at, place.x, place.z, level + (float)HIGHEST_STEP * leg_length, level - (float)HIGHEST_STEP *
             leg_length);
+    return at.samples->active || isfinite(hit.height) ? hit : (Hit){height(at, place.x, place.z), 0.0f, 0.0f};
 }
 
 /* Their height, for a foot that begins at a probe. One that is too steep to stand on may give no hit. */
@@ -2570,14 +2571,17 @@ static inline void pitch_to_ground(const LeggedSkeleton *skeleton, FootLock *loc
     }
     lock->wanted_pitch = approach(lock->wanted_pitch, (float)PITCH_SHARE * slope, (float)PITCH_HALF_LIFE, at.seconds);
     lock->pitch = approach(lock->pitch, lock->wanted_pitch, (float)PITCH_HALF_LIFE, at.seconds);
-    Pitching value1 = raise_one_end(skeleton, lock->pitch, joints);
-    Quat turn = value1.turn;
-    Vec old = value1.old;
-    Vec new = value1.new;
-    for (int index = 0; index < 4; index++) {
-        Vec ankle = joints[ITEMS(Leg, skeleton->legs)[index].ankle].position;
-        Vec before = plus(old, rotate(inverse(turn), minus(ankle, new)));
-        two_bone_ik(joints, &ITEMS(Leg, skeleton->legs)[index], minus(before, ankle), inverse(turn), skeleton->give);
+    if (abs_float(lock->pitch) > (float)LEAST_PITCH) {
+        Pitching value1 = raise_one_end(skeleton, lock->pitch, joints);
+        Quat turn = value1.turn;
+        Vec old = value1.old;
+        Vec new = value1.new;
+        for (int index = 0; index < 4; index++) {
+            Vec ankle = joints[ITEMS(Leg, skeleton->legs)[index].ankle].position;
+            Vec before = plus(old, rotate(inverse(turn), minus(ankle, new)));
+            two_bone_ik(joints, &ITEMS(Leg, skeleton->legs)[index], minus(before, ankle), inverse(turn),
+                    skeleton->give);
+        }
     }
 }
 

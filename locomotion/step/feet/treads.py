@@ -12,7 +12,7 @@ from mocap.base.kernels.records import Items, Vec
 from mocap.base.kernels.vectors import ZERO, about_y, clamp, dot, plus, plus_scaled, positive, rotate, scaled
 from mocap.rig.kinematics.ik import Joint, LeggedSkeleton
 
-from .ground import Hit, Surroundings, probe
+from .ground import Hit, Surroundings, height, probe
 from .sampling import HIGHEST_STEP
 
 SWINGING, SWING_OVER = 0.3, 0.8  # the contacts under which a foot is in the air, and over which it is down
@@ -33,7 +33,8 @@ DETOUR = 0.08  # of edge that it is worth going a leg's length to avoid
 def _probe_along(at: Surroundings, landing: Vec, way: Vec, index: int, leg_length: float) -> Hit:
     place = plus_scaled(landing, way, (index - (TREAD_PROBES - 1) / 2) * TREAD_SPACING * leg_length)
     level: float = at.samples.level - at.y if at.samples.active else 0.0
-    return probe(at, place[0], place[2], level + HIGHEST_STEP * leg_length, level - HIGHEST_STEP * leg_length)
+    hit = probe(at, place[0], place[2], level + HIGHEST_STEP * leg_length, level - HIGHEST_STEP * leg_length)
+    return hit if at.samples.active or isfinite(hit.height) else Hit(height(at, place[0], place[2]), 0.0, 0.0)
 
 
 @part
