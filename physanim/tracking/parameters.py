@@ -63,7 +63,7 @@ class TrackingParameters:
 class SteeringParameters:
     top_speed: Positive = 3.3  # m/s
     side_speed: Positive = 0.8
-    side_stance: Share = 0.05  # leg lengths that each foot is put further out in a sidestep
+    side_stance: Share = 0.05  # leg lengths that each foot is put further out in a sidestep or a turn on the spot
     forward_focus: Positive = 8  # the power of the cosine off its facing by which the one limit gives way to the other
     acceleration: Positive = 7  # m/s^2; a planner with weight has lower limits of its own
     side_acceleration: Positive = 6

@@ -17,7 +17,7 @@ from physanim.tracking.tracker import Tracker
 from .reference import ReferenceMotion, ReferenceRecorder, joined
 from .steering import KinematicSource
 
-TURN_RADIUS = 0.5  # metres, by which a rate of turn counts as a speed
+SLOWEST_TURN = 0.04  # radians a second; even a turn of a few degrees may take a step
 
 
 class RecoveryTakes:
@@ -46,8 +46,8 @@ class RecoveryTakes:
 
     def still(self, states: Floats) -> Bools:
         """A turn on the spot is no stand: its steps sway the body as a shove would."""
-        speeds = np.maximum(np.abs(states[..., VELOCITY]).max(axis=-1), TURN_RADIUS * np.abs(states[..., TURN.start]))
-        return speeds < self.parameters.standing_speed
+        slow = np.abs(states[..., VELOCITY]).max(axis=-1) < self.parameters.standing_speed
+        return slow & (np.abs(states[..., TURN.start]) < SLOWEST_TURN)
 
     def shoved(self, errors: Floats) -> Bools:
         return rot.length(errors[:, VELOCITY][:, ::2])[:, 0] > self.parameters.trigger_speed

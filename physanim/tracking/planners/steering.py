@@ -17,7 +17,7 @@ _WAY = np.arange(-2, 7, 0.25)  # metres along a course, at which the ground is s
 _FLIGHT = 8  # of those samples, over which the steepness of steps is taken
 _FORESIGHT = 1.5  # seconds
 _OUTWARDS = np.array([[1, 0, 0], [-1, 0, 0]])  # for the left foot and the right
-_SIDESTEP = 0.2  # m/s to the side, from which the stance is at its widest
+_SIDESTEP, _PIVOT = 0.2, 0.25  # m/s to the side, or radians yet to turn on the spot, for the widest stance
 _WIDENING = 0.05  # of the way to its width, that the stance goes in a frame
 
 
@@ -90,7 +90,9 @@ class SteeringPlanner:
         top_speed = limits.side_speed + (limits.top_speed - limits.side_speed) * forward
         change = wanted / np.maximum(rot.length(wanted) / top_speed, 1) - self._velocity
         self._velocity = self._velocity + change / np.maximum(rot.length(change) / (limits.acceleration * DT), 1)
-        # A network's sidestep brings the feet so close that a solid one would land on the other.
-        self._sidestepping += _WIDENING * (np.minimum(np.abs(self._velocity[:, 0]) / _SIDESTEP, 1) - self._sidestepping)
+        # A network's sidestep, or its turn on the spot, brings the feet so close that one would land on the other.
+        to_turn = np.abs(rot.wrap(self._goal - self._source.controller.heading)) * (~free & (speed < SLOWEST))
+        sideways = np.maximum(np.abs(self._velocity[:, 0]) / _SIDESTEP, to_turn / _PIVOT)
+        self._sidestepping += _WIDENING * (np.minimum(sideways, 1) - self._sidestepping)
         wider = limits.side_stance * self._sidestepping
         return self._source.step(rot.turn(self._velocity, self._heading), self._heading, wider)
