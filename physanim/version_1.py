@@ -91,6 +91,7 @@ POLICY: dict[str, Any] = {
         "forward_focus": 8,
         "acceleration": 1.8,
         "side_acceleration": 2.4,
+        "cornering": 1,
         "turn_rate": 2.0,
         "turning_speed_share": 0.3,
         "lag": 0.9,

@@ -57,7 +57,8 @@ class TrackingController(Simulated):
         self._limp_frames = parameters.get_up.limp_frames
         self._retry_frames = parameters.get_up.retry_frames
         if trained.planner:
-            self._planner: Planner = SteeringPlanner(trained.body, trained.planner, parameters.steering, count)
+            limits = replace(self._limits, side_acceleration=self._limits.cornering * self._limits.side_acceleration)
+            self._planner: Planner = SteeringPlanner(trained.body, trained.planner, limits, count)
             takes = RecoveryTakes(trained.body, trained.planner, parameters.recovery, parameters.tracking)
             self._recovery = RecoverySteps(self._tracker, takes)
         else:

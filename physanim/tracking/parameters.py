@@ -67,6 +67,7 @@ class SteeringParameters:
     forward_focus: Positive = 8  # the power of the cosine off its facing by which the one limit gives way to the other
     acceleration: Positive = 7  # m/s^2; a planner with weight has lower limits of its own
     side_acceleration: Positive = 6
+    cornering: Share = 0.85  # of that, which is used outside training, to leave a margin before a foot slips
     turn_rate: Positive = 5.5  # radians a second
     turning_speed_share: Share = 0.55  # of the commanded speed, that is kept in the sharpest turn
     lag: Positive = 0.5  # seconds by which a planner within these limits trails the commands
