@@ -18,6 +18,7 @@ from .reference import ReferenceMotion, ReferenceRecorder, joined
 from .steering import KinematicSource
 
 SLOWEST_TURN = 0.04  # radians a second; even a turn of a few degrees may take a step
+STOPPING = 0.5  # of an error, that counts as a recovery ends, or the sway of its stop would set off another
 
 
 class RecoveryTakes:
@@ -101,7 +102,7 @@ class RecoverySteps:
         standing = takes.still(states[:, : takes.parameters.standing_frames]).all(axis=1)
         self._rested = (self._rested + 1) * takes.still(planned[:, 0])
         ready = standing & takes.cooled[self._frame] & (self._rested > takes.parameters.rest_frames)
-        shoved = ready & upright & takes.shoved(errors)
+        shoved = ready & upright & takes.shoved(errors * np.where(self.under_way, STOPPING, 1)[:, None])
         self._frame[shoved] = takes.first_frames[takes.way(errors[shoved])]
         splice(shoved & self.under_way)
         return states, mirror
