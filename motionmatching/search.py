@@ -18,7 +18,7 @@ MARGIN = FPS // 3  # frames at the end of a take that are played, but never swit
 PRESSED = -2  # in place of a gait: a jump that has just been asked for
 HEAD_START = (3, 5)  # frames into a jump on the move at which it is joined, to make up for inertialization
 GENTLE = 0.15  # radians; a lesser lean excuses nothing, or steady travel would play it
-LEAN_BAND, GOOD = 0.05, 25  # radians, and the percentile, by which frames that lean alike are compared
+LEAN_BAND, SPEED_BAND, GOOD = 0.05, 0.5, 25  # radians, m/s and the percentile, by which like frames are compared
 
 
 def _scales(groups: dict[str, Floats], weights: dict[str, float]) -> Floats:
@@ -27,14 +27,17 @@ def _scales(groups: dict[str, Floats], weights: dict[str, float]) -> Floats:
     return np.concatenate([np.full(groups[name].shape[1], weights[name] / spreads[name], "f4") for name in groups])
 
 
-def _coming_cost(cost: Floats, lean: Floats) -> Floats:
-    """(frames,): the worst cost of the next frames, against others that lean as hard.
+def _coming_cost(cost: Floats, lean: Floats, velocity: Floats) -> Floats:
+    """(frames,): the worst cost of the next frames, against others that go as fast and lean as hard.
 
-    Every hard turn is unusual. Were that held against it, straight steps would play in its place, out of balance.
+    Every hard turn is unusual. Were that held against it, straight steps would play in its place, out of balance. So is
+    every run, beside a walk; were only the turns excused, a steady run would be pieced together from them.
     """
     cost, lean = maximum_filter1d(np.array([cost, np.hypot(*lean.T)], "f4"), MARGIN, origin=-(MARGIN // 2))
-    usual = usual_for_kind(cost, (np.maximum(lean - GENTLE, 0) / LEAN_BAND).astype(int), GOOD) + 1e-6
-    return cost * usual[lean.argmin()] / usual
+    leans = (np.maximum(lean - GENTLE, 0) / LEAN_BAND).astype(int)
+    speeds = (np.hypot(*velocity.T) / SPEED_BAND).astype(int)
+    usual = usual_for_kind(cost, speeds * (leans.max() + 1) + leans, GOOD) + 1e-6
+    return cost * np.percentile(cost[leans == leans.min()], GOOD) / usual
 
 
 class Search(Immutable):
@@ -67,7 +70,8 @@ class Search(Immutable):
         self.features = self.queries(controls, np.arange(len(controls)))
         # A slow step could else be switched back for ever, and the character would glide.
         self._poses[:, -2:] = rot.turn(self._poses[:, -2:], np.array(-2 * np.pi * parameters.phase_lead))
-        self.features[:, -1] = parameters.cost_weight * _coming_cost(database.style[:, -1], encoder.lean(controls))
+        cost = _coming_cost(database.style[:, -1], encoder.lean(controls), encoder.root_rates(controls)[0])
+        self.features[:, -1] = parameters.cost_weight * cost
         # Along the features' own main axes a k-d tree's boxes are tight, and distances are unchanged.
         self._axes = np.linalg.eigh(np.cov(self.features[::5].T))[1][:, ::-1]
         frames = np.arange(len(controls))

@@ -145,10 +145,10 @@ def _contacts(clip: Clip) -> Bools:
         for series in (legs.soles(clip.poses), centre(clip.skeleton.roles, clip.poses))
     )
     still = still_feet(soles, body, legs.length)
-    falling = np.gradient(np.gradient(soles[..., 1].min(axis=-1), axis=0), axis=0) * FPS**2 < -GRAVITY / 2
-    for leg in range(count):  # feet are still at the top of a jump, too
+    upwards = np.gradient(np.gradient(soles[..., 1].min(axis=-1), axis=0), axis=0) * FPS**2
+    for leg in range(count):  # feet are still at the top of a jump too, but come to that rising, and leave it falling
         for start, stop in spans(still[:, leg]):
-            still[start:stop, leg] = not falling[start:stop, leg].all()
+            still[start:stop, leg] = upwards[start:stop, leg].mean() > -GRAVITY / 4
     return still[np.minimum(np.rint(times * FPS).astype(int), len(steps) - 1)]
 
 

@@ -45,5 +45,5 @@ def catching_up(drift: Floats, travel: Floats, share: float) -> Floats:
     It is at most a `share` of that, so that a body that stands does not shuffle.
     """
     wanted = -drift / CATCH_UP_SECONDS
-    most, size = (np.sqrt((each * each).sum(axis=1, keepdims=True)) for each in (share * travel, wanted))
+    most, size = (np.sqrt((each * each).sum(axis=1))[:, None] for each in (share * travel, wanted))
     return wanted * np.minimum(most / (size + 1e-6), 1)

@@ -48,6 +48,7 @@ SPLIT, FAINT_URGE = 0.5, 0.1  # leg lengths behind the other, at which a foot gi
 STRAYED = 0.12  # leg lengths that a standing foot is left behind, before it is moved
 TWIST_RADIUS = 0.2  # leg lengths that a radian of its twist counts as
 SHUFFLE_SECONDS, SHUFFLE_LIFT = 0.28, 0.06  # how long that takes, and how many leg lengths it is raised
+GRIPPING = 12.0  # the other feet take hold in that time over this, before the one that moves has let go
 
 
 @part
@@ -144,7 +145,7 @@ def decode_contacts(model: ControllerModel, character: Character, outputs: Items
             told, seen = told * positive(1 - 2 * arc), 0.0
             foot.warp = raised(foot.warp, SHUFFLE_LIFT * size * arc * arc)
         elif arc > 0 and not flies:
-            told = max(told, (1 - moving) * min(2 * arc, 1.0))
+            told = max(told, (1 - moving) * min(GRIPPING * (1 - steps.shuffle), 1.0))
         now.contacts[index] = max(told, seen * steps.doubt if own else seen)
         swings = moving > 0 and slip > SWINGING_SLIP and told < LANDED  # though a hedged contact may not say so
         touches = foot.lift + foot.shift[1] + slide[1] < TOUCHING * size
