@@ -36,7 +36,8 @@ def _coming_cost(cost: Floats, lean: Floats, velocity: Floats) -> Floats:
     cost, lean = maximum_filter1d(np.array([cost, np.hypot(*lean.T)], "f4"), MARGIN, origin=-(MARGIN // 2))
     leans = (np.maximum(lean - GENTLE, 0) / LEAN_BAND).astype(int)
     speeds = (np.hypot(*velocity.T) / SPEED_BAND).astype(int)
-    usual = usual_for_kind(cost, speeds * (leans.max() + 1) + leans, GOOD) + 1e-6
+    ahead = velocity[:, 1] > np.abs(velocity[:, 0])
+    usual = usual_for_kind(cost, 2 * (speeds * (leans.max() + 1) + leans) + ahead, GOOD) + 1e-6
     return cost * np.percentile(cost[leans == leans.min()], GOOD) / usual
 
 

@@ -19,7 +19,7 @@ HIPS_SCALE = 6.0  # for each leg length, against a quaternion: sunken hips count
 # In saying which frames do the same, against a leg length between two feet's places.
 VELOCITY_SCALE, GAIT_SCALE = 0.25, 1.0
 LOW_AMPLITUDE_WEIGHT = 7.0
-UNLIKE_WEIGHT, MOST_RECORDED, EVERY = 8.0, 12_000, 4  # and frames between those that are compared
+UNLIKE_WEIGHT, MOST_RECORDED, EVERY = 24.0, 12_000, 4  # and frames between those that are compared
 SPEED_BANDS = 12
 HARD_LEANS = (0.1, 0.3)  # radians, between which a pose gives way to the usual one
 TREND_SHARE = 0.4  # that stays of a pose's linear trend with its context, as a rare move's neighbours are all milder

@@ -99,6 +99,7 @@
 #define PLANTED_LIFT 0.05 /* leg lengths over the ground */
 #define FREE_LIFT 0.15 /* leg lengths over the ground */
 #define SHUFFLE_LIFT 0.06 /* how long that takes, and how many leg lengths it is raised */
+#define GRIPPING 12.0 /* the other feet take hold in that time over this, before the one that moves has let go */
 #define SWINGING_SLIP 1.25 /* a foot's speed over the root's */
 #define LANDED 0.5 /* the contacts above which a foot has landed, and under which it has lifted */
 #define TOUCHING 0.03 /* and within which a foot that only the pose says is down has landed */
@@ -196,7 +197,7 @@
 #define STANDING 0.03 /* Froude numbers, between which the legs go back to the controller */
 #define MOVING 0.12 /* Froude numbers, between which the legs go back to the controller */
 #define LEGS_HALF_LIFE 0.035 /* of each of the two filters that hand the legs to a take, or take them back */
-#define ENTRY_HALF_LIFE 0.045 /* seconds, of the offset */
+#define ENTRY_HALF_LIFE 0.048 /* seconds, of the offset */
 #define EXIT_HALF_LIFE 0.08 /* seconds, of the offset */
 #define LYING 0.4 /* of the same, between which a person stops lying along the slope */
 #define UPRIGHT 0.7 /* of the same, between which a person stops lying along the slope */
@@ -2213,7 +2214,7 @@ static inline void decode_contacts(const ControllerModel *model, Character *char
             seen = 0.0f;
             foot->warp = raised(foot->warp, (float)SHUFFLE_LIFT * size * arc * arc);
         } else if (arc > 0 && !flies) {
-            told = max_float(told, (1 - moving) * min_float(2 * arc, 1.0f));
+            told = max_float(told, (1 - moving) * min_float((float)GRIPPING * (1 - steps->shuffle), 1.0f));
         }
         now->contacts[index] = max_float(told, own ? seen * steps->doubt : seen);
         /* though a hedged contact may not say so */
@@ -2647,8 +2648,7 @@ static inline void contact_update(LockedFoot *foot, const LeggedSkeleton *skelet
     Vec ball = sole.ball;
     float lift = min_float(heel.y - height(at, heel.x + x, heel.z + z), ball.y - height(at, ball.x + x, ball.z + z));
     Vec ahead = plus_scaled(ball, (Vec){sliding.x, positive(sliding.y), sliding.z}, (float)STAIR_FORESIGHT);
-    /* probes look ahead already */
-    float coming = at.samples->active ? lift : ahead.y - height(at, ahead.x + x, ahead.z + z);
+    float coming = ahead.y - height(at, ahead.x + x, ahead.z + z);
     float speed = hypot_float(sliding.x, sliding.z);
     float wanted = skeleton->clearance * tanh_float(speed / (float)CLEARING_SPEED);
     float clearing = released(y, foot->velocity.y, at.seconds);

@@ -14,6 +14,7 @@ from mocap.rig.kinematics.planting import stance_shifts
 
 ROUNDS = 3  # planting undoes a part of each correction
 HARD = 0.1  # radians of lean, from which it is corrected in full. A steady stride keeps the lean that it came with
+RELEASE = 5  # frames over which a lifted foot loses its offset
 LONGEST_STANCE = FPS  # a foot that is down for longer is part of a stand, which cannot know what comes next
 # A knee that is bent by less than about so many radians loses this share of its bend. IK leaves every one a little
 # bent, and a network that averages many steps bends it more.
@@ -42,7 +43,8 @@ def lean_of(legs: Legs, poses: Pose, contacts: Bools) -> Floats:
 def balancing(legs: Legs, poses: Pose, contacts: Bools, lean: Floats, kept: Floats) -> Floats:
     """Offsets (frames, legs, 3) for `plant_feet`, where the root needs a hard `lean`.
 
-    `kept` (frames, 2) is a lean beyond what is needed, such as an artist draws, which is to stay.
+    `kept` (frames, 2) is a lean beyond what is needed, such as an artist draws, which is to stay. A foot in the air
+    bears nothing, so it swings as it was recorded.
     """
     offsets = np.zeros((*contacts.shape, 3), np.float32)
     soles, feet, mass = legs.soles(poses), _feet(legs, poses), centre_of_mass(legs.skeleton.roles, poses.positions)
@@ -51,6 +53,7 @@ def balancing(legs: Legs, poses: Pose, contacts: Bools, lean: Floats, kept: Floa
     height = centre_of_mass(legs.skeleton.roles, legs.skeleton.rest.positions)[1]
     standing = np.stack([without_short(down, LONGEST_STANCE) for down in contacts.T], axis=1)
     free = 1 - gaussian_filter1d(maximum_filter1d(1.0 * standing, 9, axis=0), 3, axis=0)
+    free *= gaussian_filter1d(maximum_filter1d(1.0 * contacts, RELEASE, axis=0), RELEASE, axis=0)
     for _ in range(ROUNDS):
         shifts = offsets.copy()
         shifts[..., ::2] += stance_shifts(legs, soles + offsets[:, :, None], contacts)

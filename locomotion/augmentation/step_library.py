@@ -25,6 +25,8 @@ FROUDE_BAND = 0.12
 LEANING_BACK = 0.33  # radians, of the trunk, that count as e times less swing
 LEAST_ROLL = 0.002  # leg lengths of one hip over the other, added before the logarithm is taken
 GLITCH_SHARE = 0.25  # of the outlier cost
+# Half a turn from its usual one, a joint's quaternion changes sign, and a blend across that swings the limb right round.
+FLIPPING, FLIP_COST = 0.2, 100.0  # the dot product of the two, under which a step costs so much more
 SHRUNK_SIZES, MOST_SHRUNK = (0.7, 0.45, 0.25, 0.08), 24
 LOOP_SIZES = (0.83, 0.68, 0.55, 0.43, 0.33)  # a pack has nothing between its walk and its run but these
 RootAhead = Callable[[Ints, Ints], Floats]  # (..., 4): x, z, heading and height, so many frames after some frames
@@ -77,7 +79,10 @@ def _outlier_costs(table: EncodedFrames, start: Ints, stop: Ints, leg: Ints, tra
     unlike = outlier_cost(deviations(table.landmarks[frames].reshape(len(start), -1), context, NEIGHBOURS))
     jerk = smooth(table.jerk, 1)
     glitch = np.array([jerk[a:b].max() for a, b in zip(start, stop, strict=True)]) / (1 + np.abs(rates[:, 1]) / 2) ** 2
-    return (1 - GLITCH_SHARE) * unlike + GLITCH_SHARE * glitch / (np.median(glitch) + 1e-9)
+    turns = table.poses[:, table.codec.columns(table.codec.joints)]
+    nearness = np.einsum("fjk,jk->fj", turns, table.signs).min(axis=1)
+    flips = np.array([nearness[a : b + 1].min() < FLIPPING for a, b in zip(start, stop, strict=True)])
+    return (1 - GLITCH_SHARE) * unlike + GLITCH_SHARE * glitch / (np.median(glitch) + 1e-9) + FLIP_COST * flips
 
 
 def _low_amplitude_costs(table: EncodedFrames, middle: Ints, velocity: Floats) -> Floats:

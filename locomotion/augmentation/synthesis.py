@@ -46,6 +46,7 @@ PARTING_ROUNDS = 2
 EASY_LEANS = (0.08, 0.2)  # radians. Only an easy walk straightens its knees: one that lands hard would snap
 STOPPING_SHARE = 0.75  # of the gap to a stand, that the last step bends by; two steps take half each
 STYLE_KEPT = 0.55  # down to this size, a styled step shrinks in its legs alone
+BORROWED_RUN_GAIN = 0.35  # more of a style's posture, as a runner's bent arms show less of it than a walker's
 SMOOTHING = 0.8  # frames
 STRIDING_JUMP = 0.4  # the share of a standing jump's trunk and arms that a jump from a stride has
 SETTLING = 4  # frames over which the one kind of jump gives way to the other
@@ -206,10 +207,12 @@ class Augmentation:
         segments = self.selector.select(future, ground, take_offs, encoder, rng)
         played, contacts = self._spliced(segments)
         vectors, own_lean, contacts = played[:frames, :-2], played[:frames, -2:], contacts[:frames]
-        vectors += future.gaits[:, Gait.CROUCH, None] * postures.crouch + future.styles @ postures.styles[1:]
         airborne = jump.airborne(jump_seconds)[:, None]
         lengths = [segment.frames for segment in segments]
         sources = np.repeat([int(each.first + each.last) // 2 for each in segments], lengths)[:frames]
+        borrowed = (table.style[sources] == 0) & (table.gait[sources] == Gait.RUN) & ~table.keyed[sources]
+        manner = future.styles * (1 + BORROWED_RUN_GAIN * gaussian_filter1d(1.0 * borrowed, 6))[:, None]
+        vectors += future.gaits[:, Gait.CROUCH, None] * postures.crouch + manner @ postures.styles[1:]
         on_the_spot = gaussian_filter1d(1.0 * (sources < 0), SETTLING) * postures.jump.any()
         vectors = self._jumping(vectors, jump_seconds, airborne, on_the_spot[:, None].astype(np.float32))
         lean = (_lean(future) - rot.turn(own_lean, future.heading)) * (1 - airborne)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import islice
 
 import h5py
@@ -43,6 +44,17 @@ def test_an_asked_gait_is_kept_at_a_speed_that_suits_both(database, gait, flies)
     controller = MatchingController(database, World(), 1, raw=False)
     heights = Legs(controller.skeleton).soles(record(controller, [Command((0, 2), gait=gait)] * 360))[120:, ..., 1]
     assert ((heights.min(axis=(1, 2, 3)) > 0.01).mean() > 0.1) == flies
+
+
+def test_a_steady_run_is_not_pieced_together_from_turns_where_runs_are_the_unusual_frames(database):
+    style = database.style.copy()
+    style[database.gait == Gait.RUN, -1] += 8
+    controller = MatchingController(replace(database, style=style), World(), 3, raw=False)
+    leans, played = np.hypot(*database.encoder.lean(database.controls).T), []
+    for _ in range(480):
+        controller.step(Command([(0, 2.7), (0, 3), (0, 3.3)]))
+        played.append(controller._frames.copy())
+    assert (database.gait[played[180:]] == Gait.RUN).all() and leans[played[180:]].mean() < 0.03
 
 
 def test_random_stick_gives_steps_with_no_pops_and_ends_in_a_stand(database):

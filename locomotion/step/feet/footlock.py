@@ -110,9 +110,7 @@ def _contact_update(foot: LockedFoot, skeleton: LeggedSkeleton, at: Surroundings
     heel, ball = sole.heel, sole.ball
     lift = min(heel[1] - height(at, heel[0] + x, heel[2] + z), ball[1] - height(at, ball[0] + x, ball[2] + z))
     ahead = plus_scaled(ball, (sliding[0], positive(sliding[1]), sliding[2]), STAIR_FORESIGHT)
-    coming = (
-        lift if at.samples.active else ahead[1] - height(at, ahead[0] + x, ahead[2] + z)
-    )  # probes look ahead already
+    coming = ahead[1] - height(at, ahead[0] + x, ahead[2] + z)
     speed = hypot(sliding[0], sliding[2])
     wanted = skeleton.clearance * tanh(speed / CLEARING_SPEED)
     clearing = _released(y, foot.velocity[1], at.seconds)

@@ -43,7 +43,7 @@ from mocap.rig.kinematics.ik import Joint, LeggedSkeleton, sole_of
 
 from .bones import Transform
 
-ENTRY_HALF_LIFE, EXIT_HALF_LIFE = 0.045, 0.08  # seconds, of the offset
+ENTRY_HALF_LIFE, EXIT_HALF_LIFE = 0.048, 0.08  # seconds, of the offset
 LEGS_HALF_LIFE = 0.035  # of each of the two filters that hand the legs to a take, or take them back
 STOPPING_HALF_LIFE = 0.03  # of the root's own velocity, under a take that has the whole body
 FADING = 0.6  # seconds after the last take, in which the offset is gone

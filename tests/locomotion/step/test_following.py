@@ -128,18 +128,23 @@ def test_each_of_a_crowd_has_its_own_tempo_and_may_be_copied_or_respawned():
     assert np.median(slowest_foot(crowd, rest[:, 1])) < 0.1
 
 
-def test_a_ledge_and_a_wall_are_no_ground_but_stairs_are():
+def test_a_ledge_and_a_wall_are_no_ground():
     along = np.arange(-60, 61) * 0.1
     for height in -3, 2:
         hero = footwork.load("mann", terrain=np.tile(height * (along > 0.05)[:, None], (1, 121)))
         hips = follow(hero, [Body((0, 0, z), 0) for z in np.linspace(-1, 0.02, 90).tolist() + [0.02] * 60])[:, 0, 0, 1]
         assert np.abs(hips - hips[0]).max() < 0.08
-    hero, places = footwork.load("mann", terrain="stairs"), driven([(9, 0, 1.2)])
+
+
+@pytest.mark.parametrize("speed", [1.1, 1.2, 1.35])
+@pytest.mark.parametrize("name", ["mann", "pfnn"])
+def test_swinging_toes_clear_each_riser(name, speed):
+    hero, places = footwork.load(name, terrain="stairs"), driven([(9, 0, speed)])
     places[:, 1] = np.max([hero.world.height(np.add(places, (0, 0, ahead))) for ahead in (-0.25, 0, 0.25)], axis=0)
     positions = follow(hero, places)[:, 0]
     balls = feet(hero, positions)[:, :, 1]
     over = (balls[..., 1] - hero.world.height(balls)).min(axis=1) - balls[0, :, 1].min()
-    assert np.ptp(places[:, 1]) > 0.5 and over.min() > -0.04 and np.median(over) < 0.04
+    assert np.ptp(places[:, 1]) > 0.5 and over.min() > -0.02 and np.median(over) < 0.04
     assert np.abs(np.diff(positions[:, 0, 1])).max() < 0.04
 
 
