@@ -19,7 +19,7 @@ from physanim.policy_file import read_policy
 from physanim.rl import ppo, training
 from physanim.rl.policy import Sampler
 
-BODIES, STEPS = 16, 6
+BODIES, STEPS = 64, 6  # enough to average over the few whose foot lands a time step apart in the two engines
 pytestmark = pytest.mark.usefixtures("short_takes")
 
 
