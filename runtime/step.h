@@ -3618,7 +3618,10 @@ static inline void oscillate(const Spring *bone, SpringState *state, Vec tip, Ve
     float cycle = bone->period / (float)(2 * PI);
     float pull = seconds / max_float(cycle * cycle, 0.5f * seconds * seconds);
     Vec rate = plus_scaled(plus_scaled(state->rate, change, -bone->inertia), minus(goal, state->swing), pull);
-    state->rate = flushed(scaled(rate, bone->half_life / (bone->half_life + (float)(2 * LN_2) * seconds)));
+    rate = scaled(rate, bone->half_life / (bone->half_life + (float)(2 * LN_2) * seconds));
+    /* of a full swing; any faster, and it would snap from one limit to the other */
+    float fastest = bone->limit / cycle;
+    state->rate = flushed(scaled(rate, fastest / max_float(length(rate), fastest)));
     state->swing = flushed(plus_scaled(state->swing, state->rate, seconds));
     state->tip = tip;
     state->velocity = velocity;

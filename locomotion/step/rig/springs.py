@@ -88,7 +88,9 @@ def _oscillate(bone: Spring, state: SpringState, tip: Vec, travel: Vec, hanging:
     cycle = bone.period / (2 * pi)
     pull = seconds / max(cycle * cycle, 0.5 * seconds * seconds)
     rate = plus_scaled(plus_scaled(state.rate, change, -bone.inertia), minus(goal, state.swing), pull)
-    state.rate = _flushed(scaled(rate, bone.half_life / (bone.half_life + 2 * LN_2 * seconds)))
+    rate = scaled(rate, bone.half_life / (bone.half_life + 2 * LN_2 * seconds))
+    fastest = bone.limit / cycle  # of a full swing; any faster, and it would snap from one limit to the other
+    state.rate = _flushed(scaled(rate, fastest / max(length(rate), fastest)))
     state.swing = _flushed(plus_scaled(state.swing, state.rate, seconds))
     state.tip, state.velocity = tip, velocity
 

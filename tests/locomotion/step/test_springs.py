@@ -235,6 +235,17 @@ def test_the_dogs_tail_swings_as_far_as_the_captured_one(speed):
     assert spreads[1] < 20 < spreads[0] < 51
 
 
+@pytest.mark.parametrize("speed", [2.4, 3.5])
+def test_a_flung_tail_swings_back_with_no_snap(speed):
+    """The tip's distance from the cubic through its four neighbouring frames, except where it hits the ground."""
+    dog, ways = footwork.load("dog"), [(0, 1), (0, -1), (1, 0), (0, 0), (-0.7, 0.7), (0.7, -0.7), (0, 0)]
+    places = played(dog, [Command((speed * x, speed * z)) for x, z in ways for _ in range(130)]).positions
+    base, tip = (places[:, dog.skeleton.roles.tail[end]] for end in (0, -1))
+    clear = np.convolve(tip[:, 1] < 0.04, np.ones(5), "valid") == 0
+    assert np.ptp(tip[:, 1]) > 0.3 and clear.mean() > 0.8
+    assert np.linalg.norm(np.diff(tip - base, 4, axis=0), axis=1)[clear].max() / 6 < 0.015
+
+
 def test_a_keyed_tail_only_answers_starts_and_turns():
     horse, misses = footwork.load("horse"), []
     tip = horse.skeleton.roles.tail[-1]
