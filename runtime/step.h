@@ -2572,17 +2572,15 @@ static inline void pitch_to_ground(const LeggedSkeleton *skeleton, FootLock *loc
     }
     lock->wanted_pitch = approach(lock->wanted_pitch, (float)PITCH_SHARE * slope, (float)PITCH_HALF_LIFE, at.seconds);
     lock->pitch = approach(lock->pitch, lock->wanted_pitch, (float)PITCH_HALF_LIFE, at.seconds);
-    if (abs_float(lock->pitch) > (float)LEAST_PITCH) {
-        Pitching value1 = raise_one_end(skeleton, lock->pitch, joints);
-        Quat turn = value1.turn;
-        Vec old = value1.old;
-        Vec new = value1.new;
-        for (int index = 0; index < 4; index++) {
-            Vec ankle = joints[ITEMS(Leg, skeleton->legs)[index].ankle].position;
-            Vec before = plus(old, rotate(inverse(turn), minus(ankle, new)));
-            two_bone_ik(joints, &ITEMS(Leg, skeleton->legs)[index], minus(before, ankle), inverse(turn),
-                    skeleton->give);
-        }
+    Pitching value1 = raise_one_end(skeleton, lock->pitch, joints);
+    Quat turn = value1.turn;
+    Vec old = value1.old;
+    Vec new = value1.new;
+    /* even with no pitch, as the IK moves the knees a little, and they would jump as it set in */
+    for (int index = 0; index < 4; index++) {
+        Vec ankle = joints[ITEMS(Leg, skeleton->legs)[index].ankle].position;
+        Vec before = plus(old, rotate(inverse(turn), minus(ankle, new)));
+        two_bone_ik(joints, &ITEMS(Leg, skeleton->legs)[index], minus(before, ankle), inverse(turn), skeleton->give);
     }
 }
 

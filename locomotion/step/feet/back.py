@@ -86,12 +86,11 @@ def pitch_to_ground(skeleton: LeggedSkeleton, lock: FootLock, at: Surroundings, 
         lock.wanted_pitch, lock.pitch = PITCH_SHARE * slope, PITCH_SHARE * slope
     lock.wanted_pitch = approach(lock.wanted_pitch, PITCH_SHARE * slope, PITCH_HALF_LIFE, at.seconds)
     lock.pitch = approach(lock.pitch, lock.wanted_pitch, PITCH_HALF_LIFE, at.seconds)
-    if abs(lock.pitch) > LEAST_PITCH:
-        turn, old, new = _raise_one_end(skeleton, lock.pitch, joints)
-        for index in range(4):
-            ankle = joints[skeleton.legs[index].ankle].position
-            before = plus(old, rotate(inverse(turn), minus(ankle, new)))
-            two_bone_ik(joints, skeleton.legs[index], minus(before, ankle), inverse(turn), skeleton.give)
+    turn, old, new = _raise_one_end(skeleton, lock.pitch, joints)
+    for index in range(4):  # even with no pitch, as the IK moves the knees a little, and they would jump as it set in
+        ankle = joints[skeleton.legs[index].ankle].position
+        before = plus(old, rotate(inverse(turn), minus(ankle, new)))
+        two_bone_ik(joints, skeleton.legs[index], minus(before, ankle), inverse(turn), skeleton.give)
 
 
 @part

@@ -40,6 +40,14 @@ def test_the_back_lies_along_a_slope_and_every_leg_still_straightens(name, grade
 
 
 @ANIMALS
+def test_no_joint_jumps_at_any_grade_as_a_slope_sets_in(name):
+    line, grades = np.arange(-50, 51) * 0.1, np.r_[-1e-4, 1e-4 * 1.6 ** np.arange(9)]
+    walks = [played(name, [Command((0, 1))] * 120, grade * (0 * line + line[:, None]))[1] for grade in grades]
+    moves = np.linalg.norm(np.diff(walks, axis=0), axis=-1).max(axis=(1, 2))
+    assert moves.min() > 0 and (moves < 0.002 + 6 * np.diff(grades)).all()
+
+
+@ANIMALS
 def test_the_head_leads_a_turn_either_way(name):
     def lead(rate):
         roles, places = played(name, [Command((np.sin(rate * at), np.cos(rate * at))) for at in np.arange(300) / 60])
