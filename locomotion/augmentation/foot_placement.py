@@ -14,12 +14,10 @@ from mocap.rig.kinematics.planting import stance_shifts
 
 ROUNDS = 3  # planting undoes a part of each correction
 HARD = 0.1  # radians of lean, from which it is corrected in full. A steady stride keeps the lean that it came with
-RELEASE = 5  # frames over which a lifted foot loses its offset
 LONGEST_STANCE = FPS  # a foot that is down for longer is part of a stand, which cannot know what comes next
 # A knee that is bent by less than about so many radians loses this share of its bend. IK leaves every one a little
 # bent, and a network that averages many steps bends it more.
 NEARLY_STRAIGHT, STRAIGHTENING = 0.4, 0.4
-OVERLEAN = 1.05  # a network gives a little less than it is shown
 LEG_MASS = 0.15  # the share of the body's mass that moves with its feet
 # In leg lengths.
 LEAST_START, FIRST_FOOTFALL = 0.1, 0.04  # that the hips go in a first step; and that its foot may land behind them
@@ -40,20 +38,19 @@ def lean_of(legs: Legs, poses: Pose, contacts: Bools) -> Floats:
     return stance_lean(centre_of_mass(legs.skeleton.roles, poses.positions), _feet(legs, poses), contacts)
 
 
-def balancing(legs: Legs, poses: Pose, contacts: Bools, lean: Floats, kept: Floats) -> Floats:
+def balancing(legs: Legs, poses: Pose, contacts: Bools, lean: Floats, kept: Floats, gain: float) -> Floats:
     """Offsets (frames, legs, 3) for `plant_feet`, where the root needs a hard `lean`.
 
-    `kept` (frames, 2) is a lean beyond what is needed, such as an artist draws, which is to stay. A foot in the air
-    bears nothing, so it swings as it was recorded.
+    `kept` (frames, 2) is a lean beyond what is needed, such as an artist draws, which is to stay. The needed one is
+    given `gain` times over. Swinging feet are moved too: a network that is shown only planted ones learns little of it.
     """
     offsets = np.zeros((*contacts.shape, 3), np.float32)
     soles, feet, mass = legs.soles(poses), _feet(legs, poses), centre_of_mass(legs.skeleton.roles, poses.positions)
-    wanted = OVERLEAN * needed_lean(mass) + kept
+    wanted = gain * needed_lean(mass) + kept
     effort = gaussian_filter1d(maximum_filter1d(np.minimum(np.hypot(*lean.T) / HARD, 1) ** 2, 9), STEP_BLUR / 2)
     height = centre_of_mass(legs.skeleton.roles, legs.skeleton.rest.positions)[1]
     standing = np.stack([without_short(down, LONGEST_STANCE) for down in contacts.T], axis=1)
     free = 1 - gaussian_filter1d(maximum_filter1d(1.0 * standing, 9, axis=0), 3, axis=0)
-    free *= gaussian_filter1d(maximum_filter1d(1.0 * contacts, RELEASE, axis=0), RELEASE, axis=0)
     for _ in range(ROUNDS):
         shifts = offsets.copy()
         shifts[..., ::2] += stance_shifts(legs, soles + offsets[:, :, None], contacts)

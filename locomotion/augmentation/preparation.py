@@ -33,6 +33,7 @@ WARPED_FROUDE = 1.2  # the same for a keyed run that is turned sideways
 # The speeds that a player asks for, as Froude numbers: shares of sqrt(gravity * leg length). People walk at 0.45.
 ASKED_FROUDES = (0.04, 0.22, 0.33, 0.42, 0.48, 0.6, 0.9, 1.08, 1.25)
 AROUND_LOOPS = (0.75, 0.93, 1.05)  # and as shares of each loop's own
+LEAN_GAIN, AVERAGED_LEAN_GAIN = 1.05, 1.13  # planting takes a little of a lean away, and a network's averaging more
 
 
 def _speed_limits(data: DataSet, steps: StepLibrary, unit: float) -> tuple[float, float]:
@@ -128,4 +129,5 @@ def prepare_augmentation(
         name: float(np.nanmedian(pace[table.style == style])) for style, name in enumerate(table.styles) if name
     }
     selector = StepSelector(table, steps, postures, lead_by_side)
-    return Augmentation(table, encoder, postures, selector, _asked_speeds(loops, unit, top), own_speeds)
+    gain = AVERAGED_LEAN_GAIN if lively else LEAN_GAIN
+    return Augmentation(table, encoder, postures, selector, _asked_speeds(loops, unit, top), own_speeds, gain)

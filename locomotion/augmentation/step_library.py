@@ -25,7 +25,7 @@ FROUDE_BAND = 0.12
 LEANING_BACK = 0.33  # radians, of the trunk, that count as e times less swing
 LEAST_ROLL = 0.002  # leg lengths of one hip over the other, added before the logarithm is taken
 GLITCH_SHARE = 0.25  # of the outlier cost
-# Half a turn from its usual one, a joint's quaternion changes sign, and a blend across that swings the limb right round.
+# Half a turn from its usual one, a joint's quaternion changes sign, and a blend across that swings the limb round.
 FLIPPING, FLIP_COST = 0.2, 100.0  # the dot product of the two, under which a step costs so much more
 SHRUNK_SIZES, MOST_SHRUNK = (0.7, 0.45, 0.25, 0.08), 24
 LOOP_SIZES = (0.83, 0.68, 0.55, 0.43, 0.33)  # a pack has nothing between its walk and its run but these

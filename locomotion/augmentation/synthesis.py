@@ -76,6 +76,7 @@ class Augmentation:
     selector: StepSelector
     speeds: tuple[float, ...]  # what the player asks for, as `random_stick` takes them
     style_speeds: dict[str, float]
+    lean_gain: float
     uneven_share: float = 0.3  # of the takes
 
     @cached_property
@@ -186,7 +187,7 @@ class Augmentation:
         offsets = np.zeros((*contacts.shape, 3), np.float32)
         if len(legs.each) == 2:  # four legs have a wide base, and room to pass
             drawn = keyed[:, None] * lean_of(legs, upright, contacts)
-            offsets += balancing(legs, poses, contacts, _lean(future), drawn)
+            offsets += balancing(legs, poses, contacts, _lean(future), drawn, self.lean_gain)
             for _ in range(PARTING_ROUNDS):
                 planted = plant_feet(self._legs, poses, contacts, ground, lift, offsets)
                 offsets += parting(legs, planted, contacts) + stepping_off(legs, planted, contacts, first_steps)
