@@ -159,6 +159,7 @@
 #define MIDFOOT 0.06 /* leg lengths ahead of the ankle, where the slope is taken */
 #define STEEPEST_TILT 0.45 /* radians */
 #define TILT_HALF_LIFE 0.04
+#define SKIDDING_SPEED 2.0 /* m/s. A foot that is still so fast is gripped later, or its straight knee would snap */
 #define STAIR_FORESIGHT 0.07 /* and at which a swinging one begins to clear what is in its way */
 #define CLEARING_SPEED 1.3 /* m/s; a foot this fast has most of its clearance */
 #define CLEARING_HALF_LIFE 0.04
@@ -2632,6 +2633,8 @@ static INLINE float closing_speed(float gap, float half_life, float seconds) {
 static inline void contact_update(LockedFoot *foot, const LeggedSkeleton *skeleton, Surroundings at, Sole sole, float
         firm) {
     Vec sliding = scaled(slide_of((Sole){foot->heel, foot->ball}, sole, skeleton->leg_length), 1 / at.seconds);
+    float speed = hypot_float(sliding.x, sliding.z);
+    firm = firm * (1 - (1 - firm) * tanh_float(speed / (float)SKIDDING_SPEED));
     float x = foot->shift.x;
     float y = foot->shift.y;
     float z = foot->shift.z;
@@ -2647,7 +2650,6 @@ static inline void contact_update(LockedFoot *foot, const LeggedSkeleton *skelet
     float lift = min_float(heel.y - height(at, heel.x + x, heel.z + z), ball.y - height(at, ball.x + x, ball.z + z));
     Vec ahead = plus_scaled(ball, (Vec){sliding.x, positive(sliding.y), sliding.z}, (float)STAIR_FORESIGHT);
     float coming = ahead.y - height(at, ahead.x + x, ahead.z + z);
-    float speed = hypot_float(sliding.x, sliding.z);
     float wanted = skeleton->clearance * tanh_float(speed / (float)CLEARING_SPEED);
     float clearing = released(y, foot->velocity.y, at.seconds);
     clearing = clearing + closing_speed(positive(wanted - min_float(lift, coming) - y), (float)CLEARING_HALF_LIFE,

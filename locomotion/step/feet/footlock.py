@@ -46,6 +46,7 @@ SLACK = 0.3  # leg lengths that a foot may be held away from where the pose has 
 STEEPEST_TILT = 0.45  # radians
 GIVE = 0.008  # leg lengths that a foot may enter the ground
 FREE_CONTACT, FIRMING = 0.25, 1.8  # a foot is free under this contact, and grips so many times as fast as that rises
+SKIDDING_SPEED = 2.0  # m/s. A foot that is still so fast is gripped later, or its straight knee would snap
 LEVEL, PITCHED = 0.98, 0.88  # the cosines of a foot's tilt between which its twist is let go
 MIDFOOT = 0.06  # leg lengths ahead of the ankle, where the slope is taken
 FORESIGHT = 0.05  # seconds ahead at which a falling foot's depth is foreseen
@@ -100,6 +101,8 @@ def _align_to_slope(foot: LockedFoot, at: Surroundings, midfoot: Vec, tilting: f
 def _contact_update(foot: LockedFoot, skeleton: LeggedSkeleton, at: Surroundings, sole: Sole, firm: float) -> None:
     """Moves on the offset that undoes a foot's slide, sets it on the ground, and keeps it clear in its swing."""
     sliding = scaled(slide_of(Sole(foot.heel, foot.ball), sole, skeleton.leg_length), 1 / at.seconds)
+    speed = hypot(sliding[0], sliding[2])
+    firm *= 1 - (1 - firm) * tanh(speed / SKIDDING_SPEED)
     x, y, z = foot.shift
     rate_x = (1 - firm) * _released(x - foot.aim_x, foot.velocity[0], at.seconds) - firm * sliding[0]
     rate_z = (1 - firm) * _released(z - foot.aim_z, foot.velocity[2], at.seconds) - firm * sliding[2]
@@ -111,7 +114,6 @@ def _contact_update(foot: LockedFoot, skeleton: LeggedSkeleton, at: Surroundings
     lift = min(heel[1] - height(at, heel[0] + x, heel[2] + z), ball[1] - height(at, ball[0] + x, ball[2] + z))
     ahead = plus_scaled(ball, (sliding[0], positive(sliding[1]), sliding[2]), STAIR_FORESIGHT)
     coming = ahead[1] - height(at, ahead[0] + x, ahead[2] + z)
-    speed = hypot(sliding[0], sliding[2])
     wanted = skeleton.clearance * tanh(speed / CLEARING_SPEED)
     clearing = _released(y, foot.velocity[1], at.seconds)
     clearing += _closing_speed(positive(wanted - min(lift, coming) - y), CLEARING_HALF_LIFE, at.seconds)

@@ -47,6 +47,15 @@ def test_a_planted_foot_stays_while_the_pose_slides_and_a_free_one_goes_with_it(
     np.testing.assert_allclose(bone_lengths(legs, held), bone_lengths(legs, poses), atol=1e-4)
 
 
+def test_a_foot_that_lands_fast_is_gripped_later_than_a_slow_one_but_as_firmly(legs):
+    def share_held(speed, contact):
+        poses = placed(crouched(legs)[:2], np.array([[0, 0], [0, speed / 60]]), np.zeros(2))
+        return 1 - np.diff(locked(legs, poses, (contact, 0)).positions[:, legs.ankles[0], 2])[0] * 60 / speed
+
+    assert 0.2 < share_held(3, 0.55) < 0.7 * share_held(0.2, 0.55)
+    assert share_held(3, 1) > 0.98
+
+
 def test_a_foot_that_is_let_go_returns_to_the_pose_without_a_jump(legs):
     poses = placed(crouched(legs), np.outer(np.minimum(TIME * 4, 1), [0, 0.1]), 0 * TIME)
     behind = (poses.positions - locked(legs, poses, (TIME < 0.3)[:, None]).positions)[:, legs.ankles[0], 2]
