@@ -159,7 +159,8 @@
 #define MIDFOOT 0.06 /* leg lengths ahead of the ankle, where the slope is taken */
 #define STEEPEST_TILT 0.45 /* radians */
 #define TILT_HALF_LIFE 0.04
-#define SKIDDING_SPEED 2.0 /* m/s. A foot that is still so fast is gripped later, or its straight knee would snap */
+#define SKIDDING_SPEED 2.0 /* m/s, and m/s² */
+#define MOST_GRIP 32.0 /* m/s, and m/s² */
 #define STAIR_FORESIGHT 0.07 /* and at which a swinging one begins to clear what is in its way */
 #define CLEARING_SPEED 1.3 /* m/s; a foot this fast has most of its clearance */
 #define CLEARING_HALF_LIFE 0.04
@@ -2635,6 +2636,8 @@ static inline void contact_update(LockedFoot *foot, const LeggedSkeleton *skelet
     Vec sliding = scaled(slide_of((Sole){foot->heel, foot->ball}, sole, skeleton->leg_length), 1 / at.seconds);
     float speed = hypot_float(sliding.x, sliding.z);
     firm = firm * (1 - (1 - firm) * tanh_float(speed / (float)SKIDDING_SPEED));
+    float gripping = hypot_float(foot->velocity.x, foot->velocity.z) + (float)MOST_GRIP * at.seconds;
+    firm = min_float(firm, gripping / (speed + (float)TINY));
     float x = foot->shift.x;
     float y = foot->shift.y;
     float z = foot->shift.z;

@@ -10,6 +10,7 @@ from locomotion.step.state import FootLock, LockedFoot
 from mocap.base.kernels import part
 from mocap.base.kernels.records import Items, Quat, Vec
 from mocap.base.kernels.vectors import (
+    TINY,
     about_y,
     approach,
     clamp,
@@ -46,7 +47,8 @@ SLACK = 0.3  # leg lengths that a foot may be held away from where the pose has 
 STEEPEST_TILT = 0.45  # radians
 GIVE = 0.008  # leg lengths that a foot may enter the ground
 FREE_CONTACT, FIRMING = 0.25, 1.8  # a foot is free under this contact, and grips so many times as fast as that rises
-SKIDDING_SPEED = 2.0  # m/s. A foot that is still so fast is gripped later, or its straight knee would snap
+# A foot that lands fast is gripped later, and stopped over a few ticks, or its straight knee would snap.
+SKIDDING_SPEED, MOST_GRIP = 2.0, 32.0  # m/s, and m/s²
 LEVEL, PITCHED = 0.98, 0.88  # the cosines of a foot's tilt between which its twist is let go
 MIDFOOT = 0.06  # leg lengths ahead of the ankle, where the slope is taken
 FORESIGHT = 0.05  # seconds ahead at which a falling foot's depth is foreseen
@@ -103,6 +105,8 @@ def _contact_update(foot: LockedFoot, skeleton: LeggedSkeleton, at: Surroundings
     sliding = scaled(slide_of(Sole(foot.heel, foot.ball), sole, skeleton.leg_length), 1 / at.seconds)
     speed = hypot(sliding[0], sliding[2])
     firm *= 1 - (1 - firm) * tanh(speed / SKIDDING_SPEED)
+    gripping = hypot(foot.velocity[0], foot.velocity[2]) + MOST_GRIP * at.seconds
+    firm = min(firm, gripping / (speed + TINY))
     x, y, z = foot.shift
     rate_x = (1 - firm) * _released(x - foot.aim_x, foot.velocity[0], at.seconds) - firm * sliding[0]
     rate_z = (1 - firm) * _released(z - foot.aim_z, foot.velocity[2], at.seconds) - firm * sliding[2]

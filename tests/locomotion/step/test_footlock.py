@@ -47,13 +47,13 @@ def test_a_planted_foot_stays_while_the_pose_slides_and_a_free_one_goes_with_it(
     np.testing.assert_allclose(bone_lengths(legs, held), bone_lengths(legs, poses), atol=1e-4)
 
 
-def test_a_foot_that_lands_fast_is_gripped_later_than_a_slow_one_but_as_firmly(legs):
-    def share_held(speed, contact):
-        poses = placed(crouched(legs)[:2], np.array([[0, 0], [0, speed / 60]]), np.zeros(2))
-        return 1 - np.diff(locked(legs, poses, (contact, 0)).positions[:, legs.ankles[0], 2])[0] * 60 / speed
-
-    assert 0.2 < share_held(3, 0.55) < 0.7 * share_held(0.2, 0.55)
-    assert share_held(3, 1) > 0.98
+@pytest.mark.parametrize("speed", [1.2, 2.0])
+def test_a_foot_that_lands_fast_is_stopped_over_a_few_frames(legs, speed):
+    frames = np.arange(9)
+    poses = placed(crouched(legs, 0.12)[frames], np.outer(frames, [0, speed / 60]), 0.0 * frames)
+    speeds = np.diff(locked(legs, poses, np.outer(frames > 2, [1, 0])).positions[:, legs.ankles[0], 2]) * 60
+    assert speeds[0] == pytest.approx(speed, abs=0.02) and np.abs(speeds[-3:]).max() < 0.03
+    assert np.abs(np.diff(speeds)).max() < speed / 2
 
 
 def test_a_foot_that_is_let_go_returns_to_the_pose_without_a_jump(legs):
