@@ -1,7 +1,7 @@
 """Setting up the tasks: imitating clips, being steered, tracking any clip, getting up, and swimming."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -36,6 +36,7 @@ from .trained_policy import PolicyParameters, TrainedPolicy
 TAKE = 25 * FPS  # frames of a planner's motion under a random stick
 SKILL_TAKES, STEERING_TAKES, ENVIRONMENT_TAKES = 24, 240, 48
 ONE_SHOT_TAKES = 9  # of the skills' takes, that play nothing else, as those are the hardest
+ONE_LOOP_TAKES = 9  # and that each move in one loop alone, as a restless stick seldom waits for a fast one
 SKILL_HOLD = 2  # times longer that the stick is held for skills, as their switches take longer
 SLOWEST_STICK = 0.2  # m/s, which asks for a stand
 SPEEDS = (0.3, 0.9, 1.2, 1.4, 1.8, 3.0)  # m/s that the stick asks for in steering, with the top speed
@@ -69,6 +70,20 @@ def skills_named(body: Body, data: DataSet, names: Sequence[str]) -> list[Skill]
     return with_stand(body, [skill_of(body, clip) for clip in clips_named(data, names)])
 
 
+def skill_commands(skills: list[Skill], seed: int) -> Iterator[Command]:
+    """For the SKILL_TAKES, at each frame."""
+    speeds = sorted(max(skill.speed, SLOWEST_STICK) for skill in skills if skill.loops)
+    frames = max(TAKE, 2 * max(len(skill.frames) for skill in skills))
+    stick = random_stick(np.random.default_rng(seed), SKILL_TAKES, speeds * 2, ["jump"], strafing=0)
+    eager = (np.arange(SKILL_TAKES) < ONE_SHOT_TAKES) & any(not skill.loops for skill in skills)
+    steady = np.arange(SKILL_TAKES) >= SKILL_TAKES - ONE_LOOP_TAKES
+    own_speeds = np.resize([speed for speed in speeds if speed > SLOWEST_STICK][::-1], SKILL_TAKES)[::-1, None]
+    for each in islice(stick, frames // SKILL_HOLD):
+        velocity = np.where(steady[:, None], own_speeds * rot.unit(np.asarray(each.velocity)), each.velocity)
+        gait = np.where(eager, "jump", np.where(steady, "", np.array(each.gait)))
+        yield from [Command(velocity, None, gait.tolist())] * SKILL_HOLD
+
+
 def imitation(
     body: Body,
     parameters: PolicyParameters,
@@ -78,17 +93,9 @@ def imitation(
     early_termination: bool,
 ) -> MakeTask:
     """The selector's own switches and turns are in the reference motion."""
-    speeds = sorted(max(skill.speed, SLOWEST_STICK) for skill in skills if skill.loops)
-    frames = max(TAKE, 2 * max(len(skill.frames) for skill in skills))
-    stick = random_stick(np.random.default_rng(seed), SKILL_TAKES, speeds * 2, ["jump"], strafing=0)
-    eager = (np.arange(SKILL_TAKES) < ONE_SHOT_TAKES) & any(not skill.loops for skill in skills)
-    commands = (
-        Command(each.velocity, None, np.where(eager, "jump", np.array(each.gait)).tolist())
-        for each in islice(stick, frames // SKILL_HOLD)
-    )
     selector = SkillSelector(skills, parameters.selector, SKILL_TAKES)
     recorder = ReferenceRecorder(body, parameters.tracking.mirror_lift)
-    takes = recorder.from_planner(selector.step(command) for command in commands for _ in range(SKILL_HOLD))
+    takes = recorder.from_planner(map(selector.step, skill_commands(skills, seed)))
     zones = [Zone(joined(takes), IMITATION_PUSH * body.size**3)]
     return _tracking(body, parameters, Conditions(World(), zones, None, None, random_starts, early_termination))
 

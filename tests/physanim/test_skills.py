@@ -1,7 +1,9 @@
 import numpy as np
+import pytest
 
 from locomotion.command import Command
 from physanim.humanoid.body import ANGLES
+from physanim.tasks import SKILL_TAKES, skill_commands
 from physanim.tracking.parameters import SelectorParameters
 from physanim.tracking.planners.selector import SkillSelector
 from physanim.tracking.planners.skills import Skill
@@ -27,6 +29,14 @@ def test_it_climbs_through_the_loops_and_another_skill_waits_for_the_slowest():
     settled = np.rint(marks[1:][np.abs(np.diff(marks)) < 0.004])
     assert settled[np.r_[True, np.diff(settled) != 0]].tolist() == [2, 0, 9, 1]
     assert np.abs(np.diff(marks[:400])).max() < 0.02
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_every_skill_has_its_share_of_the_training_motion(seed):
+    skills = [marked(0, 0), marked(1.3, 1), marked(3.1, 2), marked(0, 5, 200, False), marked(0, 9, 200, False)]
+    selector = SkillSelector(skills, SelectorParameters(), SKILL_TAKES)
+    marks = np.array([selector.step(command)[0][:, 7] for command in skill_commands(skills, seed)])
+    assert min((np.abs(marks - mark) < 0.05).mean() for mark in (0, 1, 2, 5, 9)) > 0.07
 
 
 def test_two_loops_blend_in_step_whatever_frames_they_begin_on():
