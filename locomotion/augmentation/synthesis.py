@@ -40,7 +40,7 @@ PATCH_METRES = 50
 STRAFING = 0.3  # of the player's moves
 CALM, CALM_SIDED = 0.1, 0.25  # of the takes: a steady stride is what a player sees most, and what a loop or a style is
 # Swinging feet go this much higher at a walk and at a run: averaging many steps flattens their arcs by about as much.
-LIFTS, LIFT_FROUDES = {2: (0.35, 0.4), 4: (0.75, 0.5)}, (0.6, 1.0)
+LIFTS, LIFT_FROUDES = {2: (0.35, 0.4), 4: (1.2, 0.5)}, (0.6, 1.0)
 SHRUNK_LIFT = 1.5  # more for a paw, by how far its step is shrunk: a short step is not a low one
 PARTING_ROUNDS = 2
 EASY_LEANS = (0.08, 0.2)  # radians. Only an easy walk straightens its knees: one that lands hard would snap
