@@ -144,7 +144,7 @@
 #define BEND_HALF_LIFE 0.12
 #define UP ((Vec){0.0f, 1.0f, 0.0f})
 #define STEEPEST_BACK 0.6 /* radians */
-#define PITCH_SHARE 0.85 /* of the slope; the legs take the rest */
+#define PITCH_SHARE 0.77 /* of the slope. The legs take the rest, and a rig of other proportions may pitch further */
 #define PITCH_HALF_LIFE 0.07 /* seconds, of each of two filters */
 #define SOFT_RESERVE 1.5 /* times that, which even a straight leg is taken to have in reserve */
 #define LEAST_RESERVE 0.004 /* of a leg's length, which IK keeps back: a knee bent by 10 degrees */

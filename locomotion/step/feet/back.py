@@ -27,7 +27,7 @@ from mocap.rig.kinematics.ik import Joint, LeggedSkeleton, turn_about, two_bone_
 
 from .ground import Surroundings, height, is_level
 
-PITCH_SHARE = 0.85  # of the slope; the legs take the rest
+PITCH_SHARE = 0.77  # of the slope. The legs take the rest, and a rig of other proportions may pitch further
 STEEPEST_BACK, LEAP_PITCH, LEAST_PITCH = 0.6, 0.3, 1e-3  # radians
 PITCH_HALF_LIFE = 0.07  # seconds, of each of two filters
 LEAP_HALF_LIFE = 0.04

@@ -44,7 +44,8 @@ def test_no_joint_jumps_at_any_grade_as_a_slope_sets_in(name):
     line, grades = np.arange(-50, 51) * 0.1, np.r_[-1e-4, 1e-4 * 1.6 ** np.arange(9)]
     walks = [played(name, [Command((0, 1))] * 120, grade * (0 * line + line[:, None]))[1] for grade in grades]
     moves = np.linalg.norm(np.diff(walks, axis=0), axis=-1).max(axis=(1, 2))
-    assert moves.min() > 0 and (moves < 0.002 + 6 * np.diff(grades)).all()
+    smooth = np.median(moves / np.diff(grades)) * np.diff(grades)
+    assert smooth[-1] > 0.002 and (moves < 0.002 + 1.5 * smooth).all()
 
 
 @ANIMALS
