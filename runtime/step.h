@@ -112,7 +112,7 @@
 #define URGE_GROWTH 12.0 /* for each second that the glide goes on */
 #define MOST_URGE 3.0 /* for each second that the glide goes on */
 #define URGE_HALF_LIFE 0.03 /* seconds */
-#define EASING_HALF_LIFE 0.04 /* seconds */
+#define EASING_HALF_LIFE 0.07 /* seconds */
 #define TRUST_HALF_LIFE 0.8 /* seconds */
 #define BALL 3 /* among a foot's fed-back values, after its heel */
 #define FAINT_URGE 0.1 /* leg lengths behind the other, at which a foot gives up its turn to any stronger urge */
@@ -1072,7 +1072,15 @@ static inline void turn_memories(Character *character, float turn) {
     Vec value2 = rotate(spin, following->velocity);
     body->velocity = rotate(spin, body->velocity);
     following->velocity = value2;
+    body->last_velocity = rotate(spin, body->last_velocity);
     following->lead = rotate(spin, following->lead);
+    RootMotion *root = &character->trajectory.root;
+    for (int stage = 0; stage < MOST_STAGES + 1; stage++) {
+        Vec velocity = rotate(spin, (Vec){(float)root->xs[stage], 0.0f, (float)root->zs[stage]});
+        float value3 = velocity.z;
+        root->xs[stage] = velocity.x;
+        root->zs[stage] = value3;
+    }
     character->carried_turn = character->carried_turn + turn;
 }
 

@@ -69,7 +69,11 @@ def _turn_memories(character: Character, turn: float) -> None:
     for index in range(FOOT_SAMPLES):
         character.samples.feet[index].place = rotate(spin, character.samples.feet[index].place)
     body.velocity, following.velocity = rotate(spin, body.velocity), rotate(spin, following.velocity)
-    following.lead = rotate(spin, following.lead)
+    body.last_velocity, following.lead = rotate(spin, body.last_velocity), rotate(spin, following.lead)
+    root = character.trajectory.root
+    for stage in range(MOST_STAGES + 1):
+        velocity = rotate(spin, (root.xs[stage], 0.0, root.zs[stage]))
+        root.xs[stage], root.zs[stage] = velocity[0], velocity[2]
     character.carried_turn += turn
 
 

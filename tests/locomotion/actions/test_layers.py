@@ -54,7 +54,9 @@ def test_the_legs_change_hands_as_it_starts_and_stops(hero):
     assert miss(run[cycle : 2 * cycle], TAKES["Lunge"], FEET, "hips") < 0.06
     assert is_stepping(run[3 * cycle : 4 * cycle], 1.3)
     assert miss(run[6 * cycle :], TAKES["Lunge"], FEET, "hips") < 0.06
-    assert speeds(run.at(FEET)).max() < 5.5
+    hero.reset()
+    plain = play(hero, (2 * SECONDS, STAND), (2 * SECONDS, WALK), (SECONDS, STAND))
+    assert speeds(run.at(FEET)).max() < speeds(plain.at(FEET)).max() + 0.1
 
 
 @pytest.mark.parametrize("moving", [STAND, WALK], ids=["standing", "walking"])

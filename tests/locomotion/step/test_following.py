@@ -4,6 +4,7 @@ from copy import deepcopy
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 import footwork
 from footwork import Body, Command
@@ -146,6 +147,22 @@ def test_swinging_toes_clear_each_riser(name, speed):
     over = (balls[..., 1] - hero.world.height(balls)).min(axis=1) - balls[0, :, 1].min()
     assert np.ptp(places[:, 1]) > 0.5 and over.min() > -0.02 and np.median(over) < 0.04
     assert np.abs(np.diff(positions[:, 0, 1])).max() < 0.04
+
+
+@pytest.mark.parametrize("name", ["mann", "pfnn", "horse"])
+def test_it_walks_on_a_turning_platform_as_on_the_ground(name):
+    still, carried, place, heading, gone = footwork.load(name), footwork.load(name), np.zeros(3), 0.0, 0.0
+    poses = []
+    for frame in range(90):
+        step, turn = min(frame, 20) * 0.001, 0.05 * (frame > 30)
+        heading, gone = heading + turn, gone + step
+        spin = Rotation.from_rotvec((0, heading, 0))
+        place = place + spin.apply((0, 0, step))
+        ours = carried.step(Command(), body=Body(place, heading, True, (0, 0, 0), turn)).positions[0]
+        theirs = still.step(Command(), body=Body((0, 0, gone), 0.0)).positions[0]
+        poses.append((spin.inv().apply(ours - place), theirs - (0, 0, gone)))
+    ours, theirs = np.swapaxes(poses, 0, 1)
+    assert np.ptp(theirs, axis=0).max() > 0.3 and np.abs(ours - theirs).max() < 0.002
 
 
 def test_what_cannot_follow_says_so():
