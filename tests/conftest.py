@@ -43,10 +43,11 @@ def budget(monkeypatch):
     clock, step = {"updates": 0, "interrupt": None, "seconds": 0.06}, Optimiser.step
 
     def counted(*arguments):
-        step(*arguments)
+        loss = step(*arguments)
         clock["updates"] += 1
         if clock["updates"] == clock["interrupt"]:
             signal.raise_signal(signal.SIGINT)
+        return loss
 
     monkeypatch.setattr(Optimiser, "step", counted)
     monkeypatch.setattr(training, "monotonic", lambda: clock["seconds"] * clock["updates"])

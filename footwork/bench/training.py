@@ -68,4 +68,4 @@ def _whole_step(layers: Forward, batch: int) -> float:
     samples = Samples(controls, outputs, rng.random(frames), np.zeros(frames, int), np.arange(frames)[::-1])
     windows = samples.starts(batch, ROLL_OUT, rng) + np.arange(ROLL_OUT)[:, None]
     feet = outputs[windows[0], encoder.feet]
-    return windows.size / seconds(lambda: optimiser.step(loss_of(samples, windows, feet, rng), 0))
+    return windows.size / seconds(lambda: optimiser.step([lambda: loss_of(samples, windows, feet, rng)], 0))

@@ -1,6 +1,7 @@
 """How long a network trains: for the steps that its data needs, or for the minutes that were asked for."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -9,6 +10,8 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from mocap.clip import FPS, STEPPING, DataSet
+
+from .optimiser import Map
 
 # The steps for loops alone; more by the root of the minutes of captured steps, and for each further style; the most.
 LOOP_STEPS, CAPTURE_STEPS, STYLE_STEPS, MOST_STEPS = 1400, 400, 600, 8000
@@ -21,6 +24,7 @@ class StepBudget:
 
     steps: int
     unit = "steps"
+    shards = 2  # of a batch; the same on every machine, as the sum of their gradients depends on it
 
     @staticmethod
     def for_data(data: DataSet) -> "StepBudget":
@@ -37,13 +41,13 @@ class StepBudget:
         return min((round(start * self.steps) + steps) / self.steps, 1)
 
     @contextmanager
-    def threads(self) -> Iterator[None]:
-        """One. The products are small, and threads that spin for a busy core lose far more than they gain."""
+    def threads(self) -> Iterator[Map]:
+        """One for each shard. These sleep while they wait; torch's own spin, which on a busy core doubles the time."""
         before = torch.get_num_threads()
         torch.set_num_threads(1)
         try:
-            with threadpool_limits(1):
-                yield
+            with threadpool_limits(1), ThreadPoolExecutor(self.shards, "shard", torch.set_num_threads, (1,)) as pool:
+                yield pool.map
         finally:
             torch.set_num_threads(before)
 
@@ -54,6 +58,7 @@ class TimeBudget:
 
     minutes: float
     unit = "time"
+    shards = 1
 
     @property
     def takes(self) -> int:
@@ -64,9 +69,9 @@ class TimeBudget:
         return min(start + learning / max(self.minutes * 60 - preparing - 1, self.minutes * 30), 1)
 
     @contextmanager
-    def threads(self) -> Iterator[None]:
+    def threads(self) -> Iterator[Map]:
         """As many as torch and numpy choose."""
-        yield
+        yield map
 
 
 Budget = StepBudget | TimeBudget

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -30,7 +31,7 @@ from .budget import Budget, StepBudget, TimeBudget
 from .dagger import DaggerBuffer
 from .losses import Loss
 from .network import Network, first_weights, fit_normalizer, with_new_inputs
-from .optimiser import Optimiser
+from .optimiser import Map, Optimiser
 from .validation import Validation, hold_out
 
 BATCH, ROLL_OUT = 128, 8  # windows in a step, and frames in a window
@@ -100,8 +101,10 @@ def train(data: DataSet, gate: Gate, settings: Settings, path: Path, device: str
     gate.shapes(1, settings.experts)  # it may refuse that many
     budget = StepBudget.for_data(data) if settings.minutes is None else TimeBudget(settings.minutes)
     bar = tqdm(total=1000, bar_format="{l_bar}{bar}| {remaining} left", smoothing=0.02, leave=False, disable=None)
-    with bar, budget.threads():
-        about = _train(data, gate, settings, path, device, budget, lambda share: bar.update(int(1000 * share) - bar.n))
+    with bar, budget.threads() as each:
+        about = _train(
+            data, gate, settings, path, device, budget, each, lambda share: bar.update(int(1000 * share) - bar.n)
+        )
     checkpoint.finish(path, effort_of(about))
 
 
@@ -112,6 +115,7 @@ def _train(
     path: Path,
     device: str,
     budget: Budget,
+    each: Map,
     show: Callable[[float], object],
 ) -> dict[str, Any]:
     """`show` is given the share of the whole that is done. Returns what the model's file says of its training."""
@@ -126,7 +130,8 @@ def _train(
     weights = first_weights(gate, normalizer, settings.hidden, settings.experts, rng)
     network = Network(gate, encoder, normalizer, weights, device)
     loss_of = Loss(network)
-    optimiser = Optimiser(network.weights)
+    optimiser = Optimiser(network.weights, each)
+    shard_count = budget.shards if device == "cpu" else 1
     dagger = DaggerBuffer(samples)
     demanding = _demanding(encoder, samples)
     validation = Validation(encoder, augmentation.frames.signs, held_out)
@@ -167,10 +172,12 @@ def _train(
             feet = samples.outputs[starts, encoder.feet]
             visited = round(BATCH * DAGGER_SHARE * min(1, progress / DAGGER_RAMP))
             starts[:visited], feet[:visited] = dagger.draw(visited, rng)
-            loss = loss_of(samples, starts + np.arange(1, ROLL_OUT + 1)[:, None], feet, rng)
-            optimiser.step(loss, _learning_rate(progress))
-
-            losses.append(loss.item())
+            windows = starts + np.arange(1, ROLL_OUT + 1)[:, None]
+            shards = [
+                partial(loss_of, samples, windows[:, rows], feet[rows], np.random.default_rng(rng.integers(2**63)))
+                for rows in np.array_split(np.arange(BATCH), shard_count)
+            ]
+            losses.append(optimiser.step(shards, _learning_rate(progress)))
             steps += 1
             now = monotonic()
             progress = budget.progress(start, steps - first_step, learning_began - began, now - learning_began)

@@ -1,5 +1,9 @@
 """The optimiser, and its state as plain arrays."""
 
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial, reduce
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -9,6 +13,7 @@ from mocap.base.arrays import Floats
 ADAM_RATE, ADAM_BETAS = 2e-3, (0.9, 0.99)
 MUON_RATE, MOMENTUM, DECAY = 4e-3, 0.9, 0.02
 _MOMENTS = {"mean": "exp_avg", "power": "exp_avg_sq"}  # as a checkpoint names Adam's, and as torch does
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]  # `map`, or a thread pool's
 
 
 def _polynomial(gram: Tensor) -> Tensor:
@@ -36,25 +41,34 @@ class Optimiser:
     `torch.optim.Muon` works in bfloat16, which doubles the time of a training step on a processor that lacks that.
     """
 
-    def __init__(self, weights: dict[str, Tensor]) -> None:
-        self._weights = weights
+    def __init__(self, weights: dict[str, Tensor], each: Map = map) -> None:
+        self._weights, self._each = weights, each
         self._momenta = {name: torch.zeros_like(w) for name, w in weights.items() if w.ndim == 3}
         self._others = {name: w for name, w in weights.items() if w.ndim != 3}
         self._adam = torch.optim.Adam(self._others.values(), ADAM_RATE, ADAM_BETAS, fused=True)
 
-    def step(self, loss: Tensor, rate: float) -> None:
-        """`rate` is a share of the full learning rates."""
-        gradients = dict(zip(self._weights, torch.autograd.grad(loss, list(self._weights.values())), strict=True))
+    def step(self, shards: Sequence[Callable[[], Tensor]], rate: float) -> float:
+        """Descend the mean of the shards' losses, and return it. `rate` is a share of the full learning rates."""
+
+        def differentiate(shard: Callable[[], Tensor]) -> tuple[Tensor, ...]:
+            loss = shard() / len(shards)
+            return loss.detach(), *torch.autograd.grad(loss, list(self._weights.values()))
+
+        loss, *sums = (reduce(torch.add, parts) for parts in zip(*self._each(differentiate, shards), strict=True))
+        gradients = dict(zip(self._weights, sums, strict=True))
         for name, weight in self._others.items():
             weight.grad = gradients[name].contiguous()
         self._adam.param_groups[0]["lr"] = rate * ADAM_RATE
         self._adam.step()
-        for name, momentum in self._momenta.items():
-            weight = self._weights[name].data
-            momentum.lerp_(gradients[name], 1 - MOMENTUM)
-            update = _orthogonal(gradients[name].lerp(momentum, MOMENTUM).flatten(0, 1)).view_as(weight)
-            size = MUON_RATE * 0.2 * np.sqrt(weight.shape[0] * weight.shape[1])
-            weight.mul_(1 - rate * MUON_RATE * DECAY).sub_(update, alpha=rate * size)
+        list(self._each(partial(self._muon, gradients, rate), reversed(self._momenta)))  # the smallest layer last
+        return loss.item()
+
+    def _muon(self, gradients: dict[str, Tensor], rate: float, name: str) -> None:
+        weight, momentum = self._weights[name].data, self._momenta[name]
+        momentum.lerp_(gradients[name], 1 - MOMENTUM)
+        update = _orthogonal(gradients[name].lerp(momentum, MOMENTUM).flatten(0, 1)).view_as(weight)
+        size = MUON_RATE * 0.2 * np.sqrt(weight.shape[0] * weight.shape[1])
+        weight.mul_(1 - rate * MUON_RATE * DECAY).sub_(update, alpha=rate * size)
 
     def state(self) -> dict[str, Floats]:
         """The weights and their moments, after at least one step."""

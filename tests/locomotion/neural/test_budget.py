@@ -1,6 +1,7 @@
 """With no minutes, the data decides how long a network trains, and the machine has no say."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -26,7 +27,7 @@ def rates(monkeypatch, budget):
     """Makes a training short, and gives the learning rate of each of its steps."""
     monkeypatch.setattr(StepBudget, "for_data", lambda data: StepBudget(STEPS))
     found, step = [], Optimiser.step
-    monkeypatch.setattr(Optimiser, "step", lambda self, loss, rate: (found.append(rate), step(self, loss, rate)))
+    monkeypatch.setattr(Optimiser, "step", lambda self, shards, rate: found.append(rate) or step(self, shards, rate))
     return found
 
 
@@ -58,7 +59,33 @@ def test_a_stopped_training_makes_only_the_steps_that_are_left(walker_file, tmp_
     assert [file.name for file in tmp_path.iterdir()] == ["model.h5"]
 
 
-def test_one_bar_runs_from_preparation_to_the_end_on_one_thread(walker_file, tmp_path, monkeypatch, rates):
+def test_shards_on_threads_make_the_step_of_the_whole_batch():
+    generator = torch.Generator().manual_seed(0)
+    inputs, wanted = torch.randn(2, 12, 5, generator=generator)
+    first = {"weight": torch.randn(3, 5, 5, generator=generator), "bias": torch.randn(5, generator=generator)}
+    threads = set()
+
+    def trained(parts, each):
+        weights = {name: values.clone().requires_grad_() for name, values in first.items()}
+
+        def loss(rows):
+            threads.add(torch.get_num_threads())
+            return ((inputs[rows] @ weights["weight"] + weights["bias"]).tanh() - wanted[rows]).square().mean()
+
+        optimiser = Optimiser(weights, each)
+        return weights, [optimiser.step([partial(loss, rows) for rows in parts], 10) for _ in range(5)]
+
+    with StepBudget(1).threads() as each:
+        sharded, losses = trained([slice(6), slice(6, 12)], each)
+    assert threads == {1}
+    whole, whole_losses = trained([slice(12)], map)
+    np.testing.assert_allclose(losses, whole_losses, rtol=1e-4)
+    for name, values in whole.items():
+        assert (values - first[name]).abs().max() > 0.05
+        torch.testing.assert_close(sharded[name], values, atol=1e-4, rtol=0)
+
+
+def test_one_bar_runs_from_preparation_to_the_end_with_no_library_threads(walker_file, tmp_path, monkeypatch, rates):
     shown, threads = [], set()
 
     class Bar(tqdm):
