@@ -79,7 +79,7 @@ def _outlier_costs(table: EncodedFrames, start: Ints, stop: Ints, leg: Ints, tra
     unlike = outlier_cost(deviations(table.landmarks[frames].reshape(len(start), -1), context, NEIGHBOURS))
     jerk = smooth(table.jerk, 1)
     glitch = np.array([jerk[a:b].max() for a, b in zip(start, stop, strict=True)]) / (1 + np.abs(rates[:, 1]) / 2) ** 2
-    turns = table.poses[:, table.codec.columns(table.codec.joints)]
+    turns = table.poses[:, table.codec.turns].reshape(len(table.poses), -1, 4)
     nearness = np.einsum("fjk,jk->fj", turns, table.signs).min(axis=1)
     flips = np.array([nearness[a : b + 1].min() < FLIPPING for a, b in zip(start, stop, strict=True)])
     return (1 - GLITCH_SHARE) * unlike + GLITCH_SHARE * glitch / (np.median(glitch) + 1e-9) + FLIP_COST * flips

@@ -127,7 +127,7 @@ class SuperTrack:
     def _descend(self, network: str, loss: Tensor, rate: float) -> None:
         if loss.isfinite():
             with torch.autocast("cpu", enabled=self._precision == torch.bfloat16):
-                self._optimisers[network].step(loss, rate)
+                self._optimisers[network].step([lambda: loss], rate)
             self._updates[network] += 1
 
     def _simulate(self, progress: float) -> Batch:
