@@ -125,6 +125,7 @@ POLICY: dict[str, Any] = {
         "turn_rate": 1.3,
         "turn_gain": 2.0,
         "turn_filter": 0.1,
+        "bank": 0,
         "acceleration": 1.0,
         "shortest_blend": 1.0,
         "pause_frames": 60,

@@ -112,6 +112,7 @@ class SelectorParameters:
     turn_rate: Positive = 1.3  # the fastest, in radians a second at a walk of 1 m/s; it falls with the speed
     turn_gain: Positive = 2.0  # radians a second for each radian off course
     turn_filter: Share = 0.1  # of a change of turn rate, that is taken in a frame
+    bank: Share = 1.0  # of the lean that a turn needs, that the reference has
     acceleration: Positive = 1.0  # m/s^2 from one loop to the next
     shortest_blend: Positive = 1.0  # seconds that this takes at least
     pause_frames: Count = 60  # of the slowest loop, before a skill that does not loop

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from locomotion.command import Command
+from mocap.base import rotations as rot
 from physanim.humanoid.body import ANGLES
 from physanim.tasks import SKILL_TAKES, skill_commands
 from physanim.tracking.parameters import SelectorParameters
@@ -29,6 +30,16 @@ def test_it_climbs_through_the_loops_and_another_skill_waits_for_the_slowest():
     settled = np.rint(marks[1:][np.abs(np.diff(marks)) < 0.004])
     assert settled[np.r_[True, np.diff(settled) != 0]].tolist() == [2, 0, 9, 1]
     assert np.abs(np.diff(marks[:400])).max() < 0.02
+
+
+@pytest.mark.parametrize(("speed", "side"), [(1.2, 1), (3, 1), (3, -1)])
+def test_the_reference_leans_along_gravity_and_the_acceleration_of_its_turn(speed, side):
+    selector = SkillSelector([marked(0, 0), marked(speed, 1)], SelectorParameters(), 1)
+    commands = [Command((0, speed))] * 240 + [Command((side * speed, -speed))] * 80
+    coordinates = np.array([selector.step(command)[0][0] for command in commands])
+    force = np.diff(coordinates[-3:, :3], 2, axis=0)[0] * 60**2 + (0, 9.81, 0)
+    assert np.hypot(force[0], force[2]) > 1
+    np.testing.assert_allclose(rot.rotate(coordinates[-2, 3:7], np.array([0, 1.0, 0])), rot.unit(force), atol=0.005)
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])

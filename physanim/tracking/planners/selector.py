@@ -11,7 +11,7 @@ from locomotion.inertialization import decayed
 from locomotion.trajectory import SLOWEST
 from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats
-from mocap.clip import Gait
+from mocap.clip import GRAVITY, Gait
 from physanim.tracking.parameters import SelectorParameters
 
 from .skills import ROOT, Skill
@@ -127,6 +127,11 @@ class SkillSelector:
         wanted = np.clip(parameters.turn_gain * rot.wrap(course - self._root[:, 2]), -fastest, fastest)
         self._turn_rate += parameters.turn_filter * (wanted - self._turn_rate)
 
+    def _bank(self) -> Floats:
+        """(count, 4): the roll that balances the turn. Held upright, a runner falls outwards."""
+        lean = np.arctan(self._loops.speed(self._blend) * self._turn_rate / GRAVITY)
+        return rot.from_vector(np.outer(self._parameters.bank * lean, (0, 0, -1)))
+
     def step(self, command: Command) -> tuple[Floats, Floats]:
         velocity, facing, gait = unpack(command, self._count)
         speed = np.hypot(*velocity.T)
@@ -145,5 +150,7 @@ class SkillSelector:
         heading = self._root[:, 2].copy()
         coordinates = frames[:, ROOT:]
         coordinates[:, :3] = rot.turn(coordinates[:, :3], heading) + np.insert(self._root[:, :2], 1, 0, axis=1)
-        coordinates[:, 3:7] = rot.multiply(rot.about_y(heading), rot.unit(coordinates[:, 3:7]))
+        coordinates[:, 3:7] = rot.multiply(
+            rot.multiply(rot.about_y(heading), self._bank()), rot.unit(coordinates[:, 3:7])
+        )
         return coordinates, heading
