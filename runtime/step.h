@@ -169,6 +169,7 @@
 #define BRAKING_HALF_LIFE 0.052
 #define GIVE 0.008 /* leg lengths that a foot may enter the ground */
 #define LEAST_DROP 0.25 /* of a leg's squared reach, that the hip stays above the ankle */
+#define MOST_SINKING 0.13 /* leg lengths that the body sinks for a far foot, and for a low one as much more as that is low */
 #define SINKING_HALF_LIFE 0.0268 /* of each of the two filters that lower the body */
 #define RISING_HALF_LIFE 0.07 /* of the first, as it comes back up, or each stair would jolt it */
 #define SHIN_FORESIGHT 0.058 /* seconds ahead, and twice that, at which they are compared */
@@ -2564,7 +2565,7 @@ static inline void two_bone_ik(Joint *joints, const Leg *leg, Vec shift, Quat fo
 
 /* A level back is as low as its downhill legs need, so the uphill end is raised. The feet stay where they are. */
 static inline void pitch_to_ground(const LeggedSkeleton *skeleton, FootLock *lock, Surroundings at, Joint *joints) {
-    if (skeleton->legs.count != 4 || is_level(at.ground)) {
+    if (skeleton->legs.count != 4) {
         return;
     }
     float rise = 0.0f;
@@ -2586,7 +2587,7 @@ static inline void pitch_to_ground(const LeggedSkeleton *skeleton, FootLock *loc
     Quat turn = value1.turn;
     Vec old = value1.old;
     Vec new = value1.new;
-    /* even with no pitch, as the IK moves the knees a little, and they would jump as it set in */
+    /* even on level ground, as the IK moves the knees a little, and they would jump as it set in */
     for (int index = 0; index < 4; index++) {
         Vec ankle = joints[ITEMS(Leg, skeleton->legs)[index].ankle].position;
         Vec before = plus(old, rotate(inverse(turn), minus(ankle, new)));
@@ -2766,8 +2767,9 @@ static inline void lock_feet(const LeggedSkeleton *skeleton, float shin_gap, Foo
             Vec hip = joints[leg->hip].position;
             Vec knee = joints[leg->knee].position;
             Vec shift = plus(foot->warp, foot->shift);
-            shortfall = max_float(shortfall, firm * shortfall_of(hip, knee, joints[leg->ankle].position, shift,
-                    skeleton->easy));
+            float needed = shortfall_of(hip, knee, joints[leg->ankle].position, shift, skeleton->easy);
+            shortfall = max_float(shortfall, firm * min_float(needed, (float)MOST_SINKING * skeleton->leg_length +
+                    positive(-shift.y)));
         }
     }
     float half_life = (float)(-shortfall < lock->wanted_rise ? SINKING_HALF_LIFE : RISING_HALF_LIFE);

@@ -25,7 +25,7 @@ from mocap.base.kernels.vectors import (
 )
 from mocap.rig.kinematics.ik import Joint, LeggedSkeleton, turn_about, two_bone_ik
 
-from .ground import Surroundings, height, is_level
+from .ground import Surroundings, height
 
 PITCH_SHARE = 0.77  # of the slope. The legs take the rest, and a rig of other proportions may pitch further
 STEEPEST_BACK, LEAP_PITCH, LEAST_PITCH = 0.6, 0.3, 1e-3  # radians
@@ -73,7 +73,7 @@ def _raise_one_end(skeleton: LeggedSkeleton, pitch: float, joints: Items[Joint])
 @part
 def pitch_to_ground(skeleton: LeggedSkeleton, lock: FootLock, at: Surroundings, joints: Items[Joint]) -> None:
     """A level back is as low as its downhill legs need, so the uphill end is raised. The feet stay where they are."""
-    if len(skeleton.legs) != 4 or is_level(at.ground):
+    if len(skeleton.legs) != 4:
         return
     rise = 0.0
     for index in range(4):
@@ -87,7 +87,7 @@ def pitch_to_ground(skeleton: LeggedSkeleton, lock: FootLock, at: Surroundings, 
     lock.wanted_pitch = approach(lock.wanted_pitch, PITCH_SHARE * slope, PITCH_HALF_LIFE, at.seconds)
     lock.pitch = approach(lock.pitch, lock.wanted_pitch, PITCH_HALF_LIFE, at.seconds)
     turn, old, new = _raise_one_end(skeleton, lock.pitch, joints)
-    for index in range(4):  # even with no pitch, as the IK moves the knees a little, and they would jump as it set in
+    for index in range(4):  # even on level ground, as the IK moves the knees a little, and they would jump as it set in
         ankle = joints[skeleton.legs[index].ankle].position
         before = plus(old, rotate(inverse(turn), minus(ankle, new)))
         two_bone_ik(joints, skeleton.legs[index], minus(before, ankle), inverse(turn), skeleton.give)

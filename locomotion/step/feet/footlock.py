@@ -44,6 +44,7 @@ from .ground import Surroundings, height, is_level, normal
 from .shins import avoid_shins
 
 SLACK = 0.3  # leg lengths that a foot may be held away from where the pose has it; past that it slips
+MOST_SINKING = 0.13  # leg lengths that the body sinks for a far foot, and for a low one as much more as that is low
 STEEPEST_TILT = 0.45  # radians
 GIVE = 0.008  # leg lengths that a foot may enter the ground
 FREE_CONTACT, FIRMING = 0.25, 1.8  # a foot is free under this contact, and grips so many times as fast as that rises
@@ -174,7 +175,8 @@ def lock_feet(
         _contact_update(foot, skeleton, at, sole, firm)
         if firm > 0:
             hip, knee, shift = joints[leg.hip].position, joints[leg.knee].position, plus(foot.warp, foot.shift)
-            shortfall = max(shortfall, firm * shortfall_of(hip, knee, joints[leg.ankle].position, shift, skeleton.easy))
+            needed = shortfall_of(hip, knee, joints[leg.ankle].position, shift, skeleton.easy)
+            shortfall = max(shortfall, firm * min(needed, MOST_SINKING * skeleton.leg_length + positive(-shift[1])))
     half_life = SINKING_HALF_LIFE if -shortfall < lock.wanted_rise else RISING_HALF_LIFE
     lock.wanted_rise = approach(lock.wanted_rise, -shortfall, half_life, at.seconds)
     lock.rise = approach(lock.rise, lock.wanted_rise, SINKING_HALF_LIFE, at.seconds)

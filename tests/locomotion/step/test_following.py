@@ -177,3 +177,15 @@ def test_what_cannot_follow_says_so():
 def test_a_wrong_body_is_refused(body):
     with pytest.raises(footwork.FootworkError, match="body"):
         footwork.load("mann", 2).step(Command(), body=body)
+
+
+@pytest.mark.parametrize("name", ["mann", "pfnn"])
+def test_a_hard_reversal_lets_the_trailing_foot_go_and_keeps_the_hips_up(name):
+    rng = np.random.default_rng(5)
+    hero = footwork.load(name)
+    for _ in range(6):
+        there, back = rng.uniform(3, 5, 2)
+        places = driven([(0.1, 0, 0), (rng.uniform(1, 2), 0, there), (1.5, 0, -back)], rng.uniform(12, 30))
+        hero.reset()
+        positions = follow(hero, [footwork.Body(place, 0.0) for place in places])[:, 0]
+        assert positions[:, 0, 1].min() > 0.65 * positions[0, 0, 1] and strides(hero, positions, places).min() >= 2
