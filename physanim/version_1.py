@@ -77,7 +77,7 @@ POLICY: dict[str, Any] = {
         "drift_kept": 1,
         "adaptation": {
             "foot_filter": 0.55,
-            "lowering": 0.8,
+            "lowering": 0.5,  # any faster, and they hurry and crouch downhill
             "pelvis_filter": 0.22,
             "steepest": 0.5,
             "upright": [0.55, 0.75],
