@@ -58,14 +58,17 @@ def level(request, project):
 
 
 def footfalls(played, foot):
-    """The frames at which a sole has overtaken the body, and then is at rest or nearly so."""
+    """The frames at which a sole has overtaken the body, or swivelled in the air, and then is at rest or nearly so."""
     pace = np.linalg.norm(np.diff(played.foot[:, ::2], axis=0), axis=1)
     moves = np.linalg.norm(np.diff(played.soles[:, foot, :, ::2], axis=0), axis=2).min(axis=1)
+    x, _, z = (played.soles[:, foot, 1] - played.soles[:, foot, 0]).T
+    yaws, lifted = np.unwrap(np.arctan2(x, z)), played.soles[:, foot, :, 1].min(axis=1) - played.foot[:, 1] > 0.04
+    swivels = lifted & (np.abs(yaws - np.roll(yaws, 8)) > np.radians(12))
     found, swinging = [], False
     for frame in np.flatnonzero(pace > 0.9 * pace.max()):
         if swinging and moves[frame] < 0.4 * pace[frame]:
             found.append(frame + 1)
-        swinging = moves[frame] > (0.4 if swinging else 1.2) * pace[frame]
+        swinging = moves[frame] > (0.4 if swinging or swivels[frame] else 1.2) * pace[frame]
     return np.array(found)
 
 
