@@ -5,13 +5,14 @@ from itertools import pairwise
 import numpy as np
 from scipy.interpolate import CubicSpline
 
+from locomotion.balance import lean_for
 from locomotion.command import Command, unpack
 from locomotion.controller import DT
 from locomotion.inertialization import decayed
 from locomotion.trajectory import SLOWEST
 from mocap.base import rotations as rot
 from mocap.base.arrays import Bools, Floats
-from mocap.clip import GRAVITY, Gait
+from mocap.clip import Gait
 from physanim.tracking.parameters import SelectorParameters
 
 from .skills import ROOT, Skill
@@ -129,8 +130,8 @@ class SkillSelector:
 
     def _bank(self) -> Floats:
         """(count, 4): the roll that balances the turn. Held upright, a runner falls outwards."""
-        lean = np.arctan(self._loops.speed(self._blend) * self._turn_rate / GRAVITY)
-        return rot.from_vector(np.outer(self._parameters.bank * lean, (0, 0, -1)))
+        sideways = lean_for(np.outer(self._loops.speed(self._blend) * self._turn_rate, (1, 0)))[:, 0]
+        return rot.from_vector(np.outer(self._parameters.bank * sideways, (0, 0, -1)))
 
     def step(self, command: Command) -> tuple[Floats, Floats]:
         velocity, facing, gait = unpack(command, self._count)
